@@ -1,0 +1,72 @@
+"""One curve of log(Z/V) for a run, from its ladder and its recycled estimates. Arrays are (tstep)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mevid.estimators.estimate import Estimate, best_of
+from mevid.run import Array
+
+LADDER, PLAIN, SURFACE, ANCHORED = range(4)
+_BELIEVABLE = 1.0
+
+
+class Volume(NamedTuple):
+    log: float
+    noise: float = 0.0
+    bias: float = 0.0
+
+
+def volume_from_ladder(ladder: Estimate, integral: Estimate) -> Volume:
+    """log V, as the integral over log(Z/V) at the beta where the two are known best."""
+    variance = ladder.error**2 + integral.error**2
+    if np.isnan(variance).all():
+        return Volume(np.nan, np.nan, np.nan)
+    at = np.nanargmin(variance)
+    return Volume(
+        integral.log_z[at] - ladder.log_z[at],
+        np.hypot(ladder.noise[at], integral.noise[at]),
+        np.hypot(ladder.bias[at], integral.bias[at]),
+    )
+
+
+def splice(
+    ladder: Estimate, step_variance: Array, plain: Estimate, surface: Estimate, volume: Volume
+) -> tuple[Estimate, Array]:
+    """The best estimate at each beta, and which it is.
+
+    `step_variance` is the ladder's, summed from its first beta, and without that of its start.
+    """
+    direct = [
+        e._replace(
+            log_z=e.log_z - volume.log,
+            noise=np.hypot(e.noise, volume.noise),
+            bias=np.hypot(e.bias, volume.bias),
+        )
+        for e in (plain, surface)
+    ]
+    # Where recycling finds more than the ladder's error allows, that error is too small all along.
+    recycled = best_of(direct)[0]
+    with np.errstate(invalid="ignore"):
+        shortfall = (recycled.log_z - ladder.log_z) / np.hypot(ladder.error, recycled.error)
+    inflation = np.fmax.reduce(shortfall / 2, initial=1)
+    ladder = ladder._replace(noise=ladder.noise * inflation)
+    best, choice = best_of([ladder, *direct])
+
+    anchored = _anchored(ladder, step_variance * inflation**2, best.where(choice != LADDER))
+    better = (anchored.error < best.error / 2) | (np.isnan(best.error) & (anchored.error > 0))
+    best = Estimate(*np.where(better, anchored, best))
+    return best.where(best.error < _BELIEVABLE), np.where(better, ANCHORED, choice)
+
+
+def _anchored(ladder: Estimate, step_variance: Array, anchors: Estimate) -> Estimate:
+    """The ladder's steps, taken from whichever hotter recycled point leaves the least error."""
+    cost = np.nan_to_num(anchors.error**2 - step_variance, nan=np.inf, posinf=np.inf)
+    is_record = cost == np.minimum.accumulate(cost)
+    anchor = np.maximum.accumulate(np.where(is_record, np.arange(len(cost)), 0))
+    return Estimate(
+        ladder.log_z + (anchors.log_z - ladder.log_z)[anchor],
+        np.sqrt(anchors.noise[anchor] ** 2 + step_variance - step_variance[anchor]),
+        anchors.bias[anchor] + ladder.bias - ladder.bias[anchor],
+        ladder.fx_mean,
+    )

@@ -1,0 +1,221 @@
+"""Putting a run folder's parts together into one run."""
+
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from mevid.errors import MevidError, listing
+from mevid.estimators import recycling, smc
+from mevid.estimators.estimate import Estimate
+from mevid.estimators.mesh_sum import mesh_sum
+from mevid.estimators.region import Region
+from mevid.parallel import Work
+from mevid.provenance import recorded_path, storable
+from mevid.readers import fx as fx_reader
+from mevid.readers.odatse import ladders, space, walk
+from mevid.readers.odatse.locate import Located, locate
+from mevid.readers.odatse.log_files import F, log_paths
+from mevid.readers.odatse.settings import Settings
+from mevid.readers.table import Table, TextFile
+from mevid.run import Array, Ladder, Runs, Source
+from mevid.spool import Spool
+
+FORMAT = "odatse-folder"
+_BATCH_POINTS = 1 << 17
+_FEWEST_POINTS = 100
+_READING_SHARE = 0.6
+
+
+@dataclass
+class _Found:
+    """What has been learnt of the run so far."""
+
+    ladder: Ladder | None = None
+    swapped: fx_reader.SwappedLadderError | None = None
+    variables: dict[str, Any] = field(default_factory=dict)
+    digests: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def read(folder: Path, work: Work) -> Runs:
+    """Logs that cannot be used are named in the notes, and fx.txt then stands alone."""
+    located = locate(folder)
+    found = _Found(variables={"relative_log_z": True}, notes=located.notes)
+    if (fx_path := located.output / "fx.txt").exists():
+        _read_fx(fx_path, found)
+    # The matrices are small, and BLAS's own threads would only fight with ours.
+    with Spool() as spool, threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+        try:
+            walks = _read_logs(located, spool, work)
+            rebuilt = _rebuild(walks, spool, found, located)
+        except MevidError as error:
+            if found.ladder is None:
+                raise MevidError(f"{located.output}: its logs cannot be used: {error}") from error
+            if found.swapped:
+                raise MevidError(f"{found.swapped} Here its logs cannot be used: {error}") from error
+            if located.ranks:
+                found.notes.append(
+                    f"The logs in {listing(located.ranks, 4)} do not match fx.txt and are not "
+                    f"used (is a rank missing, or left over from an earlier run?): {error}"
+                )
+            if located.settings:
+                _record(located.settings[0], found)
+        else:
+            _use_logs(walks, rebuilt, located, found, spool, work)
+    assert found.ladder
+    paths = "\n".join(map(recorded_path, found.digests))
+    source = Source(paths, "\n".join(found.digests.values()), FORMAT)
+    notes = storable("\n".join(found.notes))
+    return Runs.one("least_squares", source, found.ladder, source_notes=notes, **found.variables)
+
+
+def _read_fx(path: Path, found: _Found) -> None:
+    file = TextFile(str(path))
+    table = Table(file.path, file.blocks(Work()))
+    if objection := fx_reader.objection(table.layout):
+        raise MevidError(f"{path}: {objection}.")
+    try:
+        runs = fx_reader.read(table, Work())
+        found.ladder = Ladder(*(runs[name][0] for name in Ladder._fields))
+    except fx_reader.SwappedLadderError as error:
+        found.ladder, found.swapped = error.ladder, error
+    found.digests[file.path] = file.sha256()
+
+
+def _options(located: Located) -> dict[str, Any]:
+    return located.settings[0].options if located.settings else {}
+
+
+def _read_logs(located: Located, spool: Spool, work: Work) -> list[walk.Walk]:
+    numbers = [int(rank.name) for rank in located.ranks]
+    if numbers != list(range(max(len(numbers), 1))):
+        missing = min(set(range(len(numbers) + 1)) - set(numbers))
+        raise MevidError(f"the folder of rank {missing} is missing.")
+    combined = bool(_options(located).get("export_combined_files"))
+    paths = [path for rank in located.ranks for path in log_paths(rank, combined)]
+    reading = work.part(_READING_SHARE, sum(p.stat().st_size for p in paths if p.exists()))
+    # Threads go to the ranks if there are enough of them, and otherwise to each file's blocks.
+    across, within = (reading, reading.alone()) if len(numbers) >= work.jobs else (Work(), reading)
+    walks = list(across.map(lambda rank: walk.read(rank, spool, within, combined), located.ranks))
+    if len({one.header for one in walks}) > 1:
+        raise MevidError("the ranks have different columns.")
+    return walks
+
+
+def _rebuild(walks: list[walk.Walk], spool: Spool, found: _Found, located: Located) -> ladders.Rebuilt:
+    if walks[0].header.is_pamc:
+        return ladders.pamc(walks, spool, found.ladder, _options(located))
+    rebuilt = ladders.exchange(walks, spool, found.ladder, _options(located), bool(found.swapped))
+    if not (found.ladder or located.settings):
+        rebuilt.variables["unfinished"] = not (located.output / "best_result.txt").exists()
+    return rebuilt
+
+
+def _record(settings: Settings, found: _Found) -> None:
+    found.digests[str(settings.path)] = settings.sha256
+    found.variables |= {
+        "algorithm": settings.algorithm,
+        "seed": settings.seed,
+        "input_text": storable(settings.text),
+        "chosen_start": settings.chosen_start,
+    }
+    try:
+        found.variables |= space.described(settings, found.digests)
+    except MevidError as error:
+        found.notes.append(f"The mesh is not used: {error}")
+    if settings.region:
+        numbered = [f"x{axis + 1}" for axis in range(len(settings.region.lower))]
+        labels = settings.labels if len(settings.labels) == len(numbered) else numbered
+        found.variables["parameter"] = labels
+
+
+def _use_logs(
+    walks: list[walk.Walk],
+    rebuilt: ladders.Rebuilt,
+    located: Located,
+    found: _Found,
+    spool: Spool,
+    work: Work,
+) -> None:
+    header = walks[0].header
+    found.ladder = ladder = rebuilt.ladder
+    found.notes += rebuilt.notes
+    found.digests |= {path: digest for one in walks for path, digest in one.digests.items()}
+    found.variables |= rebuilt.variables
+    found.variables["algorithm"] = "pamc" if header.is_pamc else "exchange"
+    found.variables["parameter"] = header.labels
+
+    proposals = _proposals(walks, spool, work)
+    from_beta0 = ladders.was_resampled_at_start(walks, ladder, _options(located))
+    sample = proposals.batch(0) if proposals else np.empty((0, 1 + 2 * len(header.labels)))
+    seen = space.Seen.in_logs(walks, sample, from_beta0)
+    settings = next((one for one in located.settings if not seen.objection(one)), None)
+    if settings:
+        _record(settings, found)
+    else:
+        found.variables["chosen_start"] = seen.has_chosen_start()
+        for one in located.settings[:1]:
+            found.notes.append(f"{one.path} is not this run's, and is not used: {seen.objection(one)}.")
+    if len(seen.starts) > 1 and not found.variables["chosen_start"]:
+        f = np.concatenate([one.start[:, F] for one in walks])
+        start = smc.reweight(np.zeros(len(f)), -ladder.beta[0] * f)
+        found.variables |= {"start_log_z": start.log_z_increment, "start_error": start.variance**0.5}
+    if proposals and np.isfinite(seen.f).any():
+        _recycle(proposals, seen, settings, ladder.beta, found, work)
+
+
+def _proposals(walks: list[walk.Walk], spool: Spool, work: Work) -> recycling.Proposals | None:
+    pieces = [piece for one in walks for piece in one.proposals]
+    count = sum(piece.rows for piece in pieces)
+    if count < _FEWEST_POINTS:
+        return None
+    batches = math.ceil(count / _BATCH_POINTS)
+    return recycling.Proposals(
+        lambda index: spool.get([piece.share(index, batches) for piece in pieces]),
+        batches,
+        len(walks[0].start),
+    )
+
+
+def _recycle(
+    proposals: recycling.Proposals,
+    seen: space.Seen,
+    settings: Settings | None,
+    beta: Array,
+    found: _Found,
+    work: Work,
+) -> None:
+    axes = seen.points.shape[1]
+    if "mesh_nodes" in found.variables:
+        batches = map(proposals.batch, range(proposals.batches))
+        visits = ((rows[:, 0], rows[:, 1 : 1 + axes]) for rows in batches)
+        found.variables |= _named("recycled", mesh_sum(visits, found.variables["mesh_nodes"], beta))
+        return
+    step = settings.step if settings else seen.gaussian_step()
+    if step is None:
+        found.notes.append(
+            "The proposals are not plain Gaussians (a mesh, or periodic axes), so they can be "
+            "used only with the run's input.toml."
+        )
+        return
+    if axes > recycling.MOST_AXES:
+        return
+    region: Region = settings.region if settings and settings.region else seen.explored
+    if settings and seen.has_unstated_walls(region):
+        found.variables["prior_volume"] = math.nan
+        found.notes.append(
+            f"f is infinite in part of the region that {settings.path} allows, so the prior's "
+            "volume is taken from the ladder."
+        )
+    recycled = recycling.recycle(proposals, step, region, beta, work.part(1 - _READING_SHARE, proposals.batches))
+    found.variables |= _named("recycled", recycled.plain) | _named("surface", recycled.with_surface)
+    found.variables |= {"step": step, "effective_points": recycled.effective_points}
+    found.variables["pareto_k"] = recycled.pareto_k
+
+
+def _named(prefix: str, estimate: Estimate) -> dict[str, Array]:
+    return {f"{prefix}_{name}": values for name, values in estimate._asdict().items()}

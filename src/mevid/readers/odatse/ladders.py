@@ -1,0 +1,172 @@
+"""The ladder that a run's logs give, checked against its fx.txt and used to mend it."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mevid.errors import MevidError
+from mevid.estimators import smc
+from mevid.estimators.populations import Population, anneal
+from mevid.estimators.stepping_stones import stepping_stones
+from mevid.readers.odatse.log_files import TEMPERATURE
+from mevid.readers.odatse.walk import Stop, Walk
+from mevid.run import Array, Ladder
+from mevid.spool import Spool
+
+# Past this change in log Z between two resamplings, ODAT-SE's exp() loses digits and then all.
+_SAFE_EXPONENT = 690
+_NO_PARENTS = "it needs each resampling's parents, which ODAT-SE does not write"
+
+
+class Rebuilt(NamedTuple):
+    ladder: Ladder
+    variables: dict[str, Any]
+    notes: list[str]
+
+
+def pamc(walks: list[Walk], spool: Spool, fx: Ladder | None, options: dict[str, Any]) -> Rebuilt:
+    by_beta: defaultdict[float, list[Stop]] = defaultdict(list)
+    for walk in walks:
+        for stop in walk.stops if fx else _completed(walk, options):
+            by_beta[stop.beta].append(stop)
+    levels = [stops for _, stops in sorted(by_beta.items()) if fx or len(stops) == len(walks)]
+    if not levels:
+        raise MevidError("the run has not completed its first temperature yet.")
+    beta = np.array([stops[0].beta for stops in levels])
+    sizes = np.array([sum(stop.walkers.rows for stop in stops) for stops in levels])
+    resampled = np.array([all(stop.resampled for stop in stops) for stops in levels])
+    if fx:
+        _require(fx.beta, beta, "temperatures")
+        _require(fx.nreplica, sizes, "replicas")
+        beta = fx.beta
+    if np.diff(sizes)[~resampled[1:]].any():
+        raise MevidError("the number of walkers changes without a resampling.")
+    families = _Families(sizes, options)
+    annealed = anneal(
+        Population(b, r, *families.labelled(spool.get([stop.walkers for stop in stops])))
+        for b, r, stops in zip(beta, resampled, levels, strict=True)
+    )
+    moves = [sum(stop.steps * stop.walkers.rows for stop in stops) for stops in levels]
+    acceptance = np.array([sum(stop.accepted for stop in stops) for stops in levels]) / moves
+
+    variables = annealed._asdict()
+    columns = {name: variables.pop(name) for name in ("fx_mean", "fx_error", "nreplica", "log_z")}
+    ladder, notes = Ladder(beta=beta, acceptance=acceptance, **columns), []
+    if fx:
+        log_z = _mended_log_z(fx.log_z, ladder.log_z + fx.log_z[0], annealed.resampling_events)
+        ladder = fx._replace(log_z=log_z)
+        if not np.isfinite(fx.log_z).all():
+            notes.append("Column 5 of fx.txt underflowed, and log_z is rebuilt from the logs.")
+    if annealed.stale_share.any():
+        notes.append("This version of ODAT-SE left f stale after resampling, which biases column 5.")
+    from_beta0 = was_resampled_at_start(walks, ladder, options)
+    events = annealed.resampling_events + from_beta0
+    reason = smc.population_obstacle(sizes) or smc.skipping_obstacle(events)
+    if not reason and np.isnan(annealed.initial_family_ess).any():
+        reason = "it needs the ancestors in result.txt"
+    variance = smc.lee_whiteley(annealed.initial_family_ess, sizes, events)
+    variables |= {
+        "resampling_events": events,
+        "total_resampling_events": events[-1],
+        "resampling_scheme": "poisson" if families.is_varied else "multinomial",
+        "variance_lee_whiteley": np.full(len(beta), np.nan) if reason else variance,
+        "lee_whiteley_reason": reason,
+        "fixed_lag_reason": _NO_PARENTS,
+        "unfinished": not fx and len(beta) != options.get("Tnum"),
+    }
+    return Rebuilt(ladder, variables, notes)
+
+
+def was_resampled_at_start(walks: list[Walk], ladder: Ladder, options: dict[str, Any]) -> bool:
+    """Whether the run used anneal_from_beta0, so that its step 0 is no longer the prior's draw."""
+    if not walks[0].header.is_pamc or ladder.beta[0] == 0:
+        return False
+    repeated = any(len(np.unique(walk.start[:, -1])) < len(walk.start) for walk in walks)
+    return bool(options.get("anneal_from_beta0") or ladder.log_z[0] != 0 or repeated)
+
+
+class _Families:
+    """Withholds ancestors that are not time-zero families, and notices ranks that are missing."""
+
+    def __init__(self, sizes: Array, options: dict[str, Any]) -> None:
+        self.size = sizes[0]
+        self.is_varied = sizes.min() != sizes.max() or not options.get("fix_num_replicas", True)
+
+    def labelled(self, walkers: Array) -> tuple[Array, Array, Array, Array]:
+        f, first_f, place, family = np.ascontiguousarray(walkers.T)
+        if self.is_varied:
+            return f, first_f, place, np.full(len(f), np.nan)
+        if ((family < 0) | (family >= self.size)).any():
+            raise MevidError("some walkers descend from a rank whose folder is missing.")
+        return f, first_f, place, family
+
+
+def _completed(walk: Walk, options: dict[str, Any]) -> list[Stop]:
+    """The last temperature counts only if it has all the steps that the others had."""
+    *earlier, last = walk.stops
+    expected = options.get("numsteps_annealing") or (earlier[-1].steps if earlier else np.inf)
+    is_whole = walk.steps and last.steps == expected
+    return walk.stops if is_whole else earlier
+
+
+def _mended_log_z(printed: Array, rebuilt: Array, events: Array) -> Array:
+    """Column 5 for as long as it was safe from underflow, and the rebuilt values after that."""
+    since = np.searchsorted(events, np.append(0, events[:-1]))
+    safe = np.logical_and.accumulate(np.abs(rebuilt - rebuilt[since]) < _SAFE_EXPONENT)
+    _require(printed[safe], rebuilt[safe], "log Z")
+    return np.where(safe | np.isclose(printed, rebuilt, rtol=1e-12), printed, rebuilt)
+
+
+def exchange(
+    walks: list[Walk], spool: Spool, fx: Ladder | None, options: dict[str, Any], swapped: bool
+) -> Rebuilt:
+    header, steps = walks[0].header, min(walk.steps for walk in walks)
+    beta = np.sort(header.beta(np.concatenate([walk.start[:, TEMPERATURE] for walk in walks])))
+    pieces = [piece for walk in walks for piece in walk.states]
+    if fx:
+        _require(fx.beta, np.sort(1 / beta) if swapped else beta, "temperatures")
+        fx = Ladder(*(column[::-1] for column in fx)) if swapped else fx
+    hottest = np.zeros(steps)
+    for rows in (spool.get([piece]) for piece in pieces):
+        if not np.isin(rows[:, 1], beta).all():
+            raise MevidError("the walkers visit temperatures of a rank whose folder is missing.")
+        rows = rows[(rows[:, 1] == beta[0]) & (rows[:, 0] < steps)]
+        hottest[rows[:, 0].astype(int)] = rows[:, 2]
+    planned = options.get("numsteps", steps)
+    first = int(min(options.get("numsteps_thermalization", 0.1 * planned), steps // 2))
+    if fx:
+        # The thermalisation that fx.txt used is the one that gives its mean.
+        means = np.cumsum(hottest[::-1])[::-1] / np.arange(steps, 0, -1)
+        if not np.isclose(means[first], fx.fx_mean[0], rtol=1e-9):
+            first = int(np.abs(means - fx.fx_mean[0]).argmin())
+    stones = stepping_stones((spool.get([piece]) for piece in pieces), beta, first, steps)
+    count = np.full(len(beta), len(beta))
+    ladder = Ladder(beta, stones.fx_mean, stones.fx_error, count, stones.log_z, stones.acceptance)
+    notes = []
+    if fx:
+        _require(fx.fx_mean, stones.fx_mean, "mean f")
+        ladder = fx._replace(beta=beta, log_z=stones.log_z) if swapped else fx
+    if swapped:
+        notes.append("fx.txt has T and beta swapped, so the ladder is rebuilt from the logs.")
+    reason = "it needs a resampled population, and this is an exchange run"
+    variables = {
+        "variance_batches": stones.variance_batches,
+        "opening_sha256": walks[0].opening_sha256,
+        "lee_whiteley_reason": reason,
+        "fixed_lag_reason": reason,
+        "unfinished": not fx and steps < planned,
+    }
+    return Rebuilt(ladder, variables, notes)
+
+
+def _require(printed: Array, logged: Array, what: str) -> None:
+    if len(printed) != len(logged):
+        raise MevidError(f"they hold {len(logged)} {what}, where fx.txt has {len(printed)}.")
+    differs = ~np.isclose(printed, logged, rtol=1e-5, atol=1e-6 * (what == "log Z"))
+    if differs.any():
+        row = differs.argmax()
+        raise MevidError(
+            f"they give {logged[row]:g} for the {what} at Tstep {row}, where fx.txt has "
+            f"{printed[row]:g}."
+        )

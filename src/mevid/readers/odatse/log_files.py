@@ -1,0 +1,145 @@
+"""One rank's result.txt and trial.txt, separate or combined, as aligned stretches of steps."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, tee
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mevid.errors import MevidError
+from mevid.parallel import Work
+from mevid.readers.table import Table, TextFile
+from mevid.run import Array
+
+STEP, WALKER, TEMPERATURE, F, POINT = range(5)
+"""The columns of result.txt."""
+
+_HEADER = re.compile(r"^# *step walker (beta|T) fx (.*?)( weight ancestor)? *$", re.MULTILINE)
+
+
+class Header(NamedTuple):
+    is_pamc: bool
+    is_beta: bool
+    labels: tuple[str, ...]
+
+    def beta(self, temperature: Array) -> Array:
+        return temperature if self.is_beta else 1 / temperature
+
+
+class Stretch(NamedTuple):
+    """Whole steps of one population, as (step, walker, column)."""
+
+    result: Array
+    trial: Array | None
+    """Columns f and point. None where trial.txt has no rows for these steps."""
+
+
+class RankFiles:
+    def __init__(self, folder: Path, work: Work, prefer_combined: bool) -> None:
+        self._work = work
+        self.files = [TextFile(str(path)) for path in log_paths(folder, prefer_combined)]
+        streams = [file.blocks(work) for file in self.files]
+        names = [file.path for file in self.files]
+        if names[0].endswith("combined.txt"):
+            tags = ("<result.txt> ", "<trial.txt> ")
+            streams = [_tagged(b, tag.encode()) for b, tag in zip(tee(streams[0]), tags, strict=True)]
+            names = [f"{names[0]} (counting its {tag}lines)" for tag in tags]
+        self._result, *trial = map(Table, names, streams)
+        self.header = _header(self._result)
+        self._trial = trial[0] if trial else None
+        if self._trial and _header(self._trial) != self.header:
+            raise MevidError(f"{names[1]}: has other columns than result.txt beside it.")
+
+    def stretches(self) -> Iterator[Stretch]:
+        """A last step that was cut short is left out."""
+        table = self._result
+        results = (c.values for c in table.chunks(range(table.layout.width), self._work, whole=True))
+        wanted = [STEP, *range(F, POINT + len(self.header.labels))]
+        chunks = self._trial.chunks(wanted, self._work, whole=True) if self._trial else ()
+        trials = _Cursor(chunk.values for chunk in chunks)
+        expected_step = 0
+        for result in _whole_steps(results, self.header.is_pamc):
+            steps, walkers, _ = result.shape
+            in_order = result[:, :, STEP] == expected_step + np.arange(steps)[:, None]
+            if not (in_order & (result[:, :, WALKER] == np.arange(walkers))).all():
+                raise MevidError(
+                    f"{table.path}: rows are missing or repeated after step {expected_step}, "
+                    "as when a run is resumed from an earlier checkpoint."
+                )
+            expected_step += steps
+            trial = trials.take(steps * walkers)
+            if trial is not None and (trial[:, 0] != result[:, :, STEP].ravel()).any():
+                raise MevidError(f"{self.files[-1].path}: its steps are not those of result.txt.")
+            yield Stretch(result, trial if trial is None else trial[:, 1:].reshape(steps, walkers, -1))
+
+
+def log_paths(folder: Path, prefer_combined: bool) -> list[Path]:
+    result, trial, combined = (folder / f"{name}.txt" for name in ("result", "trial", "combined"))
+    if combined.exists() and (prefer_combined or not result.exists()):
+        return [combined]
+    return [result, trial] if trial.exists() and trial.stat().st_size else [result]
+
+
+def _header(table: Table) -> Header:
+    match = _HEADER.search(table.layout.preamble)
+    if not match:
+        raise MevidError(f"{table.path}: lacks the header `# step walker beta fx ...`.")
+    axes = table.layout.width - POINT - (2 if match[3] else 0)
+    if axes < 1:
+        raise MevidError(f"{table.path}: has fewer columns than its header.")
+    labels = match[2].split()
+    # A label with a space in it cannot be told from two labels.
+    labels = labels if len(labels) == axes else [f"x{axis + 1}" for axis in range(axes)]
+    return Header(bool(match[3]), match[1] == "beta", tuple(labels))
+
+
+def _tagged(blocks: Iterable[bytes], tag: bytes) -> Iterator[bytes]:
+    """The lines of combined.txt that bear the tag, without it. They come many in a row."""
+    for block in blocks:
+        codes = np.frombuffer(block, np.uint8)
+        starts = np.append(0, np.flatnonzero(codes[:-2] == ord("\n")) + 1)
+        wanted = codes[np.minimum(starts + 1, len(codes) - 1)] == tag[1]
+        edges = np.append(starts, len(block))[np.flatnonzero(np.diff(wanted, prepend=0, append=0))]
+        view = memoryview(block)
+        yield b"".join(view[start:stop] for start, stop in edges.reshape(-1, 2).tolist()).replace(tag, b"")
+
+
+def _whole_steps(chunks: Iterable[Array], by_temperature: bool) -> Iterator[Array]:
+    """Regroup rows into (step, walker, column), breaking wherever the population may change."""
+    rest, walkers = None, 0
+    for chunk in chunks:
+        rows = chunk if rest is None else np.concatenate([rest, chunk])
+        if not len(rows):
+            continue
+        starts = np.flatnonzero(np.diff(rows[:, STEP], prepend=np.nan))
+        sizes = np.diff(starts)
+        change = np.diff(sizes, prepend=0) != 0
+        if by_temperature:
+            change |= np.diff(rows[starts[:-1], TEMPERATURE], prepend=np.nan) != 0
+        for first, stop in pairwise([*np.flatnonzero(change), len(sizes)]):
+            walkers = sizes[first]
+            yield rows[starts[first] : starts[stop]].reshape(stop - first, walkers, -1)
+        rest = rows[starts[-1] :]
+    if rest is not None and len(rest) == walkers:
+        yield rest[np.newaxis]
+
+
+class _Cursor:
+    """Hands out the rows of chunks in whatever numbers they are asked for."""
+
+    def __init__(self, chunks: Iterable[Array]) -> None:
+        self._chunks = iter(chunks)
+        self._rest: Array | None = None
+
+    def take(self, count: int) -> Array | None:
+        pieces = []
+        while count:
+            rows = self._rest if self._rest is not None else next(self._chunks, None)
+            if rows is None:
+                return None
+            pieces.append(rows[:count])
+            self._rest = rows[count:] if len(rows) > count else None
+            count -= len(pieces[-1])
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)

@@ -1,0 +1,95 @@
+"""ODAT-SE's input.toml."""
+
+import hashlib
+import math
+import os
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mevid import limits
+from mevid.errors import MevidError, os_errors
+from mevid.estimators.region import Region
+from mevid.run import Array
+
+
+@dataclass(frozen=True)
+class Settings:
+    path: Path
+    text: str
+    sha256: str
+    output: Path
+    algorithm: str
+    seed: float
+    labels: list[str]
+    options: dict[str, Any]
+    """The algorithm's own table."""
+    chosen_start: bool
+    region: Region | None = None
+    step: Array | None = None
+    mesh_path: Path | None = None
+    grid_nodes: float = math.nan
+
+
+def read(path: Path) -> Settings | None:
+    """The settings, or None if this TOML file is not ODAT-SE's."""
+    with os_errors(path, "read it"), path.open("rb") as file:
+        raw = file.read(limits.SETTINGS_BYTES + 1)
+    if len(raw) > limits.SETTINGS_BYTES:
+        raise MevidError(f"{path}: is larger than the limit of {limits.SETTINGS_BYTES >> 20} MiB.")
+    text = raw.decode("utf-8-sig", errors="replace")
+    try:
+        document = tomllib.loads(text)
+        if "algorithm" not in document:
+            return None
+        return Settings(path, text, hashlib.sha256(raw).hexdigest(), **_fields(document, path.parent))
+    except KeyError as error:
+        raise MevidError(f"{path}: lacks the setting {error}.") from error
+    except (ValueError, TypeError, AttributeError, RecursionError, OverflowError) as error:
+        raise MevidError(f"{path}: is not valid as ODAT-SE's settings: {error}.") from error
+
+
+def _fields(document: dict[str, Any], folder: Path) -> dict[str, Any]:
+    base, algorithm = document.get("base", {}), document["algorithm"]
+    param, name = algorithm.get("param", {}), str(algorithm["name"])
+    root = _nearby(folder, base.get("root_dir", "."), otherwise=folder)
+    fields = {
+        "output": _nearby(root, base.get("output_dir", ".")),
+        "algorithm": name,
+        "seed": float(algorithm.get("seed", math.nan)),
+        "labels": [str(label) for label in algorithm.get("label_list", [])],
+        "options": {key: float(value) for key, value in algorithm.get(name, {}).items()},
+        "chosen_start": False,
+    }
+    if "mesh_path" in param:
+        return fields | {"mesh_path": _nearby(root, param["mesh_path"])}
+    if param.get("use_grid"):
+        return fields | {"grid_nodes": float(math.prod(param["num_list"]))}
+    lower, upper = np.array([param["min_list"], param["max_list"]], float)
+    limitation = document.get("runner", {}).get("limitation", {})
+    matrix = _matrix(limitation.get("co_a", [])).reshape(-1, len(lower))
+    offset = _matrix(limitation.get("co_b", [])).reshape(len(matrix))
+    periodic = np.broadcast_to(np.array(param.get("pbc_list", False), bool), lower.shape)
+    step = np.array(param["step_list"] if "step_list" in param else param["unit_list"], float)
+    return fields | {
+        "region": Region(lower, upper, periodic, matrix, offset),
+        "step": np.abs(np.broadcast_to(step, lower.shape)),
+        "chosen_start": np.size(param.get("initial_list", [])) > 0,
+    }
+
+
+def _nearby(folder: Path, setting: str, otherwise: Path | None = None) -> Path:
+    """A path in the settings. An absolute one is looked for here first: the run may be a copy."""
+    path = Path(os.path.expanduser(setting))
+    if not path.is_absolute():
+        return folder / path
+    copy = otherwise or folder / path.name
+    return copy if copy.exists() else path
+
+
+def _matrix(value: str | list[list[float]]) -> Array:
+    """ODAT-SE takes a list of rows, or a text with a row on each line."""
+    return np.array(value.split() if isinstance(value, str) else value, float)

@@ -1,0 +1,128 @@
+"""The space that a run searched: what its settings say, as far as its logs bear them out."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mevid.errors import MevidError
+from mevid.estimators.mesh_sum import places
+from mevid.estimators.proposal_density import has_spread
+from mevid.estimators.region import Region
+from mevid.parallel import Work
+from mevid.readers.odatse.log_files import POINT
+from mevid.readers.odatse.settings import Settings
+from mevid.readers.odatse.walk import Walk
+from mevid.readers.table import Table, TextFile
+from mevid.run import Array
+
+_MOVES_TO_TEST = 20_000
+
+
+class Seen(NamedTuple):
+    """What the logs show of the space. `f`, `points` and `parents` are a fair sample."""
+
+    is_pamc: bool
+    f: Array
+    points: Array
+    parents: Array
+    starts: Array
+    """Step 0, where it should be a draw from the prior."""
+    explored: Region
+
+    @classmethod
+    def in_logs(cls, walks: list[Walk], sample: Array, resampled_at_start: bool) -> "Seen":
+        axes = len(walks[0].header.labels)
+        sample = sample[:: 1 + len(sample) // _MOVES_TO_TEST]
+        starts = [w.start[:, POINT : POINT + axes].reshape(len(w.start), axes) for w in walks]
+        lower = np.min([np.broadcast_to(walk.lower, axes) for walk in walks], axis=0)
+        upper = np.max([np.broadcast_to(walk.upper, axes) for walk in walks], axis=0)
+        return cls(
+            walks[0].header.is_pamc,
+            sample[:, 0],
+            *np.hsplit(sample[:, 1:], 2),
+            np.empty((0, axes)) if resampled_at_start else np.concatenate(starts),
+            Region.box(lower, upper),
+        )
+
+    def gaussian_step(self) -> Array | None:
+        """The proposals' widths, if they are Gaussian."""
+        moves = self.points - self.parents
+        if len(moves) < 100 or len(np.unique(places(self.points))) < len(moves):
+            return None
+        step = np.sqrt(np.mean(moves**2, axis=0))
+        return step if step.all() and has_spread(moves, step, np.zeros(len(step))) else None
+
+    def has_chosen_start(self) -> bool:
+        """Whether step 0 repeats a point, has a typed one, or huddles in a corner of the space."""
+        if len(self.starts) < 2 or not len(self.points) or self.gaussian_step() is None:
+            return False
+        repeats = len(np.unique(places(self.starts))) < len(self.starts)
+        typed = _are_round(self.starts).any() and not _are_round(self.points).any()
+        return bool(repeats or typed or self._starts_huddle(self.explored, 0.3))
+
+    def _starts_huddle(self, region: Region, most_span: float) -> bool:
+        """Whether uniform draws would hardly ever span so little of some axis."""
+        count = len(self.starts)
+        span = (np.ptp(self.starts, axis=0) / (region.upper - region.lower)).min() if count else 1
+        return bool(span < most_span and count * span ** (count - 1) < 1e-7)
+
+    def objection(self, settings: Settings) -> str:
+        """Why these cannot be the settings of the logged run, or ''."""
+        if (settings.algorithm == "pamc") != self.is_pamc:
+            return f"it is for the algorithm {settings.algorithm}"
+        region, step = settings.region, settings.step
+        if region is None or step is None:
+            return "" if self.gaussian_step() is None else "it has a mesh, and the logs have none"
+        if len(step) != self.points.shape[1]:
+            return f"it has {len(step)} parameters, and the logs have {self.points.shape[1]}"
+        explored = self.explored
+        if (explored.lower < region.lower).any() or (explored.upper > region.upper).any() or (
+            not region.contains(self.points[np.isfinite(self.f)]).all()
+        ):
+            return "the walkers went outside its ranges or constraints"
+        if not (len(region.matrix) or settings.chosen_start) and self._starts_huddle(region, 1):
+            return "the walkers' starts do not fill its ranges"
+        moves = self.points - self.parents
+        if len(moves) and not (step.all() and has_spread(moves, step, region.period)):
+            return "the logged proposals are not spread as its step_list says"
+        return ""
+
+    def has_unstated_walls(self, region: Region) -> bool:
+        """Whether f is infinite in part of the region, as with constraints set from Python."""
+        return bool(region.contains(self.points[np.isinf(self.f)]).sum() > 1e-4 * len(self.f))
+
+
+def _are_round(points: Array) -> Array:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        digits = points * 10 ** (5 - np.floor(np.log10(np.abs(points))))
+    return np.asarray(((points == 0) | (np.abs(digits - digits.round()) < 1e-9)).all(axis=1))
+
+
+def described(settings: Settings, digests: dict[str, str]) -> dict[str, Any]:
+    """The variables that say which space the settings define. Adds a mesh file to `digests`."""
+    if region := settings.region:
+        words = " x ".join(
+            f"[{lower!r}, {upper!r}]"
+            for lower, upper in zip(region.lower.tolist(), region.upper.tolist(), strict=True)
+        )
+        if len(region.matrix):
+            words += f" where {region.matrix.tolist()} x + {region.offset.tolist()} > 0"
+        with np.errstate(over="ignore"):
+            volume = region.volume()
+        return {
+            "region": words,
+            "range_min": region.lower,
+            "range_max": region.upper,
+            "step": settings.step,
+            "prior_volume": volume if 0 < volume < math.inf else math.nan,
+        }
+    nodes = settings.grid_nodes
+    if settings.mesh_path:
+        file = TextFile(str(settings.mesh_path))
+        table = Table(file.path, file.blocks(Work()))
+        nodes = sum(len(chunk.lines) for chunk in table.chunks([0], Work(), vital=0))
+        if table.unfinished:
+            raise MevidError(f"{file.path}: line {table.unfinished} is cut short.")
+        digests[file.path] = file.sha256()
+    return {"region": f"a mesh of {nodes:.0f} nodes", "mesh_nodes": nodes}

@@ -1,0 +1,143 @@
+"""What one rank's logs hold, gathered in a single pass and set aside in a spool."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mevid.errors import MevidError
+from mevid.estimators.mesh_sum import places
+from mevid.parallel import Work
+from mevid.readers.odatse.log_files import (
+    POINT,
+    STEP,
+    TEMPERATURE,
+    F,
+    Header,
+    RankFiles,
+    Stretch,
+)
+from mevid.readers.table import Table, TextFile
+from mevid.run import Array
+from mevid.spool import Piece, Spool
+
+_OPENING_STEPS = 3
+
+
+class Stop(NamedTuple):
+    """A rank's share of the population at the end of one temperature of PAMC."""
+
+    beta: float
+    resampled: bool
+    steps: int
+    accepted: float
+    walkers: Piece
+    """Rows of (f, f after the first move, place, family)."""
+
+
+@dataclass
+class Walk:
+    header: Header
+    digests: dict[str, str] = field(default_factory=dict)
+    start: Array = field(default_factory=lambda: np.empty((0, POINT)))
+    """The rows of step 0."""
+    steps: int = 0
+    lower: Array = field(default_factory=lambda: np.array(np.inf))
+    upper: Array = field(default_factory=lambda: np.array(-np.inf))
+    """The box around all proposals at which f is finite."""
+    opening_sha256: str = ""
+    proposals: list[Piece] = field(default_factory=list)
+    """Rows of (f, point, parent)."""
+    stops: list[Stop] = field(default_factory=list)
+    states: list[Piece] = field(default_factory=list)
+    """Of exchange runs, rows of (step, beta, f, moved)."""
+
+
+def read(folder: Path, spool: Spool, work: Work, prefer_combined: bool) -> Walk:
+    if not (folder / "result.txt").exists() and not (folder / "combined.txt").exists():
+        return _read_weights(folder / "weight.txt", spool, work)
+    files = RankFiles(folder, work, prefer_combined)
+    walk = Walk(files.header)
+    # Resampling comes between temperatures, so only within one is a proposal's parent known.
+    for _, stretches in groupby(
+        files.stretches(), lambda stretch: files.header.is_pamc and stretch.result[0, 0, TEMPERATURE]
+    ):
+        _follow(walk, stretches, spool, files.files[-1].path)
+    if walk.steps < 2:
+        raise MevidError(f"{files.files[0].path}: holds no whole Monte Carlo step yet.")
+    walk.digests = {file.path: file.sha256() for file in files.files}
+    return walk
+
+
+def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -> None:
+    """Go through the steps between two resamplings."""
+    header = walk.header
+    state = slice(F, POINT + len(header.labels))
+    last, first_f, accepted, steps = None, np.empty(0), 0.0, 0
+    for result, trial in stretches:
+        if last is not None and len(last) != result.shape[1]:
+            raise MevidError(f"{path}: the number of walkers changes at step {walk.steps}.")
+        is_start = not walk.steps
+        if is_start:
+            walk.start = result[0].copy()
+            opening = np.ascontiguousarray(result[:_OPENING_STEPS])
+            walk.opening_sha256 = hashlib.sha256(opening.data).hexdigest()
+        if last is None:
+            first_f = result[0, :, F].copy()
+        after = result[:, :, state]
+        before = np.concatenate([after[:1] if last is None else last[None, :, state], after[:-1]])
+        moved = (after != before).any(axis=2)
+        if trial is not None:
+            taken = (after == trial).all(axis=2)
+            known = slice(last is None, None)
+            if (moved & ~taken)[known].any():
+                raise MevidError(f"{path}: its points are not those that result.txt accepted.")
+            _keep_proposals(walk, trial[known], before[known], spool)
+            moved = taken
+        if not header.is_pamc:
+            columns = result[:, :, STEP], header.beta(result[:, :, TEMPERATURE]), after[:, :, 0], moved
+            walk.states.append(spool.put(np.stack(columns, axis=2).reshape(-1, 4)))
+        accepted += moved[is_start:].sum()
+        steps += len(result) - is_start
+        walk.steps += len(result)
+        last = result[-1]
+    if header.is_pamc and last is not None:
+        place = places(last[:, state][:, 1:])
+        walkers = spool.put(np.column_stack([last[:, F], first_f, place, last[:, -1]]))
+        resampled = bool(walk.stops) and bool((last[:, -2] == 1).all())
+        walk.stops.append(Stop(header.beta(last[0, TEMPERATURE]), resampled, steps, accepted, walkers))
+
+
+def _keep_proposals(walk: Walk, trial: Array, parents: Array, spool: Spool) -> None:
+    if not len(trial):
+        return
+    rows = np.concatenate([trial, parents[:, :, 1:]], axis=2)
+    walk.proposals.append(spool.put(rows.reshape(-1, rows.shape[2])))
+    finite = np.isfinite(trial[:, :, 0])
+    axes = [axis[finite] for axis in np.moveaxis(trial[:, :, 1:], 2, 0)]
+    walk.lower = np.minimum(walk.lower, [axis.min(initial=np.inf) for axis in axes])
+    walk.upper = np.maximum(walk.upper, [axis.max(initial=-np.inf) for axis in axes])
+
+
+def _read_weights(path: Path, spool: Spool, work: Work) -> Walk:
+    """The populations alone, for a folder from which the larger logs were deleted."""
+    file = TextFile(str(path))
+    table = Table(file.path, file.blocks(work))
+    names = next((names for names in table.layout.headings if names[0] == "Tindex"), [])
+    if len(names) < 7:
+        raise MevidError(f"{path}: lacks the header `# Tindex beta walker ...`.")
+    walk = Walk(Header(is_pamc=True, is_beta=True, labels=tuple(names[6:])))
+    chunks = (chunk.values for chunk in table.chunks(range(len(names)), work, whole=True))
+    parts = (p for rows in chunks for p in np.split(rows, np.flatnonzero(np.diff(rows[:, 0])) + 1))
+    for _, group in groupby(filter(len, parts), lambda rows: rows[0, 0]):
+        rows = np.concatenate(list(group))
+        unknown = np.full(len(rows), np.nan)
+        walkers = spool.put(np.column_stack([rows[:, 4], unknown, places(rows[:, 6:]), unknown]))
+        resampled = bool(walk.stops) and not rows[:, 5].any()
+        walk.stops.append(Stop(rows[0, 1], resampled, 1, np.nan, walkers))
+    walk.digests = {file.path: file.sha256()}
+    return walk

@@ -1,0 +1,105 @@
+"""A file as blocks of whole lines, read once and hashed on the way."""
+
+import bz2
+import codecs
+import gzip
+import hashlib
+import lzma
+import os
+import zlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from mevid import limits
+from mevid.errors import MevidError
+from mevid.parallel import Work
+
+_HEAD_BYTES = 1 << 16
+_BLOCK_BYTES = limits.LINE_BYTES
+# numpy.loadtxt, and so odatse_plt_model_evidence, opens these by their extension.
+_DECOMPRESSORS: dict[str, Callable[[str], Any]] = {
+    "gz": gzip.open,
+    "bz2": bz2.open,
+    "xz": lzma.open,
+}
+_NOT_TEXT = {
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "text in the UTF-16 encoding. Save it as UTF-8",
+    (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "a picture, not a sampler's output",
+    (b"%PDF", b"%!PS"): "a picture or document (PDF or PostScript), not a sampler's output",
+    (b"<?xml", b"<svg"): "an XML document or SVG picture, not a sampler's output",
+    (b"CDF\x01", b"CDF\x02", b"CDF\x05"): "a netCDF file, not a sampler's output",
+    (b"\x89HDF",): "a netCDF or HDF5 file, not text",
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a spreadsheet or ZIP file. Save the table as CSV",
+    (b"\x1f\x8b",): "compressed with gzip. End its name in .gz, or unpack it",
+}
+_SIGNATURES = tuple(signature for signatures in _NOT_TEXT for signature in signatures)
+
+
+class TextFile:
+    """`head` is read at once, to tell what the file is. Pipes work, since nothing is read twice."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._digest = hashlib.sha256()
+        self._chunks = self._read()
+        self.head = next(self._chunks, b"")
+        if len(self.head) < _HEAD_BYTES:
+            self._chunks.close()
+
+    def _read(self) -> Any:
+        try:
+            decompress = _DECOMPRESSORS.get(self.path.rpartition(".")[2])
+            with decompress(self.path) if decompress else open(self.path, "rb") as file:
+                size = _HEAD_BYTES
+                while chunk := file.read(size):
+                    self._digest.update(chunk)
+                    yield chunk
+                    size = _BLOCK_BYTES
+        except FileNotFoundError:
+            raise MevidError(f"{self.path}: no such file or folder. Check the path.") from None
+        except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError) as error:
+            reason = os.strerror(code) if (code := getattr(error, "errno", None)) else error
+            raise MevidError(f"{self.path}: cannot read it: {reason}.") from error
+
+    @property
+    def is_small(self) -> bool:
+        """Whether `head` is the whole file."""
+        return len(self.head) < _HEAD_BYTES
+
+    def sha256(self) -> str:
+        """The digest of the whole content, reading whatever is left of it."""
+        for _ in self._chunks:
+            pass
+        return self._digest.hexdigest()
+
+    def opening(self) -> bytes:
+        """`head` as text: without a byte-order mark, and with plain line ends."""
+        if self.head.startswith(_SIGNATURES):
+            sort = next(sort for starts, sort in _NOT_TEXT.items() if self.head.startswith(starts))
+            raise MevidError(f"{self.path}: this is {sort}.")
+        return _plain_line_ends(self.head.removeprefix(codecs.BOM_UTF8))
+
+    def blocks(self, work: Work) -> Iterator[bytes]:
+        """Whole lines, a few MiB at a time. Only the last block can lack a final line end."""
+        rest, after_return = self.opening(), self.head.endswith(b"\r")
+        for chunk in self._chunks:
+            work.advance(len(chunk))
+            text = _plain_line_ends(chunk.removeprefix(b"\n") if after_return else chunk)
+            after_return = chunk.endswith(b"\r")
+            end = text.rfind(b"\n") + 1
+            unfinished = len(rest) - rest.rfind(b"\n") - 1
+            if unfinished + (text.find(b"\n") if end else len(text)) > limits.LINE_BYTES:
+                raise MevidError(
+                    f"{self.path}: has a line longer than the limit of "
+                    f"{limits.LINE_BYTES >> 20} MiB, so it is not a sampler's table."
+                )
+            if end:
+                yield rest + memoryview(text)[:end]
+                rest = b""
+            rest += text[end:]
+        if rest:
+            yield rest
+
+
+def _plain_line_ends(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
