@@ -49,7 +49,9 @@ class Problem:
             values = term(*np.meshgrid(*[axis] * width, sparse=True)).ravel()
             bins = (2000 * np.log1p(1e5 * (values - values.min()))).astype(int)
             counts, sums = np.bincount(bins), np.bincount(bins, values)
-            spectra.append((sums[counts > 0] / counts[counts > 0], counts[counts > 0] / len(values)))
+            spectra.append(
+                (sums[counts > 0] / counts[counts > 0], counts[counts > 0] / len(values))
+            )
         return spectra
 
     def log_z(self, beta):
@@ -153,7 +155,8 @@ def run(problem, seed, folder, algorithm="pamc", table=None, param=None, limitat
         "solver": {"name": "function"},
         "runner.limitation": limitation or {},
         "algorithm": {"name": algorithm, "seed": seed},
-        "algorithm.param": {"min_list": lower, "max_list": upper, "step_list": step} | (param or {}),
+        "algorithm.param": {"min_list": lower, "max_list": upper, "step_list": step}
+        | (param or {}),
         f"algorithm.{algorithm}": own | (table or {}),
     }
     lines = []

@@ -1,0 +1,57 @@
+"""Bayesian model evidence from Monte Carlo output."""
+
+from typing import TYPE_CHECKING, Any
+
+from mevid.errors import MevidError, MevidWarning
+from mevid.version import __version__
+
+if TYPE_CHECKING:
+    from mevid.api import (
+        bayes_factor,
+        compare,
+        compute,
+        export,
+        from_chain,
+        from_smc,
+        ingest,
+        load,
+        log_evidence_error,
+        log_evidence_variance,
+        plot,
+        save,
+        summarize,
+        verify,
+    )
+
+__all__ = [
+    "MevidError",
+    "MevidWarning",
+    "__version__",
+    "bayes_factor",
+    "compare",
+    "compute",
+    "export",
+    "from_chain",
+    "from_smc",
+    "ingest",
+    "load",
+    "log_evidence_error",
+    "log_evidence_variance",
+    "plot",
+    "save",
+    "summarize",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The functions need xarray, which the commands must not pay for."""
+    if name not in __all__:
+        raise AttributeError(f"module 'mevid' has no attribute {name!r}")
+    from mevid import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -84,11 +84,13 @@ def _inherit_access(old: Path, new: Path) -> None:
     shutil.copymode(old, new)
 
 
-def write_all(contents: Mapping[AnyPath, bytes]) -> None:
-    """Write every file, or none."""
+def write_all(contents: Mapping[AnyPath, bytes], last: Callable[[], None] | None = None) -> None:
+    """Write every file, or none. `last` writes one more, once the others are known to fit."""
     with ExitStack() as stack:
         for path, content in contents.items():
             stack.enter_context(replacing(path)).write_bytes(content)
+        if last:
+            last()
 
 
 @contextmanager

@@ -31,6 +31,8 @@ class Finding(IntFlag):
     ABSOLUTE_LOG_Z = 1 << 22
     NOT_MULTINOMIAL = 1 << 23
     REPEATED_RUN = 1 << 24
+    FROZEN = 1 << 25
+    TREE_LEFT_OUT = 1 << 26
 
 
 GRAVE: dict[Finding, str] = {
@@ -65,6 +67,14 @@ GRAVE: dict[Finding, str] = {
     Finding.FAMILIES_COLLAPSED: (
         "The families have collapsed: nearly all particles share one ancestor, so a single run's "
         "error is only a lower bound. Use more particles or moves, or pool three or more runs."
+    ),
+    Finding.FROZEN: (
+        "The walkers have all but stopped moving here, so a single run's error is only a lower "
+        "bound. Ingest the run's folder, use a smaller step, or pool three or more runs."
+    ),
+    Finding.TREE_LEFT_OUT: (
+        "The log has branch lengths but not the tree, so its columns are not all the parameters, "
+        "and the Gelfand-Dey estimate is wrong unless the tree was fixed."
     ),
     Finding.RUNS_DISAGREE: (
         "The runs disagree beyond their errors: some missed a mode, or they are not one model. "
@@ -131,4 +141,7 @@ ADVICE: dict[Finding, str] = {
     Finding.REPEATED_RUN: "This run repeats the start of another, so it is not pooled again.",
 }
 
-GRAVE_BITS = sum(GRAVE)
+GRAVE_BITS = sum(map(int, GRAVE))
+
+CURED_BY_POOLING = int(Finding.FAMILIES_COLLAPSED | Finding.FROZEN | Finding.IMPRECISE)
+"""These doubt a single run's error, which the spread between enough runs replaces."""

@@ -56,7 +56,9 @@ def reading(path: AnyPath) -> Iterator[Any]:
 
 
 def _declared_bytes(group: Any) -> int:
-    sizes = (math.prod(v.shape) * getattr(v.dtype, "itemsize", 64) for v in group.variables.values())
+    sizes = (
+        math.prod(v.shape) * getattr(v.dtype, "itemsize", 64) for v in group.variables.values()
+    )
     return sum(sizes) + sum(map(_declared_bytes, group.groups.values()))
 
 

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -26,6 +27,13 @@ def allowed_jobs(jobs: int | None) -> int:
     if jobs < 1:
         raise MevidError(f"--jobs must be at least 1, not {jobs}.")
     return jobs
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """mevid's matrices are small, and the threads of BLAS would only fight with its own."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)
@@ -65,4 +73,4 @@ class Work:
             while pending:
                 yield pending.popleft().result()
         finally:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)

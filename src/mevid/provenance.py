@@ -22,6 +22,11 @@ def recorded_path(path: AnyPath) -> str:
     return storable(os.path.abspath(path)).replace("\n", r"\n")
 
 
+def local_path(recorded: str) -> str:
+    """A recorded path as this locale's file functions need it."""
+    return os.fsdecode(recorded.encode())
+
+
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 

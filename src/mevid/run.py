@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from mevid import limits
 from mevid.errors import MevidError
+from mevid.provenance import local_path
 from mevid.schema import VARIABLES, Kind
 
 Array = NDArray[Any]
@@ -111,8 +112,24 @@ class Runs:
         """How much of a ragged dimension each run fills."""
         return np.asarray(np.count_nonzero(~np.isnan(self[_EXTENT[dim]]), axis=1))
 
+    def shared_ladder(self) -> Array | None:
+        """The betas of the longest run, if every run follows them as far as it goes."""
+        return None if self.off_ladder().any() else self["beta"][self._longest()]
+
+    def off_ladder(self) -> Array:
+        """Which runs leave the longest run's ladder by more than printing six digits would."""
+        beta = self["beta"]
+        reference = beta[self._longest()]
+        off = (beta > reference * (1 + 6e-6)) | (beta < reference * (1 - 6e-6))
+        return np.asarray(off.any(axis=1))
+
+    def _longest(self) -> int:
+        return 0 if not np.isnan(self["beta"][0, -1]) else int(self.lengths("tstep").argmax())
+
     def source_paths(self) -> list[str]:
-        return [path for paths in self["source_path"] for path in paths.splitlines()]
+        return [
+            local_path(path) for paths in self["source_path"] for path in paths.split("\n") if path
+        ]
 
     def updated(self, **arrays: object) -> "Runs":
         typed = {name: np.asarray(value, VARIABLES[name].dtype) for name, value in arrays.items()}

@@ -201,6 +201,10 @@ VARIABLES: dict[str, Variable] = {
     ),
     **_group(
         "compute", "run",
+        refined_volume=(
+            "volume that normalises the recycled estimates",
+            "prior_volume or mesh_nodes; else volume, if the ladder agrees; else from the ladder",
+            "prior_volume mesh_nodes volume log_z recycled_log_z"),
         peak_beta=("beta at the maximum of the refined evidence", _PEAK, _PAIR),
         peak_log_evidence=("maximum of the refined evidence", _PEAK, _PAIR),
         peak_error=("standard error of peak_log_evidence", _PEAK, _PAIR),
@@ -261,7 +265,17 @@ RUN_BETA = Variable("ingest", ("run", "tstep"), "each run's beta, where printing
 
 _PROVENANCE = ("run", "source_path", "source_sha256", "source_format")
 REQUIRED: dict[Kind, tuple[str, ...]] = {
-    "least_squares": (*_PROVENANCE, "beta", "log_z", "fx_mean", "fx_error", "nreplica", "acceptance"),
+    "least_squares": (
+        *_PROVENANCE,
+        "beta",
+        "log_z",
+        "fx_mean",
+        "fx_error",
+        "nreplica",
+        "acceptance",
+    ),
     "tempered": (*_PROVENANCE, "beta", "log_z", "nreplica", "variance_incremental"),
     "posterior": (*_PROVENANCE, "log_likelihood"),
 }
+
+DIMENSIONS = frozenset(dim for variable in VARIABLES.values() for dim in variable.dims)

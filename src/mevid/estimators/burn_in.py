@@ -26,7 +26,16 @@ def mser(series: Array) -> int:
     return start + _BATCH * int((squares / kept**2)[::-1][: count // 2 + 1].argmin())
 
 
-def drifts(series: Array, weight: Array) -> bool:
+def is_unsettled(series: Array, weight: Array) -> bool:
+    """Whether the series still holds a start-up far below the rest, or drifts."""
+    if not np.isfinite(series).all():
+        return True
+    cut = mser(series)
+    start_up = series[:cut] < series[cut:].min() - 3 * series[cut:].std()
+    return bool(weight[:cut] @ start_up > 0.005 * weight.sum()) or _drifts(series, weight)
+
+
+def _drifts(series: Array, weight: Array) -> bool:
     """Whether the first and last thirds differ by more than their own wandering explains.
 
     Geweke's (1992) test, with each third's trend removed before its error is judged: a steady

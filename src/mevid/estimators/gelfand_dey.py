@@ -28,7 +28,9 @@ def estimate(points: Array, log_posterior: Array, weight: Array) -> Result:
     halves = slice(len(points) // 2), slice(len(points) // 2, None)
     log_ratio, mass_variance = np.empty(len(points)), 0.0
     for fitted, held_out in (halves, halves[::-1]):
-        density = target.fit(points[fitted], log_posterior[fitted], weight[fitted], effective / 2, rng)
+        density = target.fit(
+            points[fitted], log_posterior[fitted], weight[fitted], effective / 2, rng
+        )
         density = density.normalised(int(np.clip(10 * effective, 30_000, 2e6)), rng)
         log_ratio[held_out] = density.log_density(points[held_out]) - log_posterior[held_out]
         mass_variance += density.mass_variance / 4

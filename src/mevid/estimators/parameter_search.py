@@ -31,11 +31,15 @@ def gaussian_prior(columns: Array, log_prior: Array) -> dict[int, bool]:
         return {}
     # Independent Gaussians first: there are far fewer terms to fit.
     for correlated in (False, True) if len(usable) <= 12 else (False,):
-        if len(columns) < 3 * (polynomial.term_count(len(usable), 2) if correlated else 2 * len(usable) + 1):
+        if len(columns) < 3 * (
+            polynomial.term_count(len(usable), 2) if correlated else 2 * len(usable) + 1
+        ):
             break
 
         def fit(choice: dict[int, bool], correlated: bool = correlated) -> tuple[float, float]:
-            values = [np.log(columns[:, c]) if is_log else columns[:, c] for c, is_log in choice.items()]
+            values = [
+                np.log(columns[:, c]) if is_log else columns[:, c] for c, is_log in choice.items()
+            ]
             return _quadratic_fit(np.array(values).T, log_prior, correlated)
 
         choice = {int(column): bool(positive[column]) for column in usable}
@@ -61,7 +65,9 @@ def _quadratic_fit(points: Array, log_density: Array, correlated: bool) -> tuple
     axes, scale = points.shape[1], points.std(axis=0)
     standard = (points - points.mean(axis=0)) / scale
     rows, others = np.triu_indices(axes) if correlated else np.diag_indices(axes)
-    terms = np.column_stack([np.ones(len(points)), standard, standard[:, rows] * standard[:, others]])
+    terms = np.column_stack(
+        [np.ones(len(points)), standard, standard[:, rows] * standard[:, others]]
+    )
     coefficients = np.linalg.lstsq(terms, log_density)[0]
     misfit = float((terms @ coefficients - log_density).std() / log_density.std())
     precision = np.zeros((axes, axes))
@@ -90,7 +96,10 @@ def is_free(column: Array, others: Array, log_posterior: Array) -> bool:
     most = min(_MOST_TERMS, len(column) / 4)
     degree = max([1, *(d for d in (2, 3) if polynomial.term_count(others.shape[1], d) <= most)])
     terms = polynomial.monomials(standard, degree)
-    left, felt = (y - polynomial.least_squares(terms, y - y.mean()) @ terms - y.mean() for y in (column, log_posterior))
+    left, felt = (
+        y - polynomial.least_squares(terms, y - y.mean()) @ terms - y.mean()
+        for y in (column, log_posterior)
+    )
     if left.std() < 1e-5 * column.std():
         return False
     distance = np.square(standard).sum(axis=1) - 2 * standard @ standard.T
@@ -101,3 +110,17 @@ def is_free(column: Array, others: Array, log_posterior: Array) -> bool:
     is_rough = roughness > 0.6 * np.median(np.abs(left - np.roll(left, len(left) // 2)))
     is_felt = felt.std() > 0 and np.corrcoef(left**2, felt)[0, 1] < -0.4
     return bool(is_rough and (left.std() > 0.3 * column.std() or is_felt))
+
+
+def matters(column: Array, others: Array, log_posterior: Array) -> bool:
+    """Whether a column is free, and tells something of the posterior that the others do not."""
+    if not is_free(column, others, log_posterior):
+        return False
+    values, log_posterior = _distinct_rows(np.column_stack([others, column]), log_posterior)
+    left = []
+    for points in (values[:, :-1], values):
+        terms = polynomial.monomials((points - points.mean(axis=0)) / points.std(axis=0), 2)
+        centred = log_posterior - log_posterior.mean()
+        squares = np.square(centred - polynomial.least_squares(terms, centred) @ terms).sum()
+        left.append(squares / max(len(points) - len(terms), 1))
+    return bool(left[1] < 0.9 * left[0] and left[0] > 1e-4)

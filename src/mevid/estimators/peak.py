@@ -17,8 +17,9 @@ _ZOOMS = 5
 class Curve(NamedTuple):
     beta: Array
     value: Array
-    slope: Array
-    """d value / d beta, NaN where unknown."""
+    fx_mean: Array
+    half_ndata: float
+    """The slope in log beta is half_ndata - beta fx_mean."""
 
     @property
     def usable(self) -> Array:
@@ -32,21 +33,32 @@ class Point(NamedTuple):
     value: Array
     doubt: Array
     """The error of interpolating."""
-    tstep: Array
-    """The ladder point at or just past beta."""
+    position: Array
+    """The index in the ladder, with a fraction between two points."""
+
+    @property
+    def tstep(self) -> Array:
+        """The ladder point at or just past beta."""
+        return np.asarray(np.ceil(self.position), int)
+
+    def sampled(self, values: Array) -> Array:
+        """A (run, tstep) array, interpolated linearly."""
+        runs, lower = np.arange(len(values)), np.asarray(self.position, int)
+        share = self.position - lower
+        return np.asarray((1 - share) * values[runs, lower] + share * values[runs, self.tstep])
 
 
 class _Stencil:
     def __init__(self, curve: Curve, centre: Array) -> None:
         index = np.clip(centre[:, None] + [-1, 0, 1], 0, curve.beta.shape[1] - 1)
-        beta, value, slope = (np.take_along_axis(x, index, axis=1) for x in curve)
+        beta, value, fx_mean = (np.take_along_axis(x, index, axis=1) for x in curve[:3])
         self.centre, self.beta, self.value = centre, beta[:, 1:2], value[:, 1:2]
         self.ends = t = np.log(beta / self.beta)[:, ::2]
         rise, x = value[:, ::2] - self.value, np.expm1(t)
         determinant = x[:, :1] * t[:, 1:] - x[:, 1:] * t[:, :1]
         self.b = (rise[:, :1] * t[:, 1:] - rise[:, 1:] * t[:, :1]) / determinant
         self.c = (x[:, :1] * rise[:, 1:] - x[:, 1:] * rise[:, :1]) / determinant
-        bend = slope * beta - (self.b * beta / self.beta + self.c)
+        bend = curve.half_ndata - beta * fx_mean - (self.b * beta / self.beta + self.c)
         # Slopes that would bend the law by more than its own curvature are noise, or not slopes.
         limit = np.abs(self.b) * np.abs(t).min(axis=1, keepdims=True) / 2
         self.bend = np.where((np.abs(bend) <= limit).all(axis=1, keepdims=True), bend, 0)
@@ -64,7 +76,10 @@ class _Stencil:
     def point(self, t: Array) -> Point:
         beta, value = self.beta * np.exp(t), self.value + self.rise(t)
         doubt = np.abs(self.correction(t)) / 4
-        return Point(beta[:, 0], value[:, 0], doubt[:, 0], self.centre + (t[:, 0] > 0))
+        offset = np.nan_to_num(
+            t / np.where(t < 0, -self.ends[:, :1], self.ends[:, 1:]), posinf=0, neginf=0
+        )
+        return Point(beta[:, 0], value[:, 0], doubt[:, 0], self.centre + offset[:, 0].clip(-1, 1))
 
 
 def maximum(curve: Curve) -> tuple[Point, Array]:
@@ -84,7 +99,9 @@ def maximum(curve: Curve) -> tuple[Point, Array]:
         t += span * np.nan_to_num((above - below) / (4 * here - 2 * above - 2 * below)).clip(-1, 1)
         inner = stencil.point(t)
     found = np.where(usable.any(axis=1), 1, np.nan)
-    at_end = Point(found * curve.beta[runs, centre], found * curve.value[runs, centre], 0 * found, centre)
+    at_end = Point(
+        found * curve.beta[runs, centre], found * curve.value[runs, centre], 0 * found, centre
+    )
     return Point(*(np.where(end == 0, a, b) for a, b in zip(inner, at_end, strict=True))), end
 
 
@@ -93,15 +110,17 @@ def at(curve: Curve, beta: float) -> Point:
     usable, runs = curve.usable, np.arange(len(curve.beta))
     first, last = usable.argmax(axis=1), usable.shape[1] - 1 - usable[:, ::-1].argmax(axis=1)
     with np.errstate(all="ignore"):
-        distance = np.where(usable, np.abs(np.log(curve.beta / beta)), np.inf)
-        nearest = distance.argmin(axis=1)
+        nearest = np.clip(np.count_nonzero(curve.beta < beta * (1 - 1e-9), axis=1), first, last)
+        on_point = np.abs(curve.beta[runs, nearest] / beta - 1) < 1e-9
+        hotter = np.maximum(nearest - 1, first)
+        is_nearer = curve.beta[runs, hotter] * curve.beta[runs, nearest] > beta**2
+        nearest = np.where(is_nearer & ~on_point, hotter, nearest)
         stencil = _Stencil(curve, np.clip(nearest, first + 1, last - 1))
         between = stencil.point(np.log(beta / stencil.beta))
-    on_point = distance[runs, nearest] < 1e-9
     inside = (curve.beta[runs, first] < beta) & (beta < curve.beta[runs, last]) & (last > first + 1)
     return Point(
         np.full(len(runs), beta),
         np.where(on_point, curve.value[runs, nearest], np.where(inside, between.value, np.nan)),
         np.where(on_point, 0, between.doubt),
-        np.where(on_point | ~inside, nearest, between.tstep),
+        np.where(on_point | ~inside, nearest, between.position),
     )

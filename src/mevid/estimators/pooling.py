@@ -42,29 +42,36 @@ def pool(value: Array, noise: Array, bias: Array, effort: Array, power: int = 1)
     error = np.sqrt(noise**2 + bias**2) + 1e-12
     middle = np.partition(error, (len(error) - 1) // 2)[(len(error) - 1) // 2]
     group = 1000 * effort[used] + np.nan_to_num(np.rint(np.log(error / middle) / np.log(_ALIKE)))
-    members = [np.flatnonzero(group == label) for label in set(group.tolist())]
-    means, noises, biases = np.array([_alike(value[m], noise[m], bias[m], power) for m in members]).T
+    members = [np.flatnonzero(group == label) for label in sorted(set(group.tolist()))]
+    *groups, within = zip(
+        *(_alike(value[m], noise[m], bias[m], power) for m in members), strict=True
+    )
+    means, noises, biases = np.array(groups)
     weights = 1 / (np.nan_to_num(noises, nan=1e6) ** 2 + biases**2 + 1e-24)
     weights /= weights.sum()
-    for some, weight in zip(members, weights, strict=True):
-        shares[used[some]] = weight / len(some)
+    for some, weight, relative in zip(members, weights, within, strict=True):
+        shares[used[some]] = np.maximum(weight * relative / len(some), 1e-300)
     mean = weights @ means
     between = np.sqrt(weights @ (means - mean) ** 2 / max(len(means) - 1, 1))
     pooled_noise = np.maximum(np.sqrt(np.square(weights * noises).sum()), between)
-    return Pooled(mean, pooled_noise, weights @ biases, value.std(ddof=1), _tension(value, error), shares)
+    return Pooled(
+        mean, pooled_noise, weights @ biases, value.std(ddof=1), _tension(value, error), shares
+    )
 
 
-def _alike(value: Array, noise: Array, bias: Array, power: int) -> tuple[float, float, float]:
+def _alike(
+    value: Array, noise: Array, bias: Array, power: int
+) -> tuple[float, float, float, Array]:
     count, top = len(value), (power * value).max()
     relative = np.exp(power * value - top)
     mean = power * (top + np.log(relative.mean()))
     relative /= relative.mean()
     propagated = np.sqrt(np.square(relative * noise).sum()) / count
     if count == 1:
-        return mean, propagated, bias[0]
+        return mean, propagated, bias[0], relative
     # The spread of Z saturates when one run dominates, and that of log Z does not.
     between = max(relative.std(ddof=1), value.std(ddof=1)) / np.sqrt(count)
-    return mean, np.fmax(propagated, between), bias.mean()
+    return mean, np.fmax(propagated, between), bias.mean(), relative
 
 
 def _tension(value: Array, error: Array) -> float:

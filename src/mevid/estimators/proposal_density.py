@@ -58,7 +58,9 @@ def density(parents: Array, points: Array, period: Array, walkers: int) -> Densi
             # Results that underflow are many times slower to compute.
             np.exp2(np.maximum(kernel, floor, out=kernel), out=kernel)
             for axis in np.flatnonzero(period):
-                gap = points[block][tile, axis, None].astype(dtype) - parents[block, axis].astype(dtype)
+                gap = points[block][tile, axis, None].astype(dtype) - parents[block, axis].astype(
+                    dtype
+                )
                 kernel *= _wrapped_kernel(gap, float(period[axis]))
             total[block][tile] = kernel @ summing
 

@@ -30,7 +30,6 @@ _FEWEST_EFFECTIVE = 25
 _LONELY = 0.8
 
 
-
 @dataclass(frozen=True)
 class Proposals:
     """Rows of (f, point, parent), in batches that each span the whole run in order of time."""
@@ -110,7 +109,9 @@ def recycle(proposals: Proposals, step: Array, region: Region, beta: Array, work
     totals, tails = next(weighed)
     for sums, more in weighed:
         totals = [total + part for total, part in zip(totals, sums, strict=True)]
-        tails = [pareto.largest(np.concatenate(two), _TAIL) for two in zip(tails, more, strict=True)]
+        tails = [
+            pareto.largest(np.concatenate(two), _TAIL) for two in zip(tails, more, strict=True)
+        ]
 
     plain = surface_correction.Plain.of(totals[0], beta, count, axes)
     pareto_k = np.interp(np.arange(len(beta)), tail_steps, [pareto.tail_index(t) for t in tails])
@@ -155,7 +156,9 @@ def _levels(lowest: Array, fair: Array, thinning: int) -> list[tuple[Array, floa
     levels = []
     for top in np.geomspace(most, fewest, min(3, 1 + int(np.log10(most / fewest) * 1.5))):
         # Half the points are spread evenly in rank, and half lean to the bottom.
-        wanted = np.append(np.linspace(0, top, _FIT_POINTS // 2), np.geomspace(1, top, _FIT_POINTS // 2))
+        wanted = np.append(
+            np.linspace(0, top, _FIT_POINTS // 2), np.geomspace(1, top, _FIT_POINTS // 2)
+        )
         chosen = np.unique(np.searchsorted(rank, wanted))
         levels.append((rows[chosen], float(rows[np.searchsorted(rank, 0.7 * top), 0])))
     return levels

@@ -41,7 +41,9 @@ class Bins:
         """One histogram for each array of weights."""
         excess = f - self.origin
         index = self.index(excess)
-        sums = [[np.bincount(index, w, _BINS), np.bincount(index, w * excess, _BINS)] for w in weights]
+        sums = [
+            [np.bincount(index, w, _BINS), np.bincount(index, w * excess, _BINS)] for w in weights
+        ]
         return np.array(sums, float)
 
 

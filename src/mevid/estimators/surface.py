@@ -114,7 +114,9 @@ def _fit_basin(points: Array, f: Array) -> Basin | None:
         if degree > 2 and count > min(_MOST_TERMS, len(points) / _POINTS_PER_TERM):
             break
         terms = polynomial.monomials(standard, degree) * weight
-        even, odd = (polynomial.least_squares(terms[:, h::2], (excess * weight)[h::2]) for h in (0, 1))
+        even, odd = (
+            polynomial.least_squares(terms[:, h::2], (excess * weight)[h::2]) for h in (0, 1)
+        )
         missed = np.where(np.arange(len(f)) % 2, even @ terms, odd @ terms) - excess * weight
         score = np.sqrt(np.mean(missed**2))
         if score < _WORTHWHILE * least:

@@ -134,7 +134,9 @@ def prepare(
         return None
     lowest = min(bins.origin, float(drawn.value.min()))
     # With so many points, f cannot reach much lower than they do: such a dip is the fit's own.
-    if bins.origin - lowest > (0.05 + 2 / (100 ** (1 / axes) - 1)) * (surface.ceiling - bins.origin):
+    if bins.origin - lowest > (0.05 + 2 / (100 ** (1 / axes) - 1)) * (
+        surface.ceiling - bins.origin
+    ):
         return None
     own_bins = Bins(lowest, bins.coldest_beta)
     count = surface_integral.REPLICATES

@@ -45,7 +45,9 @@ def sample(
         stages = _stages(basin.frame, evaluate, surface.ceiling, coldest_beta, rng)
         count = max(32, size // len(surface.basins))
         axes = len(basin.frame.mean)
-        points = np.concatenate([s.coloured(_normals(REPLICATES, count, axes, rng)) for s in stages])
+        points = np.concatenate(
+            [s.coloured(_normals(REPLICATES, count, axes, rng)) for s in stages]
+        )
         value, uncertainty = evaluate(points)
         valid = np.flatnonzero(np.isfinite(value))
         inside = points[valid]

@@ -58,10 +58,14 @@ class Target:
         return base, np.where(inside & (base + tilt > self.level), tilt, -np.inf)
 
     def normalised(self, count: int, rng: np.random.Generator) -> "Target":
-        draws = (self.mixture.draw(_POINTS_AT_ONCE, rng) for _ in range(1 + count // _POINTS_AT_ONCE))
+        draws = (
+            self.mixture.draw(_POINTS_AT_ONCE, rng) for _ in range(1 + count // _POINTS_AT_ONCE)
+        )
         factor = np.exp(np.concatenate([self._base_and_factor(some)[1] for some in draws]))
         mass = factor.mean()
-        return replace(self, log_mass=np.log(mass), mass_variance=factor.var() / len(factor) / mass**2)
+        return replace(
+            self, log_mass=np.log(mass), mass_variance=factor.var() / len(factor) / mass**2
+        )
 
 
 def fit(
@@ -110,7 +114,10 @@ def _walls(frame: Gaussian, points: Array, drawn: Array, effective: float) -> tu
     standard = frame.whitened(points[:: 1 + len(points) // 200_000])
     pieces = np.array_split(standard, 1 + len(standard) // 4096)
     extent = np.max([(directions @ some.T).max(axis=1) for some in pieces], axis=0)
-    spill = np.mean([(directions @ s.T > extent[:, None]).mean(axis=1) for s in np.array_split(drawn, 5)], axis=0)
+    spill = np.mean(
+        [(directions @ s.T > extent[:, None]).mean(axis=1) for s in np.array_split(drawn, 5)],
+        axis=0,
+    )
     is_axis = np.arange(len(directions)) % (len(directions) // 2) < len(axes)
     is_wall = is_axis | (spill > min(4 / effective, 0.01))
     return directions[is_wall], extent[is_wall]

@@ -25,7 +25,9 @@ def extrapolated(beta: Array, log_z: Array, fx_mean: Array, fx_error: Array, siz
     first, mean = beta[:, 0], fx_mean[:, 0]
     with np.errstate(all="ignore"):
         if beta.shape[1] > 1:
-            mean = np.where(np.isnan(mean), (log_z[:, 0] - log_z[:, 1]) / (beta[:, 1] - first), mean)
+            mean = np.where(
+                np.isnan(mean), (log_z[:, 0] - log_z[:, 1]) / (beta[:, 1] - first), mean
+            )
         height = np.maximum(mean - np.fmin.reduce(fx_mean, axis=1), 1e-300)
         bend = np.clip(first * size[:, 0] * fx_error[:, 0] ** 2 / height, 1e-9, _MOST_BEND)
         # The walls cut off the gamma law's tail, so a sharp bend goes into the doubt alone.

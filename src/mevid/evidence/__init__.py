@@ -1,0 +1,86 @@
+"""Choosing and pooling estimators over Runs: a module for each kind, with `derive` and `pool`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mevid.errors import MevidError
+from mevid.estimators import documented
+from mevid.evidence import least_squares, options, posterior, tempered
+from mevid.evidence.options import Options
+from mevid.evidence.result import Result, warnings
+from mevid.findings import GRAVE_BITS
+from mevid.parallel import Work
+from mevid.provenance import with_history
+from mevid.run import Runs
+from mevid.version import ESTIMATOR_VERSION
+
+__all__ = ["Options", "Result", "can_compute", "compute", "computed", "pool", "refreshed"]
+
+
+def compute(runs: Runs, given: Options, work: Work) -> tuple[Runs, Result]:
+    """Derive every variable afresh."""
+    runs = _derived(runs, given, work)
+    result = pool(runs)
+    attrs = with_history(runs.attrs, f"compute {options.described(runs)}".strip())
+    return replace(_with_pooled(runs, result), attrs=attrs), result
+
+
+def can_compute(runs: Runs) -> bool:
+    """Whether the runs need no option that has not been given."""
+    return runs.kind != "least_squares" or "ndata" in runs
+
+
+def computed(runs: Runs) -> Runs:
+    """The runs with current per-run results: the stored ones, or else derived here and now."""
+    if runs["estimator_version"] == ESTIMATOR_VERSION and "findings" in runs:
+        return runs
+    if not can_compute(runs):
+        raise MevidError(
+            "the evidence has not been computed yet. Run `mevid compute` with -n first."
+        )
+    return _derived(runs, Options(), Work())
+
+
+@np.errstate(all="ignore")
+def _derived(runs: Runs, given: Options, work: Work) -> Runs:
+    runs = options.with_options(runs.without("compute", "pool"), given)
+    if runs.kind == "posterior":
+        runs = posterior.derive(runs, work)
+    else:
+        runs = tempered.derive(runs) if runs.kind == "tempered" else least_squares.derive(runs)
+    return runs.updated(
+        reliable=runs["findings"] & GRAVE_BITS == 0, estimator_version=ESTIMATOR_VERSION
+    )
+
+
+@np.errstate(all="ignore")
+def pool(runs: Runs, beta: float | None = None) -> Result:
+    """Pool computed runs. `beta` replaces the peak of ODAT-SE runs."""
+    if runs.kind == "least_squares":
+        return least_squares.pool(runs, beta)
+    return tempered.pool(runs) if runs.kind == "tempered" else posterior.pool(runs)
+
+
+def refreshed(runs: Runs) -> Runs:
+    """The runs, pooled again if some have been removed since they were pooled."""
+    if "pooled_runs" not in runs or runs["pooled_runs"] == len(runs):
+        return runs
+    runs = computed(runs)
+    return _with_pooled(runs, pool(runs))
+
+
+def _with_pooled(runs: Runs, result: Result) -> Runs:
+    runs = runs.without("pool")
+    if runs.kind != "posterior" and runs.shared_ladder() is not None:
+        mean, std, count = documented.over_runs(runs["log_evidence"], ~np.isnan(runs["beta"]))
+        runs = runs.updated(log_evidence_mean=mean, log_evidence_std=std, run_count=count)
+    return runs.updated(
+        pooled_log_evidence=result.pooled.value,
+        pooled_error=result.pooled.error,
+        pooled_beta=result.beta,
+        pooled_method=result.method.label,
+        pooled_reliable=result.reliable,
+        pooled_warnings="\n".join(warnings(runs, result)),
+        pooled_runs=len(runs),
+    )

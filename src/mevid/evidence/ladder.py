@@ -17,23 +17,29 @@ _FEWEST_CORRECTING_POINTS = 25
 class Refined(NamedTuple):
     estimate: Estimate
     method: Array
+    volume: Array
+    """What the recycled estimates were divided by."""
 
 
 def is_absolute(runs: Runs) -> Array:
     """Whether column 5 must be taken as log Z itself, for want of a header and of a first 0."""
-    return np.asarray((runs["log_z"][:, 0] != 0) & ~runs["relative_log_z"] & (runs["beta"][:, 0] > 0))
+    return np.asarray(
+        (runs["log_z"][:, 0] != 0) & ~runs["relative_log_z"] & (runs["beta"][:, 0] > 0)
+    )
 
 
 def refined(runs: Runs) -> Refined:
     from_prior, step_variance = from_ladder(runs)
     method = np.where(np.isnan(runs["beta"]), np.int8(Method.NONE), np.int8(Method.LADDER))
+    volumes = np.array(runs["prior_volume"])
     if "recycled_log_z" not in runs:
-        return Refined(from_prior, method)
+        return Refined(from_prior, method, volumes)
     best = Estimate(*np.array(from_prior))
     for run in np.flatnonzero(np.isfinite(runs["recycled_log_z"]).any(axis=1)):
         ladder = Estimate(*(field[run] for field in from_prior))
         plain, surface = (stored(runs, prefix, run) for prefix in ("recycled", "surface"))
         volume = _volume(runs, run, ladder, best_of([plain, surface])[0])
+        volumes[run] = np.exp(volume.log)
         if runs["chosen_start"][run] and not volume.noise:
             ladder = ladder.where(np.array(False))
         estimate, choice = splice.splice(ladder, step_variance[run], plain, surface, volume)
@@ -47,7 +53,7 @@ def refined(runs: Runs) -> Refined:
             Method.ANCHORED_LADDER,
         ]
         method[run] = np.choose(choice, options)
-    return Refined(best, method)
+    return Refined(best, method, volumes)
 
 
 def stored(runs: Runs, prefix: str, run: int | slice = slice(None)) -> Estimate:
@@ -56,14 +62,16 @@ def stored(runs: Runs, prefix: str, run: int | slice = slice(None)) -> Estimate:
 
 def from_ladder(runs: Runs) -> tuple[Estimate, Array]:
     """The estimate from column 5, and the part of its variance that the ladder's steps give."""
-    start, variance = _start(runs), ladder_variance(runs)
-    bias = np.broadcast_to(start.bias[:, None], variance.shape)
+    first, variance = start(runs), ladder_variance(runs)
+    bias = np.broadcast_to(first.bias[:, None], variance.shape)
     if "stale_share" in runs:
-        spread = np.sqrt(ladder_error.step_variance(runs["beta"], runs["fx_error"]) * runs["nreplica"])
+        spread = np.sqrt(
+            ladder_error.step_variance(runs["beta"], runs["fx_error"]) * runs["nreplica"]
+        )
         stale = np.nan_to_num(np.roll(runs["stale_share"], 1, axis=1) * spread)
         bias = bias + _STALE_BIAS * np.cumsum(stale, axis=1)
-    log_z = runs["log_z"] + start.log_z[:, None]
-    noise = np.sqrt(variance + start.noise[:, None] ** 2)
+    log_z = runs["log_z"] + first.log_z[:, None]
+    noise = np.sqrt(variance + first.noise[:, None] ** 2)
     noise[~np.isfinite(log_z)] = np.nan
     return Estimate(log_z, noise, bias, runs["fx_mean"]), variance
 
@@ -91,11 +99,13 @@ def ladder_variance(runs: Runs) -> Array:
 
 def genealogy_variance(runs: Runs) -> Array:
     """Var(log Z) from the time-zero families and their weights, whenever resampling came."""
-    relative = smc.lee_whiteley(runs["initial_family_ess"], runs["nreplica"], runs["resampling_events"])
+    relative = smc.lee_whiteley(
+        runs["initial_family_ess"], runs["nreplica"], runs["resampling_events"]
+    )
     return ladder_error.log_variance(relative)
 
 
-def _start(runs: Runs) -> warm_start.Start:
+def start(runs: Runs) -> warm_start.Start:
     """What to add to column 5 to make it log(Z/V)."""
     beta, log_z, first = runs["beta"], runs["log_z"], runs["log_z"][:, 0]
     columns = runs["fx_mean"], runs["fx_error"], runs["nreplica"]

@@ -64,7 +64,7 @@ def _opened(path: str) -> TextFile | Path | MevidError:
 def _shared_header(source: TextFile | Path | MevidError) -> bytes | None:
     """The comments above a small file's rows, without the digits in which seeds and dates differ."""
     if isinstance(source, TextFile) and source.is_small and source.head.endswith(b"\n"):
-        return _split_comments(source.head)[0].translate(None, b"123456789")
+        return _split_comments(source.head)[0].translate(None, b"0123456789")
     return None
 
 
@@ -84,7 +84,9 @@ def _read_joined(sources: Sequence[TextFile | Path | MevidError]) -> Runs | None
         line_ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
         edges = np.cumsum([len(comments[0]), *map(len, bodies)])
         counts = np.diff(np.searchsorted(line_ends, edges))
-        return _with_source(fx.read(table, Work(), counts.tolist()), files) if counts.all() else None
+        return (
+            _with_source(fx.read(table, Work(), counts.tolist()), files) if counts.all() else None
+        )
     except MevidError:
         return None
 
@@ -98,7 +100,9 @@ def _read(source: TextFile | Path | MevidError, columns: ColumnNames, work: Work
         return odatse.read(source, work)
     if source.head.startswith(HDF5_SIGNATURE):
         work.advance(1)
-        return sequince.read(source.path, Source(recorded_path(source.path), source.sha256(), sequince.FORMAT))
+        return sequince.read(
+            source.path, Source(recorded_path(source.path), source.sha256(), sequince.FORMAT)
+        )
     top = source.opening()[:1000].decode(errors="replace")
     for pattern, sort in _OTHER_SORTS.items():
         if re.search(pattern, top, re.MULTILINE):

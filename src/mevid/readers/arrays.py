@@ -47,11 +47,15 @@ def from_smc(
         if chosen is not None:
             chosen = np.asarray(chosen)
             if not are_indices(chosen, len(increment)):
-                raise MevidError(f"the ancestors of step {index} must be integers from 0 to {len(increment) - 1}.")
+                raise MevidError(
+                    f"the ancestors of step {index} must be integers from 0 to {len(increment) - 1}."
+                )
             log_weights, families = np.zeros(len(chosen)), families[chosen]  # type: ignore[index]
         resampling = Resampling(chosen is not None or ancestors is None, chosen, scheme or "")
         log_z = last.log_z + step.log_z_increment
-        states.append(State(beta[index + 1], log_z, step.variance, log_weights, families, [resampling]))
+        states.append(
+            State(beta[index + 1], log_z, step.variance, log_weights, families, [resampling])
+        )
     return tempered_run(states, _source("smc-arrays", beta, *increments))
 
 
@@ -68,9 +72,17 @@ def from_chain(
     sample = np.array([] if samples is None else samples, float)
     sample = sample[:, None] if sample.ndim == 1 and sample.size else sample
     prior = None if log_prior is None else np.asarray(log_prior, float)
-    prior = None if prior is None else _floats(prior + 0 * (likelihood > 0) if not prior.ndim else prior, "log_prior")
+    prior = (
+        None
+        if prior is None
+        else _floats(prior + 0 * (likelihood > 0) if not prior.ndim else prior, "log_prior")
+    )
     weight = None if weights is None else _floats(weights, "weights")
-    for what, array in (("log_prior", prior), ("weights", weight), ("samples", sample if sample.size else None)):
+    for what, array in (
+        ("log_prior", prior),
+        ("weights", weight),
+        ("samples", sample if sample.size else None),
+    ):
         if array is not None and (len(array) != len(likelihood) or array.ndim > 2):
             raise MevidError(f"{what} must have a row for each of the {len(likelihood)} draws.")
     for what, array in (("log_likelihood", likelihood), ("log_prior", prior)):

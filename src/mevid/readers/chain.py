@@ -76,7 +76,9 @@ def read(table: Table, names: list[str], given: ColumnNames, work: Work) -> Runs
             return None
         column = values[:, wanted.index(index)]
         if np.isnan(column).all():
-            raise MevidError(f"{table.path}: the {role} column, {names[index]}, is all NaN or empty.")
+            raise MevidError(
+                f"{table.path}: the {role} column, {names[index]}, is all NaN or empty."
+            )
         if not (valid := is_valid(column)).all():
             row = valid.argmin()
             raise table.error(lines[row], f", column {index + 1}: {column[row]} is no valid {role}")
@@ -150,7 +152,9 @@ def _columns(table: Table, names: list[str], given: ColumnNames) -> _Columns:
     if likelihood is None:
         raise MevidError(f"{table.path}: {missing_likelihood(names)}.")
     if re.fullmatch(_POSTERIOR, plain[likelihood]):
-        raise MevidError(f"{table.path}: {names[likelihood]} is a posterior, which is no likelihood.")
+        raise MevidError(
+            f"{table.path}: {names[likelihood]} is a posterior, which is no likelihood."
+        )
     counter = 0 if re.fullmatch(_COUNTER, plain[0]) else None
     weight = find(_WEIGHT) if format_ in ("cobaya", "table") else None
     replicate = find(_REPLICATE)
@@ -205,7 +209,11 @@ def _refuse_power_posterior(path: str, parameters: list[str], sample: Array) -> 
 
 def _refuse_plain_likelihood(path: str, name: str, values: Array, given: ColumnNames) -> None:
     """A log likelihood varies by about 1 over a posterior, so it cannot stay within 0 to 1."""
-    if plain_name(name) == "likelihood" and not given.likelihood and 0 <= values.min() <= values.max() <= 1:
+    if (
+        plain_name(name) == "likelihood"
+        and not given.likelihood
+        and 0 <= values.min() <= values.max() <= 1
+    ):
         raise MevidError(
             f"{path}: the column {name} lies between 0 and 1, so it seems not to be a logarithm. "
             "Take its log, or, if it is one, name it with --likelihood-column."

@@ -52,7 +52,9 @@ def read(table: Table, work: Work, counts: Sequence[int] | None = None) -> Runs:
     columns = _named_columns(_heading(layout)) or dict(zip(Ladder._fields, range(layout.width)))  # noqa: B905
     values, lines = table.read(list(columns.values()), work, vital=columns["log_z"])
     if table.unfinished:
-        raise table.error(table.unfinished, " is cut short", "Copy the file again, or delete the line")
+        raise table.error(
+            table.unfinished, " is cut short", "Copy the file again, or delete the line"
+        )
     counts = counts or [len(values)]
     if sum(counts) != len(values):
         raise MevidError(f"{table.path}: the files that follow it have blank rows or comments.")
@@ -74,7 +76,9 @@ def read(table: Table, work: Work, counts: Sequence[int] | None = None) -> Runs:
     _check_meaning(table, ladder)
     relative = np.full(len(counts), "z/z0" in layout.preamble.lower().replace(" ", ""))
     format_ = np.full(len(counts), FORMAT, object)
-    return Runs("least_squares", ladder._asdict() | {"relative_log_z": relative, "source_format": format_})
+    return Runs(
+        "least_squares", ladder._asdict() | {"relative_log_z": relative, "source_format": format_}
+    )
 
 
 def is_exchange(layout: Layout) -> bool:
@@ -112,7 +116,9 @@ def _check_rows(
     faults = {
         f", column {columns['beta'] + 1}: beta is not a finite number": ~np.isfinite(beta),
         f", column {columns['beta'] + 1}: beta is below 0": beta < 0,
-        f", column {columns['log_z'] + 1}: log Z is missing or not a number": np.isnan(ladder.log_z),
+        f", column {columns['log_z'] + 1}: log Z is missing or not a number": np.isnan(
+            ladder.log_z
+        ),
         " repeats the beta above it": rise == 0,
     }
     for fault, found in faults.items():
@@ -127,7 +133,9 @@ def _check_rows(
 
 def _check_meaning(table: Table, ladder: Ladder) -> None:
     """Refuse tables whose columns hold something other than what fx.txt's do."""
-    for run in np.flatnonzero(np.fmax.reduce(ladder.fx_mean[:, -3:], axis=1) > ladder.fx_mean[:, 0]):
+    for run in np.flatnonzero(
+        np.fmax.reduce(ladder.fx_mean[:, -3:], axis=1) > ladder.fx_mean[:, 0]
+    ):
         one = Ladder(*(column[run] for column in ladder))
         if _is_swapped(one, is_exchange(table.layout)):
             error = SwappedLadderError(
@@ -140,9 +148,13 @@ def _check_meaning(table: Table, ladder: Ladder) -> None:
     # Without names, a column too few or too many would put another quantity in column 5.
     count, log_z = ladder.nreplica, ladder.log_z
     if count.shape[1] > 2 and (count[:, 0] == 0).any() and (count[:, 1:3] < 0).all():
-        raise MevidError(f"{table.path}: log Z seems to be in column 4, not 5. Restore the columns.")
+        raise MevidError(
+            f"{table.path}: log Z seems to be in column 4, not 5. Restore the columns."
+        )
     if table.layout.width > 6 and (log_z[:, 0] >= 1).all() and (log_z == log_z.round()).all():
-        raise MevidError(f"{table.path}: column 5 holds counts, not log Z. Delete the extra column.")
+        raise MevidError(
+            f"{table.path}: column 5 holds counts, not log Z. Delete the extra column."
+        )
 
 
 def _is_swapped(ladder: Ladder, is_exchange: bool) -> bool:

@@ -75,7 +75,7 @@ def tempered_run(states: Sequence[State], source: Source) -> Runs:
 def are_indices(values: Array, count: int) -> bool:
     """Whether these are whole numbers that pick from `count` particles."""
     is_whole = values.ndim == 1 and values.size > 0 and values.dtype.kind in "iu"
-    return bool(is_whole and 0 <= values.min() and values.max() < count)
+    return bool(is_whole and values.min() >= 0 and values.max() < count)
 
 
 def _family_ess(families: Array | None, weights: Array) -> float:

@@ -29,7 +29,9 @@ def read(path: str, source: Source) -> Runs:
         except MevidError:
             raise
         except (KeyError, IndexError, TypeError, ValueError) as error:
-            raise MevidError(f"{path}: is a damaged or incomplete sequince result ({error}).") from error
+            raise MevidError(
+                f"{path}: is a damaged or incomplete sequince result ({error})."
+            ) from error
     if not runs:
         raise MevidError(f"{path}: this is a netCDF or HDF5 file that holds no sequince result.")
     return stack(runs)
@@ -73,7 +75,9 @@ def _states(path: str, result: Any) -> list[State]:
         raise MevidError(f"{path}: its states record no beta, so it is not a tempered SMC run.")
 
     initial = result.groups["initial_state"]
-    start = _state(initial, None) if initial.variables else states[0]._replace(log_z=0, families=None)
+    start = (
+        _state(initial, None) if initial.variables else states[0]._replace(log_z=0, families=None)
+    )
     beta = 0.0 if math.isnan(start.beta) or not initial.variables else start.beta
     # A run that was resumed does not hold the variance of its earlier steps.
     variance = np.nan if beta else 0.0
@@ -94,8 +98,14 @@ def _state(group: Any, output: Any) -> State:
         float(_scalar(group, "log_normalizing_constant")),
         float(_scalar(metadata, "log_normalizing_constant_increment_variance")),
         log_weights,
-        np.unique(families, return_inverse=True)[1] if families.shape == log_weights.shape else None,
-        [_resampling(s, len(log_weights)) for s in steps if {"resampled", "ess"} <= s.variables.keys()],
+        np.unique(families, return_inverse=True)[1]
+        if families.shape == log_weights.shape
+        else None,
+        [
+            _resampling(s, len(log_weights))
+            for s in steps
+            if {"resampled", "ess"} <= s.variables.keys()
+        ],
         accepted / attempted if attempted else np.nan,
     )
 

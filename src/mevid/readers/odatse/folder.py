@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from mevid.errors import MevidError, listing
 from mevid.estimators import recycling, smc
@@ -47,8 +46,7 @@ def read(folder: Path, work: Work) -> Runs:
     found = _Found(variables={"relative_log_z": True}, notes=located.notes)
     if (fx_path := located.output / "fx.txt").exists():
         _read_fx(fx_path, found)
-    # The matrices are small, and BLAS's own threads would only fight with ours.
-    with Spool() as spool, threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+    with Spool() as spool, np.errstate(all="ignore"):
         try:
             walks = _read_logs(located, spool, work)
             rebuilt = _rebuild(walks, spool, found, located)
@@ -56,7 +54,9 @@ def read(folder: Path, work: Work) -> Runs:
             if found.ladder is None:
                 raise MevidError(f"{located.output}: its logs cannot be used: {error}") from error
             if found.swapped:
-                raise MevidError(f"{found.swapped} Here its logs cannot be used: {error}") from error
+                raise MevidError(
+                    f"{found.swapped} Here its logs cannot be used: {error}"
+                ) from error
             if located.ranks:
                 found.notes.append(
                     f"The logs in {listing(located.ranks, 4)} do not match fx.txt and are not "
@@ -106,7 +106,9 @@ def _read_logs(located: Located, spool: Spool, work: Work) -> list[walk.Walk]:
     return walks
 
 
-def _rebuild(walks: list[walk.Walk], spool: Spool, found: _Found, located: Located) -> ladders.Rebuilt:
+def _rebuild(
+    walks: list[walk.Walk], spool: Spool, found: _Found, located: Located
+) -> ladders.Rebuilt:
     if walks[0].header.is_pamc:
         return ladders.pamc(walks, spool, found.ladder, _options(located))
     rebuilt = ladders.exchange(walks, spool, found.ladder, _options(located), bool(found.swapped))
@@ -159,11 +161,16 @@ def _use_logs(
     else:
         found.variables["chosen_start"] = seen.has_chosen_start()
         for one in located.settings[:1]:
-            found.notes.append(f"{one.path} is not this run's, and is not used: {seen.objection(one)}.")
+            found.notes.append(
+                f"{one.path} is not this run's, and is not used: {seen.objection(one)}."
+            )
     if len(seen.starts) > 1 and not found.variables["chosen_start"]:
         f = np.concatenate([one.start[:, F] for one in walks])
         start = smc.reweight(np.zeros(len(f)), -ladder.beta[0] * f)
-        found.variables |= {"start_log_z": start.log_z_increment, "start_error": start.variance**0.5}
+        found.variables |= {
+            "start_log_z": start.log_z_increment,
+            "start_error": start.variance**0.5,
+        }
     if proposals and np.isfinite(seen.f).any():
         _recycle(proposals, seen, settings, ladder.beta, found, work)
 
@@ -211,7 +218,9 @@ def _recycle(
             f"f is infinite in part of the region that {settings.path} allows, so the prior's "
             "volume is taken from the ladder."
         )
-    recycled = recycling.recycle(proposals, step, region, beta, work.part(1 - _READING_SHARE, proposals.batches))
+    recycled = recycling.recycle(
+        proposals, step, region, beta, work.part(1 - _READING_SHARE, proposals.batches)
+    )
     found.variables |= _named("recycled", recycled.plain) | _named("surface", recycled.with_surface)
     found.variables |= {"step": step, "effective_points": recycled.effective_points}
     found.variables["pareto_k"] = recycled.pareto_k

@@ -59,7 +59,9 @@ def pamc(walks: list[Walk], spool: Spool, fx: Ladder | None, options: dict[str, 
         if not np.isfinite(fx.log_z).all():
             notes.append("Column 5 of fx.txt underflowed, and log_z is rebuilt from the logs.")
     if annealed.stale_share.any():
-        notes.append("This version of ODAT-SE left f stale after resampling, which biases column 5.")
+        notes.append(
+            "This version of ODAT-SE left f stale after resampling, which biases column 5."
+        )
     from_beta0 = was_resampled_at_start(walks, ladder, options)
     events = annealed.resampling_events + from_beta0
     reason = smc.population_obstacle(sizes) or smc.skipping_obstacle(events)

@@ -19,10 +19,6 @@ class Located(NamedTuple):
     notes: list[str]
 
 
-def has_logs(output: Path) -> bool:
-    return any((output / "0" / name).exists() for name in _LOG_NAMES[:2])
-
-
 def locate(folder: Path) -> Located:
     with os_errors(folder, "read the folder"):
         notes: list[str] = []
@@ -69,7 +65,9 @@ def _output_folder(folder: Path, found: list[Settings]) -> Path:
     for candidate in (*named.values(), folder, folder / "output"):
         if _is_output(candidate):
             return Path(os.path.normpath(candidate)) if ".." not in candidate.parts else candidate
-    inner = [path for path in sorted(folder.iterdir()) if _is_output(path) or _is_output(path / "output")]
+    inner = [
+        path for path in sorted(folder.iterdir()) if _is_output(path) or _is_output(path / "output")
+    ]
     advice = f"Name the runs in it: {listing(inner, 3)}" if inner else "Give a run's output folder"
     raise MevidError(
         f"{folder}: holds no fx.txt and no 0/result.txt, so it is no ODAT-SE run of PAMC or "

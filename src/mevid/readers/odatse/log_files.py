@@ -44,7 +44,9 @@ class RankFiles:
         names = [file.path for file in self.files]
         if names[0].endswith("combined.txt"):
             tags = ("<result.txt> ", "<trial.txt> ")
-            streams = [_tagged(b, tag.encode()) for b, tag in zip(tee(streams[0]), tags, strict=True)]
+            streams = [
+                _tagged(b, tag.encode()) for b, tag in zip(tee(streams[0]), tags, strict=True)
+            ]
             names = [f"{names[0]} (counting its {tag}lines)" for tag in tags]
         self._result, *trial = map(Table, names, streams)
         self.header = _header(self._result)
@@ -55,7 +57,9 @@ class RankFiles:
     def stretches(self) -> Iterator[Stretch]:
         """A last step that was cut short is left out."""
         table = self._result
-        results = (c.values for c in table.chunks(range(table.layout.width), self._work, whole=True))
+        results = (
+            c.values for c in table.chunks(range(table.layout.width), self._work, whole=True)
+        )
         wanted = [STEP, *range(F, POINT + len(self.header.labels))]
         chunks = self._trial.chunks(wanted, self._work, whole=True) if self._trial else ()
         trials = _Cursor(chunk.values for chunk in chunks)
@@ -72,7 +76,9 @@ class RankFiles:
             trial = trials.take(steps * walkers)
             if trial is not None and (trial[:, 0] != result[:, :, STEP].ravel()).any():
                 raise MevidError(f"{self.files[-1].path}: its steps are not those of result.txt.")
-            yield Stretch(result, trial if trial is None else trial[:, 1:].reshape(steps, walkers, -1))
+            yield Stretch(
+                result, trial if trial is None else trial[:, 1:].reshape(steps, walkers, -1)
+            )
 
 
 def log_paths(folder: Path, prefer_combined: bool) -> list[Path]:
@@ -103,7 +109,9 @@ def _tagged(blocks: Iterable[bytes], tag: bytes) -> Iterator[bytes]:
         wanted = codes[np.minimum(starts + 1, len(codes) - 1)] == tag[1]
         edges = np.append(starts, len(block))[np.flatnonzero(np.diff(wanted, prepend=0, append=0))]
         view = memoryview(block)
-        yield b"".join(view[start:stop] for start, stop in edges.reshape(-1, 2).tolist()).replace(tag, b"")
+        yield b"".join(view[start:stop] for start, stop in edges.reshape(-1, 2).tolist()).replace(
+            tag, b""
+        )
 
 
 def _whole_steps(chunks: Iterable[Array], by_temperature: bool) -> Iterator[Array]:

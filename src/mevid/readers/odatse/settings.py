@@ -45,7 +45,9 @@ def read(path: Path) -> Settings | None:
         document = tomllib.loads(text)
         if "algorithm" not in document:
             return None
-        return Settings(path, text, hashlib.sha256(raw).hexdigest(), **_fields(document, path.parent))
+        return Settings(
+            path, text, hashlib.sha256(raw).hexdigest(), **_fields(document, path.parent)
+        )
     except KeyError as error:
         raise MevidError(f"{path}: lacks the setting {error}.") from error
     except (ValueError, TypeError, AttributeError, RecursionError, OverflowError) as error:

@@ -77,8 +77,10 @@ class Seen(NamedTuple):
         if len(step) != self.points.shape[1]:
             return f"it has {len(step)} parameters, and the logs have {self.points.shape[1]}"
         explored = self.explored
-        if (explored.lower < region.lower).any() or (explored.upper > region.upper).any() or (
-            not region.contains(self.points[np.isfinite(self.f)]).all()
+        if (
+            (explored.lower < region.lower).any()
+            or (explored.upper > region.upper).any()
+            or (not region.contains(self.points[np.isfinite(self.f)]).all())
         ):
             return "the walkers went outside its ranges or constraints"
         if not (len(region.matrix) or settings.chosen_start) and self._starts_huddle(region, 1):

@@ -64,7 +64,8 @@ def read(folder: Path, spool: Spool, work: Work, prefer_combined: bool) -> Walk:
     walk = Walk(files.header)
     # Resampling comes between temperatures, so only within one is a proposal's parent known.
     for _, stretches in groupby(
-        files.stretches(), lambda stretch: files.header.is_pamc and stretch.result[0, 0, TEMPERATURE]
+        files.stretches(),
+        lambda stretch: files.header.is_pamc and stretch.result[0, 0, TEMPERATURE],
     ):
         _follow(walk, stretches, spool, files.files[-1].path)
     if walk.steps < 2:
@@ -99,7 +100,12 @@ def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -
             _keep_proposals(walk, trial[known], before[known], spool)
             moved = taken
         if not header.is_pamc:
-            columns = result[:, :, STEP], header.beta(result[:, :, TEMPERATURE]), after[:, :, 0], moved
+            columns = (
+                result[:, :, STEP],
+                header.beta(result[:, :, TEMPERATURE]),
+                after[:, :, 0],
+                moved,
+            )
             walk.states.append(spool.put(np.stack(columns, axis=2).reshape(-1, 4)))
         accepted += moved[is_start:].sum()
         steps += len(result) - is_start
@@ -109,7 +115,9 @@ def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -
         place = places(last[:, state][:, 1:])
         walkers = spool.put(np.column_stack([last[:, F], first_f, place, last[:, -1]]))
         resampled = bool(walk.stops) and bool((last[:, -2] == 1).all())
-        walk.stops.append(Stop(header.beta(last[0, TEMPERATURE]), resampled, steps, accepted, walkers))
+        walk.stops.append(
+            Stop(header.beta(last[0, TEMPERATURE]), resampled, steps, accepted, walkers)
+        )
 
 
 def _keep_proposals(walk: Walk, trial: Array, parents: Array, spool: Spool) -> None:

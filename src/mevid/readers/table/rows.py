@@ -57,7 +57,9 @@ class Table:
     def error(self, line: int, fault: str, remedy: str = "Mend the line") -> MevidError:
         return MevidError(f"{self.path}: line {line}{fault}. {remedy}.")
 
-    def _numbered_blocks(self, last_cell_matters: bool, whole: bool) -> Iterator[tuple[bytes, range]]:
+    def _numbered_blocks(
+        self, last_cell_matters: bool, whole: bool
+    ) -> Iterator[tuple[bytes, range]]:
         line, previous = self.layout.first_line, b""
         for block in self._blocks:
             count = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))

@@ -1,0 +1,3 @@
+from mevid.cli import main
+
+main()

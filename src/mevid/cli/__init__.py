@@ -1,0 +1,48 @@
+"""The `mevid` command: it parses, calls and prints. Each command imports only what it needs."""
+
+import gc
+import os
+import signal
+import sys
+from contextlib import suppress
+
+
+def main() -> None:
+    # mevid spreads its own work over the cores, and starting BLAS's threads takes time.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Imports make many objects and no garbage, and arrays are freed without the collector.
+    gc.set_threshold(200_000, 50, 100)
+    # A batch system's SIGTERM should clean up just as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(AttributeError):
+            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = _status()
+    with suppress(OSError):
+        sys.stderr.flush()
+    # Every file is closed by now. This skips a slow teardown, and threads that Ctrl-C cut off.
+    os._exit(status)
+
+
+def _status() -> int:
+    from mevid.cli.terminal import say_error
+    from mevid.errors import MevidError
+
+    try:
+        from mevid.cli.app import app
+
+        try:
+            app(prog_name="mevid")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as done:
+        return int(done.code or 0)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 1
+    except MemoryError:
+        say_error("the input is too large for the memory limit of this process.")
+    except (MevidError, OSError) as error:
+        say_error(str(error))
+    return 1

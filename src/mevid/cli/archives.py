@@ -1,0 +1,141 @@
+"""The commands that work on one archive."""
+
+import os
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from mevid import figures
+from mevid.cli import options, painter, terminal
+from mevid.files import check_outputs, exclusively, write_all
+from mevid.parallel import Work, allowed_jobs
+
+if TYPE_CHECKING:
+    from mevid.run import Runs
+
+
+class PlotKind(StrEnum):
+    EVIDENCE = "evidence"
+    DIAGNOSTICS = "diagnostics"
+    TRACE = "trace"
+
+
+def opened(path: str, to_rewrite: bool = False) -> "Runs":
+    from mevid import archive
+
+    found = archive.read(path)
+    if to_rewrite:
+        archive.refuse_losing_groups(path, found)
+    if not found.is_intact:
+        terminal.warn([f"{path}: {archive.CHANGED}."])
+    return found.runs
+
+
+def compute(
+    path: options.Archive,
+    ndata: Annotated[str | None, options.NDATA] = None,
+    weight: options.Weight = None,
+    volume: options.Volume = None,
+    burn_in: options.BurnIn = None,
+    parameters: options.Parameters = None,
+    output: Annotated[
+        str | None,
+        Option("-o", "--output", metavar="ARCHIVE", help="Write here instead of in place."),
+    ] = None,
+    jobs: options.Jobs = None,
+) -> None:
+    """Add the evidence, its errors and the pooled result to an archive."""
+    from mevid import archive, evidence
+    from mevid.evidence.summary import headline
+    from mevid.text import report
+
+    output = output or path
+    in_place = os.path.realpath(output) == os.path.realpath(path)
+    given = evidence.Options(ndata, weight or None, volume, burn_in, parameters)
+    with exclusively(output), terminal.progress("Computing"):
+        runs, result = evidence.compute(opened(path, in_place), given, Work(allowed_jobs(jobs)))
+        if not in_place:
+            check_outputs([output], runs.source_paths())
+            archive.refuse_losing_runs(output, runs)
+        archive.write(runs, output)
+    summary = headline(runs, result)
+    terminal.say(report.headline(summary))
+    terminal.warn(summary["warnings"])
+
+
+def show(path: options.Archive, as_json: options.Json = False) -> None:
+    """Print the result, its error, what to distrust, and where it came from."""
+    from mevid.evidence.summary import summarize
+    from mevid.text import report
+
+    summary = summarize(opened(path))
+    if as_json:
+        terminal.say_json(summary)
+    else:
+        terminal.say(report.summary_report(summary))
+
+
+def export(
+    path: options.Archive,
+    output: Annotated[
+        str,
+        Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="- for standard output; a .csv name for every variable.",
+        ),
+    ] = "model_evidence.txt",
+) -> None:
+    """Write the documented text format, or a tidy CSV table."""
+    from mevid import text
+
+    if output == "-":
+        sys.stdout.write(text.as_text(opened(path)))
+        return
+    check_outputs([output], [path])
+    with terminal.progress("Writing"):
+        text.export(opened(path), output)
+
+
+def plot(
+    path: options.Archive,
+    output: Annotated[
+        str, Option("-o", "--output", metavar="FILE", help="Its extension gives the format.")
+    ] = "model_evidence.png",
+    kind: Annotated[PlotKind, Option(help="What to draw.")] = PlotKind.EVIDENCE,
+    auto_focus: options.AutoFocus = False,
+    focus_factor: options.FocusFactor = 0.5,
+    refined: Annotated[
+        bool | None, Option(help="Draw the refined curve too.", show_default="where logs gave one")
+    ] = None,
+) -> None:
+    """Plot the evidence against beta, its diagnostics, or the chains' traces."""
+    output = figures.with_extension(output)
+    check_outputs([output], [path])
+    with painter.started(allowed_jobs(None)) as render:
+        runs = opened(path)
+        check_outputs([output], runs.source_paths())
+        write_all(
+            {output: render(figures.drawing(runs, kind, auto_focus, focus_factor, refined), output)}
+        )
+
+
+def verify(
+    path: options.Archive,
+    sources: Annotated[bool, Option("--sources", help="Rehash the source files too.")] = False,
+    jobs: options.Jobs = None,
+) -> None:
+    """Check an archive's schema and digest, and recompute what was derived."""
+    from mevid import verification
+
+    with terminal.progress("Verifying"):
+        passed, faults = verification.verify(path, sources, Work(allowed_jobs(jobs)))
+    for check in passed:
+        terminal.say(f"ok: {check}")
+    if faults:
+        terminal.say_error("\n  ".join([f"{path} failed verification:", *faults]))
+        raise typer.Exit(1)

@@ -1,0 +1,132 @@
+"""`mevid ingest`"""
+
+import os
+import sys
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from mevid.cli import options, terminal
+from mevid.cli.archives import opened
+from mevid.errors import MevidError, listing, os_errors
+
+
+def ingest(
+    paths: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="PATH...",
+            help="fx.txt files, ODAT-SE run folders, sequince results or MCMC logs.",
+        ),
+    ] = None,
+    output: Annotated[
+        str, Option("-o", "--output", metavar="ARCHIVE", help="The archive to write.")
+    ] = "runs.nc",
+    attr: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="Metadata; repeatable.")
+    ] = None,
+    run_attr: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="Metadata of just these runs; repeatable."),
+    ] = None,
+    append: Annotated[bool, Option("--append", help="Add the runs to the archive.")] = False,
+    force: Annotated[bool, Option("--force", help="Replace the archive.")] = False,
+    from_list: options.FromList = None,
+    likelihood_column: options.LikelihoodColumn = None,
+    prior_column: options.PriorColumn = None,
+    jobs: options.Jobs = None,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Have the workers of this dask scheduler read the runs."),
+    ] = None,
+) -> None:
+    """Read the runs of one model into a netCDF archive."""
+    from mevid import archive, collection
+    from mevid.collection.merge import metadata
+    from mevid.files import check_outputs, exclusively
+    from mevid.readers.chain import ColumnNames
+
+    if append and force:
+        raise typer.BadParameter("give either --append or --force.")
+    paths = all_paths(paths, from_list)
+    attrs, run_attrs = metadata(_pairs(attr), "--attr"), metadata(_pairs(run_attr), "--run-attr")
+    check_outputs([output], [*paths, *filter(None, [from_list])])
+
+    def exists() -> bool:
+        found = os.path.isfile(output) and os.path.getsize(output) > 0
+        if found and not (append or force):
+            raise MevidError(
+                f"{output}: already exists. Add to it with --append, or replace it with --force."
+            )
+        return found
+
+    exists()
+    with _executor(scheduler) as executor, terminal.progress("Reading", len(paths)) as advance:
+        parts = collection.gather(
+            paths, ColumnNames(likelihood_column, prior_column), jobs, executor, advance
+        )
+    with exclusively(output):
+        old = opened(output, to_rewrite=True) if exists() and append else None
+        runs, warnings = collection.merge(parts, attrs, run_attrs, onto=old)
+        check_outputs([output], runs.source_paths())
+        archive.write(runs, output)
+    notes = {
+        note: None for part in parts for note in "\n".join(part["source_notes"]).split("\n") if note
+    }
+    terminal.warn([*warnings, *notes])
+    hint = " -n NDATA" * (runs.kind == "least_squares" and "ndata" not in runs)
+    count = f"{len(runs)} run{'s' * (len(runs) != 1)}"
+    terminal.say(
+        f"{output}: {count} ({listing(runs['run'], 4)}). Next: mevid compute {output}{hint}"
+    )
+
+
+def all_paths(paths: list[str] | None, from_list: str | None) -> list[str]:
+    if from_list is None:
+        if not paths:
+            raise typer.BadParameter("give at least one file or folder, or --from-list.")
+        return paths
+    with os_errors(from_list, "read the list"):
+        content = sys.stdin.buffer.read() if from_list == "-" else Path(from_list).read_bytes()
+    lines = content.removeprefix(b"\xef\xbb\xbf").splitlines()
+    return [*(paths or []), *(os.fsdecode(line.strip()) for line in lines if line.strip())]
+
+
+def _pairs(given: list[str] | None) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for pair in given or []:
+        key, equals, value = pair.partition("=")
+        if not equals or pairs.setdefault(key, value) != value:
+            raise typer.BadParameter(
+                f"metadata must be KEY=VALUE, with each key once, not {pair!r}."
+            )
+    return pairs
+
+
+@contextmanager
+def _executor(scheduler: str | None) -> Iterator[Executor | None]:
+    if scheduler is None:
+        yield None
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise MevidError(
+            "--scheduler needs dask.distributed. Install mevid with its extra `cluster`."
+        ) from None
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise MevidError(f"{scheduler}: cannot reach a dask scheduler there: {error}") from error
+    try:
+        with client:
+            yield client.get_executor(pure=False)
+    except (KilledWorker, CancelledError) as error:
+        raise MevidError(
+            f"{scheduler}: the cluster could not finish, so nothing was written: {error}"
+        ) from error

@@ -1,0 +1,55 @@
+"""A second process that imports matplotlib while this one reads and computes.
+
+That import is most of a small command's time. In a thread it would hold the interpreter's lock.
+"""
+
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, NoReturn
+
+from mevid import figures
+
+
+@contextmanager
+def started(jobs: int) -> Iterator[Callable[[figures.Drawing, str], bytes]]:
+    """Yields `figures.rendered`, or its stand-in for one call. Enter before any thread starts."""
+    if jobs < 2 or sys.platform != "linux":
+        yield figures.rendered
+        return
+    (child_in, parent_out), (parent_in, child_out) = os.pipe(), os.pipe()
+    if not (child := os.fork()):
+        os.close(parent_out)
+        _paint(open(child_in, "rb"), open(child_out, "wb"))  # noqa: SIM115
+    os.close(child_in)
+    os.close(child_out)
+    with open(parent_in, "rb") as replies:
+
+        def rendered(draw: figures.Drawing, path: str) -> bytes:
+            try:
+                with open(parent_out, "wb") as requests:
+                    pickle.dump((draw, path), requests)
+                return pickle.load(replies)  # type: ignore[no-any-return]
+            except (OSError, EOFError):
+                # Whatever stopped the painter will be raised here, where it can be reported.
+                return figures.rendered(draw, path)
+
+        try:
+            yield rendered
+        finally:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+
+
+def _paint(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
+    try:
+        ax = figures.new_axes()
+        draw, path = pickle.load(requests)
+        draw(ax)
+        pickle.dump(figures.encoded(ax, path), replies)
+        replies.flush()
+    finally:
+        os._exit(0)

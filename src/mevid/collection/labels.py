@@ -1,0 +1,46 @@
+"""Short unique labels for runs, from their paths."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+_SAY_NOTHING = {"", "fx", "output", "result", "results", "combined", "weight"}
+_COMPRESSED = (".gz", ".bz2", ".xz")
+
+
+def labels(paths: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
+    """The last telling part of each path, with as many of its parents as make it unique."""
+    taken = set(taken)
+    parts = {path: _telling_parts(path) for path in paths}
+    names = {path: telling[-1] for path, telling in parts.items()}
+    for depth in range(2, max(map(len, parts.values())) + 1):
+        counts = Counter(names.values())
+        clashing = [path for path, name in names.items() if counts[name] > 1 or name in taken]
+        if not clashing:
+            break
+        longer = {path: "/".join(parts[path][-depth:]) for path in clashing}
+        # Paths that no parent could tell apart are numbered instead.
+        alike = Counter(tuple(parts[path]) for path in clashing)
+        names |= {path: name for path, name in longer.items() if alike[tuple(parts[path])] == 1}
+    chosen, numbers = [], Counter[str]()
+    for path in paths:
+        label = name = names[path]
+        while label in taken:
+            numbers[name] += 1
+            label = f"{name}-{numbers[name] + 1}"
+        taken.add(label)
+        chosen.append(label)
+    return chosen
+
+
+def _telling_parts(path: str) -> list[str]:
+    *folders, name = path.split(os.sep)
+    stem = name.rpartition(".")[0] if name.endswith(_COMPRESSED) else name
+    base, _, extension = stem.rpartition(".")
+    stem = base if base and not extension.isdigit() else stem
+    # The logs of a run with no fx.txt lie in the folder of rank 0.
+    if stem in ("result", "combined", "weight") and name.endswith(".txt") and folders[-1:] == ["0"]:
+        folders.pop()
+    return [part for part in (*folders, stem) if part.lower() not in _SAY_NOTHING] or [
+        stem or "run"
+    ]

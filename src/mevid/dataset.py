@@ -1,0 +1,77 @@
+"""Between `Runs` and xarray's Dataset. The only importer of xarray."""
+
+from dataclasses import replace
+
+import numpy as np
+import xarray as xr
+from xarray import DataArray as DataArray
+from xarray import Dataset as Dataset
+
+from mevid import layout
+from mevid.errors import MevidError
+from mevid.run import Array, Labelled, Runs
+from mevid.schema import DIMENSIONS
+
+_IS_COORDINATE = "mevid_coordinate"
+
+
+def to_dataset(runs: Runs) -> xr.Dataset:
+    variables, attrs = layout.laid_out(runs)
+    dataset = xr.Dataset(
+        {name: _variable(*variable) for name, variable in variables.items()}, attrs=attrs
+    )
+    if runs.user_variables:
+        stored = {name: _variable(*variable) for name, variable in runs.user_variables.items()}
+        own = xr.decode_cf(xr.Dataset(stored), decode_coords=False, decode_timedelta=True).load()
+        named = {n for v in own.variables.values() for n in v.attrs.pop("coordinates", "").split()}
+        named |= {name for name, v in own.variables.items() if v.attrs.pop(_IS_COORDINATE, None)}
+        dataset = dataset.assign(own.variables).set_coords(named & own.variables.keys())
+    return dataset.set_coords({"beta"} & variables.keys())
+
+
+def _variable(dims: tuple[str, ...], values: Array, attrs: object) -> xr.Variable:
+    return xr.Variable(dims, values if values.flags.writeable else values.copy(), attrs)
+
+
+def to_runs(dataset: xr.Dataset) -> Runs:
+    """Without the user's own variables."""
+    if not isinstance(dataset, xr.Dataset):
+        raise MevidError(
+            f"expected a Dataset from mevid.ingest or mevid.load, not {type(dataset).__name__}."
+        )
+    variables = {
+        str(name): Labelled(
+            tuple(map(str, variable.dims)), np.asarray(variable.values), variable.attrs
+        )
+        for name, variable in dataset.variables.items()
+        if name in layout.OWN_NAMES
+    }
+    return layout.as_runs(variables, dataset.attrs, "the Dataset")
+
+
+def _user_part(dataset: xr.Dataset, runs: Runs) -> xr.Dataset:
+    """The user's own variables, cut as `runs` has been."""
+    own = dataset.drop_vars(layout.OWN_NAMES & dataset.variables.keys())
+    ragged = (DIMENSIONS - {"dataset"}) & own.sizes.keys() & runs.sizes.keys()
+    return own.isel({dim: slice(runs.sizes[dim]) for dim in ragged})
+
+
+def with_user_part(runs: Runs, dataset: xr.Dataset) -> xr.Dataset:
+    """`runs` as a Dataset that shares no memory with `dataset`, and has its user's variables."""
+    own = _user_part(dataset, runs)
+    return to_dataset(runs).assign(own.variables).set_coords(list(own.coords)).copy(deep=True)
+
+
+def to_stored_runs(dataset: xr.Dataset) -> Runs:
+    """With the user's own variables, encoded afresh as xarray would store them."""
+    runs = to_runs(dataset)
+    own, stored = _user_part(dataset, runs).drop_encoding(), {}
+    for name, variable in own.variables.items():
+        encoded = xr.conventions.encode_cf_variable(variable, name=name)
+        attrs = dict(encoded.attrs)
+        if name in own.coords and name not in own.dims:
+            attrs[_IS_COORDINATE] = "yes"
+        stored[str(name)] = Labelled(
+            tuple(map(str, encoded.dims)), np.asarray(encoded.values), attrs
+        )
+    return replace(runs, user_variables=stored)

@@ -1,0 +1,155 @@
+"""The evidence of ODAT-SE runs: a curve over the noise precision beta, reported at its peak."""
+
+import numpy as np
+
+from mevid.estimators import documented, peak, pooling
+from mevid.estimators.peak import Curve, Point
+from mevid.evidence import ladder
+from mevid.evidence.result import LARGEST_ERROR, Result, flags, judged, repeats
+from mevid.findings import Finding
+from mevid.run import Array, Runs
+from mevid.schema import Method
+
+_LARGEST_START_BIAS = 0.4
+_FEWEST_FAMILIES = 3
+_FEWEST_MOVING_WALKERS = 0.25
+_AT_END = int(Finding.PEAK_AT_HOT_END | Finding.PEAK_AT_COLD_END)
+_BAD_START = int(Finding.CHOSEN_START | Finding.WARM_START)
+
+
+def evidence_from(runs: Runs, log_z: Array, volume: float = 1) -> Array:
+    return documented.log_evidence(runs["beta"], log_z, volume, runs["ndata"], runs["weight"])
+
+
+def derive(runs: Runs) -> Runs:
+    estimate, method, volume = ladder.refined(runs)
+    runs = runs.updated(
+        log_evidence=evidence_from(runs, runs["log_z"], float(runs["volume"])),
+        log_evidence_refined=evidence_from(runs, estimate.log_z),
+        log_evidence_refined_error=estimate.error,
+        refined_bias=np.ascontiguousarray(estimate.bias),
+        refined_method=method,
+        refined_volume=volume,
+    )
+    point, end = peak.maximum(_curve(runs))
+    underflow = np.isinf(runs["log_z"]).any(axis=1)
+    at_end = {
+        Finding.PEAK_AT_HOT_END: (end < 0) & ~underflow,
+        Finding.PEAK_AT_COLD_END: (end > 0) & ~underflow,
+    }
+    return runs.updated(
+        peak_beta=point.beta,
+        peak_log_evidence=point.value,
+        peak_error=np.hypot(*_errors(runs, point)),
+        noise_sigma=1 / np.sqrt(2 * point.beta[:, None] * runs["weight"]),
+        findings=_findings(runs, point) | flags(at_end),
+    )
+
+
+def pool(runs: Runs, beta: float | None = None) -> Result:
+    """At `beta`, or at the peak of the pooled curve."""
+    curve, repeated = _curve(runs), repeats(runs)
+    if beta is not None:
+        return _pool_at(runs, curve, beta, repeated, at_end=0)
+    at_end, peaks = runs["findings"] & _AT_END, runs["peak_beta"]
+    preferences = (
+        (at_end == 0)
+        & np.isfinite(runs["peak_error"])
+        & (runs["findings"] & Finding.UNDERFLOW == 0),
+        (at_end == 0) & (runs["findings"] & Finding.UNDERFLOW == 0),
+        peaks == np.fmax.reduce(peaks),
+    )
+    guides = next((some for some in preferences if some.any()), np.ones(len(runs), bool))
+    result = _pool_at(runs, curve, np.sort(peaks[guides])[guides.sum() // 2], repeated, at_end)
+    # Near their peaks the curves are parabolas of one curvature, so theirs is the weighted mean.
+    shares = np.where(guides, result.pooled.shares, 0)
+    if np.count_nonzero(shares) < 2 or at_end[guides].any():
+        return result
+    beta = np.exp(np.average(np.log(peaks[guides]), weights=shares[guides]))
+    return _pool_at(runs, curve, float(beta), repeated, at_end)
+
+
+def pooled_curve(runs: Runs, betas: Array) -> tuple[Array, Array]:
+    """The pooled refined evidence and its error."""
+    curve, repeated = _curve(runs), repeats(runs)
+    pooled = [_pool_at(runs, curve, beta, repeated, at_end=0).pooled for beta in betas]
+    return np.array([one.value for one in pooled]), np.array([one.error for one in pooled])
+
+
+def _pool_at(runs: Runs, curve: Curve, beta: float, repeated: Array, at_end: Array | int) -> Result:
+    point = peak.at(curve, beta)
+    noise, bias = _errors(runs, point)
+    findings = _findings(runs, point) | at_end | flags({Finding.REPEATED_RUN: repeated})
+    value = np.where(repeated, np.nan, point.value)
+    well_started = np.isfinite(value + noise) & (findings & _BAD_START == 0)
+    value = np.where(well_started | ~well_started.any(), value, np.nan)
+    index = np.arange(len(runs)), point.tstep
+    methods = runs["refined_method"][index]
+    is_ladder = np.isin(methods, (Method.LADDER, Method.ANCHORED_LADDER))
+    effort = np.where(is_ladder, np.rint(np.log2(np.fmax(runs["nreplica"][:, 0], 1))), -1)
+    pooled = pooling.pool(value, noise, bias, effort)
+    method, found = judged(pooled, methods, findings)
+    found |= int(np.bitwise_or.reduce(findings)) & Finding.UNDERFLOW
+    return Result(
+        pooled, beta, method, found, findings, point.value, np.hypot(noise, bias), point.tstep
+    )
+
+
+def _curve(runs: Runs) -> Curve:
+    mean, method = runs["fx_mean"], runs["refined_method"]
+    if "recycled_fx_mean" in runs:
+        mean = np.where(
+            np.isin(method, (Method.RECYCLED, Method.MESH_SUM)), runs["recycled_fx_mean"], mean
+        )
+        with_surface = np.isin(method, (Method.RECYCLED_WITH_SURFACE, Method.GAUSSIAN_PEAK_SURFACE))
+        mean = np.where(with_surface, runs["surface_fx_mean"], mean)
+    return curve_of(runs, runs["log_evidence_refined"], mean)
+
+
+def curve_of(runs: Runs, log_evidence: Array, fx_mean: Array) -> Curve:
+    return Curve(runs["beta"], log_evidence, fx_mean, runs["ndata"].sum() / 2)
+
+
+def _errors(runs: Runs, point: Point) -> tuple[Array, Array]:
+    """The noise and the bias."""
+    error, bias = (
+        point.sampled(runs[name]) for name in ("log_evidence_refined_error", "refined_bias")
+    )
+    return np.sqrt(np.maximum(error**2 - bias**2, 0)), np.hypot(bias, point.doubt)
+
+
+def _findings(runs: Runs, point: Point) -> Array:
+    """What holds for each run at its point."""
+    index = np.arange(len(runs)), point.tstep
+    before = index[0], np.maximum(point.tstep - 1, 0)
+    error, method = np.hypot(*_errors(runs, point)), runs["refined_method"][index]
+    by_ladder = method == Method.LADDER
+    by_steps = by_ladder | (method == Method.ANCHORED_LADDER)
+    acceptance = (runs["acceptance"][before] + runs["acceptance"][index]) / 2
+    walkers = runs["nreplica"][index]
+    weight_spread = (runs["beta"][index] - runs["beta"][before]) * runs["fx_error"][before]
+    effective = runs["effective_points"][index]
+    reached = np.isfinite(point.value)
+    return flags(
+        {
+            Finding.UNDERFLOW: np.isinf(runs["log_z"]).any(axis=1),
+            Finding.CHOSEN_START: runs["chosen_start"]
+            & (by_ladder | (runs["algorithm"] != "exchange")),
+            Finding.UNFINISHED: runs["unfinished"],
+            Finding.ABSOLUTE_LOG_Z: ladder.is_absolute(runs),
+            Finding.VOLUME_DIFFERS: runs["volume_given"]
+            & (np.abs(np.log(runs["refined_volume"] / runs["volume"])) > 1e-3),
+            Finding.WARM_START: by_ladder & (runs["refined_bias"][:, 0] > _LARGEST_START_BIAS),
+            Finding.ERROR_UNKNOWN: reached & np.isnan(error),
+            Finding.IMPRECISE: reached & (error > LARGEST_ERROR),
+            Finding.FAMILIES_COLLAPSED: by_ladder
+            & (runs["initial_family_ess"][index] < _FEWEST_FAMILIES),
+            Finding.FROZEN: by_steps & (acceptance * walkers < _FEWEST_MOVING_WALKERS),
+            Finding.LOW_ACCEPTANCE: by_steps & (acceptance < 0.05),
+            Finding.HIGH_ACCEPTANCE: by_steps & (acceptance > 0.9) & (walkers > 1),
+            Finding.COARSE_LADDER: by_steps & (weight_spread**2 * walkers > 2),
+            Finding.FEW_EFFECTIVE_POINTS: (effective < 100)
+            & (by_steps | (method == Method.GAUSSIAN_PEAK_SURFACE) | (error > 0.1)),
+            Finding.THIN_COVERAGE: by_steps & (runs["recycled_bias"][index] > 0.1),
+        }
+    )

@@ -1,0 +1,118 @@
+"""Between `Runs` and the labelled variables that a Dataset or an archive holds."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+import numpy as np
+
+from mevid.errors import MevidError, listing
+from mevid.run import Array, Labelled, Runs
+from mevid.schema import DIGEST_ATTR, INDEXES, REQUIRED, RUN_BETA, VARIABLES, Kind
+from mevid.version import FORMAT_VERSION
+
+OWN_NAMES = frozenset({*VARIABLES, *INDEXES, "run_beta"})
+_OWN_ATTRS = {"long_name", "method", "inputs", "flag_values", "flag_masks", "flag_meanings"}
+_STORAGE_ATTRS = {"_FillValue", "_Encoding", "coordinates", "dtype", "scale_factor", "add_offset"}
+
+
+def laid_out(runs: Runs) -> tuple[dict[str, Labelled], dict[str, Any]]:
+    """mevid's own variables, and the global attributes."""
+    variables = {
+        name: Labelled(runs.dims(name), runs[name], variable.attrs)
+        for name, variable in VARIABLES.items()
+        if name in runs
+    }
+    for dim, size in runs.sizes.items():
+        if dim in INDEXES:
+            variables[dim] = Labelled(
+                (dim,), np.arange(size, dtype=np.int32), {"long_name": INDEXES[dim]}
+            )
+    if "beta" in runs and (shared := runs.shared_ladder()) is not None:
+        if ((runs["beta"] != shared) & ~np.isnan(runs["beta"])).any():
+            variables["run_beta"] = Labelled(RUN_BETA.dims, runs["beta"], RUN_BETA.attrs)
+        variables["beta"] = variables["beta"]._replace(dims=("tstep",), values=shared)
+    for name in variables.keys() & runs.user_attrs.keys():
+        variables[name] = variables[name]._replace(
+            attrs={**variables[name].attrs, **runs.user_attrs[name]}
+        )
+    attrs = {"Conventions": "CF-1.11", "kind": runs.kind, "mevid_format": FORMAT_VERSION}
+    return variables, attrs | {
+        name: value for name, value in runs.attrs.items() if name not in attrs
+    }
+
+
+def as_runs(variables: Mapping[str, Labelled], attrs: Mapping[str, Any], origin: object) -> Runs:
+    """Accepts what xarray makes of a dataset too: one run selected, or dimensions transposed."""
+    kind = _kind(attrs, origin)
+    if missing := [name for name in REQUIRED[kind] if name not in variables]:
+        raise MevidError(f"{origin}: lacks the variables {listing(missing)}, which mevid needs.")
+    sizes = {"run": 1} | {
+        d: n for v in variables.values() for d, n in zip(v.dims, v.values.shape, strict=True)
+    }
+    if not all(sizes.get(dim, 1) for dim in ("run", "tstep", "draw")):
+        raise MevidError(f"{origin}: holds no runs, or none of their rows.")
+    own = {name: variables[name] for name in VARIABLES if name in variables}
+    if "run_beta" in variables:
+        own["beta"] = variables["run_beta"]
+    arrays = {
+        name: _conformed(name, variable, kind, sizes, origin) for name, variable in own.items()
+    }
+    if "beta" in own and "run" not in own["beta"].dims:
+        arrays["beta"] = np.where(np.isnan(arrays["log_z"]), np.nan, arrays["beta"])
+    user_attrs = {
+        name: extra
+        for name in OWN_NAMES & variables.keys()
+        if (
+            extra := {
+                k: v
+                for k, v in variables[name].attrs.items()
+                if k not in _OWN_ATTRS | _STORAGE_ATTRS
+            }
+        )
+    }
+    runs = Runs(
+        kind,
+        arrays,
+        {name: value for name, value in attrs.items() if name not in (DIGEST_ATTR, "coordinates")},
+        {name: variable for name, variable in variables.items() if name not in OWN_NAMES},
+        user_attrs,
+    )
+    return runs.trimmed()
+
+
+def _kind(attrs: Mapping[str, Any], origin: object) -> Kind:
+    version, kind = attrs.get("mevid_format"), str(attrs.get("kind"))
+    if version is None:
+        raise MevidError(
+            f"{origin}: is not a mevid archive or dataset: it lacks the attribute mevid_format."
+        )
+    if str(version) not in (str(FORMAT_VERSION), f"{FORMAT_VERSION}.0"):
+        raise MevidError(
+            f"{origin}: is in mevid format {version}, and this release reads format "
+            f"{FORMAT_VERSION}. Upgrade mevid to read newer formats."
+        )
+    if kind not in REQUIRED:
+        raise MevidError(f"{origin}: its kind is {kind}, not one of {listing(REQUIRED)}.")
+    return cast(Kind, kind)
+
+
+def _conformed(
+    name: str, variable: Labelled, kind: Kind, sizes: Mapping[str, int], origin: object
+) -> Array:
+    """The values in the schema's dimensions and type."""
+    dims, values, _ = variable
+    wanted, dtype = VARIABLES[name].dims_for(kind), VARIABLES[name].dtype
+    if "run" in wanted and "run" not in dims:
+        dims, values = ("run", *dims), np.broadcast_to(values, (sizes["run"], *values.shape))
+    is_text = values.dtype.kind in "OU"
+    if sorted(dims) != sorted(wanted) or (is_text and dtype is not object):
+        raise MevidError(
+            f"{origin}: {name} is {values.dtype} on ({', '.join(dims)}), where mevid has it on "
+            f"({', '.join(wanted)}). Select only along run."
+        )
+    values = values.transpose([dims.index(dim) for dim in wanted])
+    if dtype is object and not all(type(item) is str for item in values.flat):
+        values = np.vectorize(lambda item: "" if item != item else str(item), otypes=[object])(
+            values
+        )
+    return np.asarray(values, dtype)
