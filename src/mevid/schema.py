@@ -216,7 +216,7 @@ VARIABLES: dict[str, Variable] = {
             "log_likelihood draw_weight burn_in"),
         effective_draws=(
             "effective number of draws after burn-in", "Geyer's initial positive sequence",
-            "log_likelihood burn_in"),
+            "log_likelihood sample burn_in"),
         refined_parameters=(
             "parameters of the Gelfand-Dey estimate", "as named, or as the prior proves them to be",
             "sample log_prior parameters_option", object),

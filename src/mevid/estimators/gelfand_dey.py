@@ -7,12 +7,16 @@ import numpy as np
 from mevid.estimators import pareto, series, target
 from mevid.run import Array
 
+_SIGNIFICANT = 3.5
+_EVEN_ENOUGH = 0.2
+
 
 class Result(NamedTuple):
     log_evidence: float
     noise: float
     bias: float
-    pareto_k: float
+    is_dominated: bool
+    """Whether a heavy tail of a few draws carries the mean."""
     effective: float
     """The effective number of draws in the slowest parameter."""
 
@@ -24,20 +28,27 @@ def estimate(points: Array, log_posterior: Array, weight: Array) -> Result:
     Raises LinAlgError if the parameters do not vary independently.
     """
     rng = np.random.default_rng(len(points))
-    effective = min(series.effective_size(column, weight) for column in points.T)
+    effective = min(series.effective_size(series.ranks(column), weight) for column in points.T)
     halves = slice(len(points) // 2), slice(len(points) // 2, None)
-    log_ratio, mass_variance = np.empty(len(points)), 0.0
+    log_ratio, inner_factor, mass_variance = np.empty(len(points)), np.empty(len(points)), 0.0
     for fitted, held_out in (halves, halves[::-1]):
         density = target.fit(
             points[fitted], log_posterior[fitted], weight[fitted], effective / 2, rng
         )
-        density = density.normalised(int(np.clip(10 * effective, 30_000, 2e6)), rng)
-        log_ratio[held_out] = density.log_density(points[held_out]) - log_posterior[held_out]
-        mass_variance += density.mass_variance / 4
+        mass = density.mass(int(np.clip(10 * effective, 30_000, 2e6)), rng)
+        log_density, is_inner = density.log_density(points[held_out])
+        log_ratio[held_out] = log_density - np.log(mass.total) - log_posterior[held_out]
+        inner_factor[held_out] = is_inner / mass.inner_share
+        mass_variance += mass.variance / 4
     top = log_ratio.max()
     if not np.isfinite(top):
-        return Result(np.nan, np.nan, np.nan, np.inf, effective)
+        return Result(np.nan, np.nan, np.nan, True, effective)
     ratio = np.exp(log_ratio - top)
+
+    # Where the target spills over a wall that is not flat, its inner half gives another answer.
+    gap, gap_variance = series.weighted_mean(ratio * (inner_factor - 1), weight)
+    spills = gap > _SIGNIFICANT * np.sqrt(1.2 * gap_variance)
+    ratio = ratio * inner_factor if spills else ratio
     mean, variance = series.weighted_mean(ratio, weight)
     first, second = (np.average(ratio[half], weights=weight[half]) / mean for half in halves)
     # Each half's target carries that half's accidents, so the halves' errors are correlated.
@@ -45,6 +56,6 @@ def estimate(points: Array, log_posterior: Array, weight: Array) -> Result:
 
     distinct = log_ratio[np.append(True, np.diff(log_ratio) != 0)]
     tail = pareto.largest(distinct, int(min(len(distinct) / 5, 3 * np.sqrt(len(distinct)))))
-    # A tail that stays near the mean does no harm, whatever its shape.
-    pareto_k = pareto.tail_index(tail) if mean < 0.1 else 0.0
-    return Result(-(np.log(mean) + top), noise, 0.0, pareto_k, effective)
+    is_uneven = mean**2 / np.average(ratio**2, weights=weight) < _EVEN_ENOUGH
+    is_dominated = bool(is_uneven and pareto.tail_index(tail) > pareto.TOO_HEAVY)
+    return Result(-(np.log(mean) + top), noise, spills * gap / mean / 2, is_dominated, effective)

@@ -18,13 +18,16 @@ _BITS = math.log2(math.e)
 _SINGLE_PRECISION_REACH = 100
 # Images of a parent that lie further than this many steps away add nothing.
 _IMAGE_REACH = 6
+_WITNESS_BLOCKS = 6
+_MOST_ASKED = 8_000
+_LONELY = 0.25
 
 
 class Density(NamedTuple):
     mixture: Array
     """The mean of exp(-distance^2 / 2) over the parents of the point's block."""
-    own_share: Array
-    """How much of that the point's own parent gives. Near 1, no other walker came close."""
+    lonely: Array
+    """On average 1 where hardly any parent but the point's own came near: the explored rim."""
 
 
 def density(parents: Array, points: Array, period: Array, walkers: int) -> Density:
@@ -37,39 +40,65 @@ def density(parents: Array, points: Array, period: Array, walkers: int) -> Densi
     stride = max(1, len(points) // _BLOCK)
     while math.gcd(stride, walkers) > 1:
         stride += 1
-    flat = period == 0
-    reach = max(np.abs(points).max(initial=0), np.abs(parents).max(initial=0))
-    dtype = np.float32 if reach < _SINGLE_PRECISION_REACH else np.float64
-    # -|y - x|^2 / 2 as one matrix product, in base 2, whose exponential is the faster.
-    y, x, ones = points[:, flat], parents[:, flat], np.ones(len(points))
-    left = np.column_stack([y, -0.5 * np.einsum("ij,ij->i", y, y), ones]).astype(dtype)
-    right = (_BITS * np.column_stack([x, ones, -0.5 * np.einsum("ij,ij->i", x, x)])).astype(dtype)
-
-    total, size = np.empty(len(points)), np.empty(len(points))
-    for first in range(min(stride, len(points))):
-        block = slice(first, None, stride)
-        sources = np.ascontiguousarray(right[block].T)
-        size[block] = sources.shape[1]
-        summing = np.ones(sources.shape[1], dtype)
-        floor = -120 * summing
-        for start in range(0, sources.shape[1], _TILE):
-            tile = slice(start, start + _TILE)
-            kernel = np.ascontiguousarray(left[block][tile]) @ sources
-            # Results that underflow are many times slower to compute.
-            np.exp2(np.maximum(kernel, floor, out=kernel), out=kernel)
-            for axis in np.flatnonzero(period):
-                gap = points[block][tile, axis, None].astype(dtype) - parents[block, axis].astype(
-                    dtype
-                )
-                kernel *= _wrapped_kernel(gap, float(period[axis]))
-            total[block][tile] = kernel @ summing
-
-    gap = points - parents
-    own = np.exp(-0.5 * np.einsum("ij,ij->i", gap[:, flat], gap[:, flat]))
-    for axis in np.flatnonzero(period):
-        own *= _wrapped_kernel(gap[:, axis], float(period[axis]))
+    kernel, own = _Kernel(parents, points, period), _own_kernel(points - parents, period)
+    blocks = [np.arange(first, len(points), stride) for first in range(stride)]
+    total, size = np.empty((2, len(points)))
+    for block in blocks:
+        total[block], size[block] = kernel.sums(block, block), len(block)
     total = np.maximum(total, own)
-    return Density(total / size, own / total)
+
+    # A point can be alone in its block by chance, so some other blocks are asked too.
+    company = total - own
+    alone = np.flatnonzero(company < _LONELY * own)
+    thinning = 1 + len(alone) // _MOST_ASKED
+    doubtful = alone[::thinning]
+    for first in range(0, stride, 1 + stride // _WITNESS_BLOCKS):
+        asked = doubtful[doubtful % stride != first]
+        company[asked] += kernel.sums(asked, blocks[first])
+        doubtful = doubtful[company[doubtful] < _LONELY * own[doubtful]]
+    # In few axes the rim holds too few points to be measured, so the chance cases count a little.
+    lonely = np.zeros(len(points))
+    lonely[alone], lonely[doubtful] = 0.08 / points.shape[1] ** 2, thinning
+    return Density(total / size, lonely)
+
+
+class _Kernel:
+    """exp(-|y - x|^2 / 2) as one matrix product, in base 2, whose exponential is the faster."""
+
+    def __init__(self, parents: Array, points: Array, period: Array) -> None:
+        reach = max(np.abs(points).max(initial=0), np.abs(parents).max(initial=0))
+        dtype = np.float32 if reach < _SINGLE_PRECISION_REACH else np.float64
+        y, x, ones = points[:, period == 0], parents[:, period == 0], np.ones(len(points))
+        left = np.column_stack([y, -0.5 * np.einsum("ij,ij->i", y, y), ones])
+        right = _BITS * np.column_stack([x, ones, -0.5 * np.einsum("ij,ij->i", x, x)])
+        self._left, self._right = (np.ascontiguousarray(side, dtype) for side in (left, right))
+        self._periodic = [
+            (points[:, axis].astype(dtype), parents[:, axis].astype(dtype), float(period[axis]))
+            for axis in np.flatnonzero(period)
+        ]
+
+    def sums(self, points: Array, parents: Array) -> Array:
+        """For each of the indexed points, the sum over the indexed parents."""
+        left, right = self._left[points], np.ascontiguousarray(self._right[parents].T)
+        ones, sums = np.ones(len(parents), right.dtype), np.empty(len(points))
+        # Results that underflow are many times slower to compute.
+        floor = -120 * ones
+        for start in range(0, len(points), _TILE):
+            tile = slice(start, start + _TILE)
+            kernel = left[tile] @ right
+            np.exp2(np.maximum(kernel, floor, out=kernel), out=kernel)
+            for y, x, period in self._periodic:
+                kernel *= _wrapped_kernel(y[points[tile], None] - x[parents], period)
+            sums[tile] = kernel @ ones
+        return sums
+
+
+def _own_kernel(moves: Array, period: Array) -> Array:
+    flat = moves[:, period == 0]
+    own = np.exp(-0.5 * np.einsum("ij,ij->i", flat, flat))
+    for axis in np.flatnonzero(period):
+        own *= _wrapped_kernel(moves[:, axis], float(period[axis]))
+    return np.asarray(own)
 
 
 def _wrapped_kernel(gap: Array, period: float) -> Array:

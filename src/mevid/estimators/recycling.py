@@ -25,9 +25,7 @@ MOST_AXES = 32
 _TAIL = 200
 _TAIL_BETAS = 64
 _FIT_POINTS = 4000
-_FEWEST_EFFECTIVE = 25
-# A weight that is mostly its own parent's doing marks the edge of the explored space.
-_LONELY = 0.8
+_FEWEST_EFFECTIVE = 15
 
 
 @dataclass(frozen=True)
@@ -94,11 +92,11 @@ def recycle(proposals: Proposals, step: Array, region: Region, beta: Array, work
         rows = proposals.batch(index)
         f, points = rows[:, 0], frame.scaled(np.asfortranarray(rows[:, 1 : 1 + axes]))
         parents = frame.scaled(np.asfortranarray(rows[:, 1 + axes :]))
-        mixture, own_share = density(parents, points, region.period / step, proposals.walkers)
+        mixture, loneliness = density(parents, points, region.period / step, proposals.walkers)
         inside = np.flatnonzero(np.isfinite(f))
         f, points = np.minimum(f[inside], 1e100), points.T[:, inside].T
         weight = (2 * np.pi) ** (axes / 2) / count / mixture[inside]
-        lonely = weight * (own_share[inside] > _LONELY)
+        lonely = weight * loneliness[inside]
         sums = [bins.histograms(f, weight, weight**2, lonely)]
         sums += [correction.histograms(points, f, weight, lonely) for correction in corrections]
         work.advance(1)
@@ -116,19 +114,17 @@ def recycle(proposals: Proposals, step: Array, region: Region, beta: Array, work
     plain = surface_correction.Plain.of(totals[0], beta, count, axes)
     pareto_k = np.interp(np.arange(len(beta)), tail_steps, [pareto.tail_index(t) for t in tails])
     surfaces = [c.estimate(sums, plain) for c, sums in zip(corrections, totals[1:], strict=True)]
-    # With thousands of effective points even the largest weights are small, whatever their law.
-    sound = (plain.effective > _FEWEST_EFFECTIVE) & (
-        (pareto_k < pareto.TOO_HEAVY) | (plain.effective > _TAIL)
-    )
+    # Among many effective points even the largest weights are small, whatever their law.
+    is_heavy = (pareto_k > pareto.TOO_HEAVY) & (plain.effective < 2 * _TAIL)
+    alone = plain.estimate().where(plain.effective > _FEWEST_EFFECTIVE)
+    alone = alone._replace(noise=alone.noise * np.where(is_heavy, 1.5, 1))
 
     def absolute(estimate: Estimate) -> Estimate:
         log_z = estimate.log_z + np.log(step).sum() - beta * bins.origin
         return estimate._replace(log_z=log_z, fx_mean=estimate.fx_mean + bins.origin)
 
     with_surface = best_of(surfaces)[0] if surfaces else Estimate.unknown(beta.shape)
-    return Recycled(
-        absolute(plain.estimate().where(sound)), absolute(with_surface), plain.effective, pareto_k
-    )
+    return Recycled(absolute(alone), absolute(with_surface), plain.effective, pareto_k)
 
 
 def _lowest(proposals: Proposals, axes: int) -> tuple[Array, int]:

@@ -35,13 +35,18 @@ def effective_size(series: Array, weight: Array) -> float:
     return float(spread / variance) if variance > 0 else 1.0
 
 
+def ranks(series: Array) -> Array:
+    """Roughly, which is enough to keep a heavy tail from hiding how slowly the bulk moves."""
+    return np.searchsorted(np.sort(series[:: 1 + len(series) // 64]), series)
+
+
 def r_hat(chains: Sequence[Array], weights: Sequence[Array]) -> float:
     """Gelman and Rubin's statistic, on ranks so that heavy tails do not hide a disagreement."""
     scale = np.sort(np.concatenate([chain[:: 1 + len(chain) // 5000] for chain in chains]))
     means, variances = [], []
     for chain, weight in zip(chains, weights, strict=True):
         thinned = slice(None, None, 1 + len(chain) // 20_000)
-        ranks = np.searchsorted(scale, chain[thinned])
-        means.append(np.average(ranks, weights=weight[thinned]))
-        variances.append(np.average((ranks - means[-1]) ** 2, weights=weight[thinned]))
+        ranked = np.searchsorted(scale, chain[thinned])
+        means.append(np.average(ranked, weights=weight[thinned]))
+        variances.append(np.average((ranked - means[-1]) ** 2, weights=weight[thinned]))
     return float(np.sqrt(1 + np.var(means, ddof=1) / max(np.mean(variances), 1e-300)))

@@ -9,6 +9,7 @@ from mevid.run import Array
 
 LADDER, PLAIN, SURFACE, ANCHORED = range(4)
 _BELIEVABLE = 1.0
+_MARKOV_MARGIN = 3.0
 
 
 class Volume(NamedTuple):
@@ -46,17 +47,22 @@ def splice(
         for e in (plain, surface)
     ]
     # Where recycling finds more than the ladder's error allows, that error is too small all along.
-    recycled = best_of(direct)[0]
-    with np.errstate(invalid="ignore"):
-        shortfall = (recycled.log_z - ladder.log_z) / np.hypot(ladder.error, recycled.error)
-    inflation = np.fmax.reduce(shortfall / 2, initial=1)
+    # The plain sum's bias only ever lowers it, and so does not count here.
+    margins = np.hypot(direct[0].noise, volume.bias), direct[1].error
+    shortfalls = [
+        (e.log_z - ladder.log_z) / np.hypot(ladder.error, m)
+        for e, m in zip(direct, margins, strict=True)
+    ]
+    inflation = np.fmax.reduce(np.ravel(shortfalls) / 2, initial=1)
     ladder = ladder._replace(noise=ladder.noise * inflation)
     best, choice = best_of([ladder, *direct])
 
     anchored = _anchored(ladder, step_variance * inflation**2, best.where(choice != LADDER))
     better = (anchored.error < best.error / 2) | (np.isnan(best.error) & (anchored.error > 0))
     best = Estimate(*np.where(better, anchored, best))
-    return best.where(best.error < _BELIEVABLE), np.where(better, ANCHORED, choice)
+    # However poor its weights, an unbiased estimate seldom comes out many times too high.
+    refuted = direct[0].log_z - best.log_z > _MARKOV_MARGIN
+    return best.where((best.error < _BELIEVABLE) & ~refuted), np.where(better, ANCHORED, choice)
 
 
 def _anchored(ladder: Estimate, step_variance: Array, anchors: Estimate) -> Estimate:

@@ -105,7 +105,8 @@ def _fit_basin(points: Array, f: Array) -> Basin | None:
     except np.linalg.LinAlgError:
         return None
     standard, excess = frame.whitened(points), f - f[0]
-    reach = 1.1 * float(np.square(standard).sum(axis=1).max())
+    # Generous, since a minimum in a corner of the region lies outside the cloud of points.
+    reach = 1.7 * float(np.square(standard).sum(axis=1).max())
     # Cold temperatures magnify errors at the bottom, so low points count for more.
     weight = 1 / (excess + 0.1 * excess[-1])
     best, least = None, np.inf

@@ -49,15 +49,16 @@ class Plain:
         """The share of the mass that may lie beyond the explored space.
 
         The lonely points make a rim about a step thick, and what lies past it can be as thick
-        as the posterior is wide. That width, in steps, follows from the entropy.
+        as the posterior is wide. That width, in steps, follows from the entropy. The
+        constants are calibrated on runs with exact answers.
         """
         width = np.exp((self.total.log_sum + self.beta * self.total.mean) / self.axes)
-        return np.asarray(lonely_share * np.maximum(0.2, np.sqrt(width) / (8 * self.axes)))
+        return np.asarray(lonely_share * np.maximum(12, width / 4))
 
     def estimate(self) -> Estimate:
         noise = np.sqrt(np.maximum(1 / self.effective - 1 / self.count, PRECISION**2))
         bias = self.unseen(np.exp(self.lonely - self.total.log_sum))
-        return Estimate(self.total.log_sum, noise, bias, self.total.mean).where(bias < _MOST_BIAS)
+        return Estimate(self.total.log_sum, noise, bias, self.total.mean)
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ class Correction:
             relative(transform(h, 2 * beta).log_sum + 2 * shift, 2) for h in histograms[1:3]
         )
         variance = np.maximum(relative(plain.squares, 2) - 2 * cross + g_squares, 0)
-        variance += relative(replicates).var(axis=0, ddof=1) / len(replicates)
+        # Doubled, as it comes from few replicates and the least of several such errors is chosen.
+        variance += 2 * relative(replicates).var(axis=0, ddof=1) / len(replicates)
 
         # Proposals correct the fit only where there are enough, and they saw all of the surface.
         unchecked = np.maximum(np.abs(z_exact - z_g) - 3 * np.sqrt(g_squares), 0) / z

@@ -16,7 +16,7 @@ from mevid.run import Array
 
 REPLICATES = 12
 _MOST_STAGES = 14
-_WIDENING = 1.15
+_WIDENING = 1.2
 
 
 class Sample(NamedTuple):
@@ -75,11 +75,14 @@ def _stages(
         if np.count_nonzero(np.isfinite(value)) < 4 * axes:
             break
         beta = beta * cooling if beta else (1 + axes / 2) / (ceiling - value.min())
-        weights = normalised(-beta * value - guess.log_density(points))
+        log_weights = -beta * value - guess.log_density(points)
         # Weights that rest on a few points would give a flat Gaussian, so they are softened.
-        while 1 / (weights @ weights) < 3 * axes:
-            weights = np.sqrt(weights) / np.sqrt(weights).sum()
-        stages.append(Gaussian.fit(points, weights).scaled(_WIDENING))
+        softened = (normalised(log_weights / 2**times) for times in range(20))
+        weights = next((w for w in softened if 1 / (w @ w) >= 3 * axes), None)
+        if weights is None:
+            break
+        fitted = Gaussian.fit(points, weights, floor=1e-12 * np.square(guess.factor).max())
+        stages.append(fitted.scaled(_WIDENING))
         guess = stages[-1].scaled(_WIDENING / np.sqrt(cooling))
     return stages
 

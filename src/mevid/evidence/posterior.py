@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mevid.errors import MevidError
-from mevid.estimators import burn_in, gelfand_dey, harmonic_mean, pareto, pooling, series
+from mevid.estimators import burn_in, gelfand_dey, harmonic_mean, pooling, series
 from mevid.estimators.logspace import logsumexp
 from mevid.evidence import chain_parameters
 from mevid.evidence.chain_parameters import Draws
@@ -38,13 +38,14 @@ def _one(runs: Runs, run: int, length: int) -> dict[str, Any]:
     is_unsettled = any(burn_in.is_unsettled(trace, draws.weight) for trace in traces)
     effective = series.effective_size(draws.log_likelihood, draws.weight)
     refined = _gelfand_dey(draws, parameters, bool(named))
+    if refined:
+        effective = min(effective, refined.effective) if np.ptp(traces[0]) else refined.effective
     has_branches = any(re.match(r"(bl|br_?lens?|branch_?lengths?)\[", name) for name in draws.names)
     findings = {
         Finding.UNSETTLED: is_unsettled,
         Finding.HARMONIC_MEAN: refined is None,
-        Finding.FEW_DRAWS: min(effective, refined.effective if refined else effective)
-        < _FEWEST_EFFECTIVE,
-        Finding.HEAVY_TAIL: bool(refined and refined.pareto_k > pareto.TOO_HEAVY),
+        Finding.FEW_DRAWS: effective < _FEWEST_EFFECTIVE,
+        Finding.HEAVY_TAIL: bool(refined and refined.is_dominated),
         Finding.TREE_LEFT_OUT: bool(refined and has_branches),
     }
     return {
@@ -99,7 +100,9 @@ def _gelfand_dey(
     try:
         result = gelfand_dey.estimate(points, draws.log_likelihood + draws.log_prior, draws.weight)
     except np.linalg.LinAlgError:
-        if not is_asked_for:
+        # A chain that hardly moves looks flat too, and is reported for its few draws.
+        moves = np.diff(points, axis=0).any(axis=1)
+        if not is_asked_for or min(map(np.sum, np.array_split(moves, 2))) < 5 * len(parameters):
             return None
         raise MevidError(
             f"{draws.label}: the parameters do not vary independently. Leave fixed and derived "
