@@ -20,7 +20,7 @@ from mevid.files import check_outputs, exclusively, write_all
 from mevid.parallel import Work, allowed_jobs
 from mevid.provenance import AnyPath, storable
 from mevid.readers import arrays
-from mevid.readers.chain import ColumnNames
+from mevid.readers.reading import Reading
 from mevid.run import Array, Runs
 from mevid.text import report
 
@@ -63,7 +63,7 @@ def ingest(
     names = [
         os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
     ]
-    parts = collection.gather(names, ColumnNames(likelihood_column, prior_column), jobs, executor)
+    parts = collection.gather(names, Reading(likelihood_column, prior_column), jobs, executor)
     onto = None if append_to is None else dataset.to_stored_runs(append_to)
     runs, notes = collection.merge(parts, attrs, run_attrs, onto=onto)
     _warn(notes)

@@ -42,7 +42,7 @@ def _with_same_key(runs: Runs) -> Iterator[tuple[list[int], None]]:
         runs["opening_sha256"].tolist(),
     ):
         groups = defaultdict(list)
-        for run, key in enumerate(keys if len(set(keys)) < len(keys) else ()):
+        for run, key in enumerate(keys if any(keys) and len(set(keys)) < len(keys) else ()):
             groups[key].append(run)
         yield from ((group, None) for key, group in groups.items() if key and len(group) > 1)
 

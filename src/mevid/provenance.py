@@ -1,7 +1,7 @@
 """Where results came from: paths, digests and the history of a dataset."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,13 +13,19 @@ AnyPath = str | os.PathLike[str]
 
 def storable(text: str) -> str:
     """Return text that UTF-8 can hold, though it may come from a locale that is not UTF-8."""
+    if text.isascii() and "\0" not in text:
+        return text
     raw = text.encode(errors="surrogateescape")
     return raw.decode(errors="backslashreplace").replace("\0", r"\x00")
 
 
-def recorded_path(path: AnyPath) -> str:
-    """The absolute path, as one line of text."""
-    return storable(os.path.abspath(path)).replace("\n", r"\n")
+def recorded_paths(paths: Iterable[str]) -> list[str]:
+    """Each path made absolute, as one line of text."""
+    here = os.path.join(os.getcwd(), "")
+    absolute = (path if os.path.isabs(path) else here + path for path in paths)
+    # Past a symbolic link, .. does not undo the step before it.
+    tidy = (os.path.realpath(path) if ".." in path else os.path.normpath(path) for path in absolute)
+    return [storable(path).replace("\n", r"\n") for path in tidy]
 
 
 def local_path(recorded: str) -> str:

@@ -10,6 +10,8 @@ from contextlib import suppress
 def main() -> None:
     # mevid spreads its own work over the cores, and starting BLAS's threads takes time.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # On virtual machines, fresh huge pages can take longer to get than their arrays take to fill.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     # Imports make many objects and no garbage, and arrays are freed without the collector.
     gc.set_threshold(200_000, 50, 100)
     # A batch system's SIGTERM should clean up just as Ctrl-C does.
@@ -29,10 +31,8 @@ def _status() -> int:
     from mevid.errors import MevidError
 
     try:
-        from mevid.cli.app import app
-
         try:
-            app(prog_name="mevid")
+            _dispatch(sys.argv[1:])
         finally:
             sys.stdout.flush()
     except SystemExit as done:
@@ -45,4 +45,17 @@ def _status() -> int:
         say_error("the input is too large for the memory limit of this process.")
     except (MevidError, OSError) as error:
         say_error(str(error))
+    else:
+        return 0
     return 1
+
+
+def _dispatch(arguments: list[str]) -> None:
+    if arguments[:1] == ["evidence"]:
+        from mevid.cli.evidence import evidence
+
+        evidence(arguments[1:])
+    else:
+        from mevid.cli.app import app
+
+        app(arguments, prog_name="mevid")

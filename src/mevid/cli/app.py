@@ -39,4 +39,13 @@ app.command()(archives.export)
 app.command()(archives.plot)
 app.command()(compare.compare)
 app.command()(archives.verify)
-app.command(cls=evidence.ArgparseCommand)(evidence.evidence)
+
+
+@app.command(
+    "evidence",
+    help=evidence.SUMMARY,
+    add_help_option=False,
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+)
+def _evidence(context: typer.Context) -> None:
+    evidence.evidence(context.args)

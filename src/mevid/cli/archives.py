@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 from mevid import figures
-from mevid.cli import options, painter, terminal
+from mevid.cli import help_texts, options, painter, terminal
 from mevid.files import check_outputs, exclusively, write_all
 from mevid.parallel import Work, allowed_jobs
 
@@ -36,11 +36,23 @@ def opened(path: str, to_rewrite: bool = False) -> "Runs":
 
 def compute(
     path: options.Archive,
-    ndata: Annotated[str | None, options.NDATA] = None,
-    weight: options.Weight = None,
-    volume: options.Volume = None,
+    ndata: Annotated[
+        str | None, Option("-n", "--ndata", metavar="N,...", help=help_texts.NDATA)
+    ] = None,
+    weight: Annotated[
+        str | None, Option("-w", "--weight", metavar="W,...", help=help_texts.WEIGHT)
+    ] = None,
+    volume: Annotated[
+        float | None, Option("-V", "--Volume", "--volume", help=help_texts.VOLUME)
+    ] = None,
     burn_in: options.BurnIn = None,
-    parameters: options.Parameters = None,
+    parameters: Annotated[
+        str | None,
+        Option(
+            metavar="A,B,log:C",
+            help="Every sampled column of a chain; log:C if the logged prior is over log C.",
+        ),
+    ] = None,
     output: Annotated[
         str | None,
         Option("-o", "--output", metavar="ARCHIVE", help="Write here instead of in place."),
@@ -107,8 +119,8 @@ def plot(
         str, Option("-o", "--output", metavar="FILE", help="Its extension gives the format.")
     ] = "model_evidence.png",
     kind: Annotated[PlotKind, Option(help="What to draw.")] = PlotKind.EVIDENCE,
-    auto_focus: options.AutoFocus = False,
-    focus_factor: options.FocusFactor = 0.5,
+    auto_focus: Annotated[bool, Option("--auto-focus", help=help_texts.AUTO_FOCUS)] = False,
+    focus_factor: Annotated[float, Option(help=help_texts.FOCUS_FACTOR)] = 0.5,
     refined: Annotated[
         bool | None, Option(help="Draw the refined curve too.", show_default="where logs gave one")
     ] = None,
@@ -116,12 +128,11 @@ def plot(
     """Plot the evidence against beta, its diagnostics, or the chains' traces."""
     output = figures.with_extension(output)
     check_outputs([output], [path])
-    with painter.started(allowed_jobs(None)) as render:
+    with painter.started(allowed_jobs(None)) as paint:
         runs = opened(path)
         check_outputs([output], runs.source_paths())
-        write_all(
-            {output: render(figures.drawing(runs, kind, auto_focus, focus_factor, refined), output)}
-        )
+        painted = paint(figures.drawing(runs, kind, auto_focus, focus_factor, refined), output)
+        write_all({output: painted()})
 
 
 def verify(

@@ -95,11 +95,9 @@ def _model(paths: list[str], likelihood: str | None, prior: str | None, jobs: in
     if len(paths) == 1 and archive.is_archive(paths[0]):
         return opened(paths[0])
     from mevid import collection
-    from mevid.readers.chain import ColumnNames
+    from mevid.readers.reading import Reading
 
-    runs, warnings = collection.merge(
-        collection.gather(paths, ColumnNames(likelihood, prior), jobs)
-    )
+    runs, warnings = collection.merge(collection.gather(paths, Reading(likelihood, prior), jobs))
     if runs.kind == "least_squares":
         raise MevidError(
             f"{paths[0]}: ODAT-SE runs need -n. Use `mevid ingest` and `mevid compute`, and compare the archives."

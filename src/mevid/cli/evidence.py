@@ -1,15 +1,17 @@
-"""`mevid evidence`, which stands in for odatse_plt_model_evidence."""
+"""`mevid evidence`, which stands in for odatse_plt_model_evidence.
 
+It parses with argparse, as that tool does, so that every spelling of a flag works in both. This
+also spares it the import of typer, which can take longer than all its work.
+"""
+
+import argparse
 import os
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
-
-from typer import Argument, Option
-from typer.core import TyperCommand
+from typing import TYPE_CHECKING
 
 from mevid import figures
-from mevid.cli import options, painter, terminal
-from mevid.cli.ingest import all_paths
+from mevid.cli import help_texts, painter, terminal
+from mevid.cli.path_list import listed_paths
 from mevid.errors import MevidError
 from mevid.files import check_outputs, exclusively, write_all
 from mevid.parallel import Work, allowed_jobs
@@ -19,100 +21,82 @@ if TYPE_CHECKING:
     from mevid.evidence import Options
     from mevid.run import Runs
 
-_UPSTREAM = (
-    "--ndata",
-    "--weight",
-    "--Volume",
-    "--result",
-    "--output",
-    "--auto-focus",
-    "--focus-factor",
-    "--help",
-)
+SUMMARY = "All in one step, with the flags and output of odatse_plt_model_evidence."
 _PATHS_TO_LOOK_BESIDE = 100
 
 
-class ArgparseCommand(TyperCommand):
-    """Accepts what argparse would too: any unique start of a long option, and -n=100."""
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("mevid evidence", description=SUMMARY)
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="FILE", help="fx.txt files, or run folders.")
+    # The short forms are upstream's abbreviations, which mevid's further flags would make unclear.
+    add("-n", "--ndata", "--n", required=True, metavar="N,...", help=help_texts.NDATA)
+    add("-w", "--weight", metavar="W,...", help=help_texts.WEIGHT)
+    add("-V", "--Volume", "--volume", dest="volume", type=float, help=help_texts.VOLUME)
+    add("-f", "--result", default="model_evidence.txt", help="The text (default: %(default)s).")
+    add("-o", "--output", default="model_evidence.png", help="The plot (default: %(default)s).")
+    add("--auto-focus", "--a", action="store_true", help=help_texts.AUTO_FOCUS)
+    add("--focus-factor", "--f", type=float, default=0.5, metavar="F", help=help_texts.FOCUS_FACTOR)
+    add("--no-plot", action="store_true", help="Draw no plot.")
+    add("--archive", help="Write a netCDF archive too.")
+    add("--from-list", metavar="FILE", help=help_texts.FROM_LIST)
+    add("-j", "--jobs", type=int, help=help_texts.JOBS)
+    return parser
 
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        end = args.index("--") if "--" in args else len(args)
-        spelt = [word for argument in args[:end] for word in _spelt_out(argument)]
-        return super().parse_args(ctx, spelt + args[end:])
 
+def evidence(arguments: list[str]) -> None:
+    parser = _parser()
+    given, rest = parser.parse_known_args(arguments)
+    if unknown := [word for word in rest if word.startswith("-")]:
+        parser.error(f"unrecognized arguments: {unknown[0]!r}")
+    if not (given.paths or given.from_list):
+        parser.error("give at least one FILE, or --from-list")
+    paths, jobs = [*given.paths, *rest, *listed_paths(given.from_list)], allowed_jobs(given.jobs)
+    plot = "" if given.no_plot or not given.output else figures.with_extension(given.output)
+    outputs = [path for path in (given.result, plot, given.archive) if path and path != "-"]
+    figures.check_focus_factor(given.focus_factor)
+    check_outputs(outputs, filter(None, [given.from_list]))
 
-def _spelt_out(argument: str) -> list[str]:
-    if not argument.startswith("-"):
-        return [argument]
-    name, equals, value = argument.partition("=")
-    matches = [option for option in _UPSTREAM if option.startswith(name)]
-    name = matches[0] if len(matches) == 1 else name
-    return [name, value] if equals and len(name) == 2 else [name + equals + value]
-
-
-def evidence(
-    ndata: Annotated[str, options.NDATA],
-    paths: Annotated[
-        list[str] | None, Argument(metavar="FILE...", help="fx.txt files, or run folders.")
-    ] = None,
-    weight: options.Weight = None,
-    volume: options.Volume = None,
-    result: Annotated[
-        str, Option("-f", "--result", metavar="FILE", help="The text to write.")
-    ] = "model_evidence.txt",
-    output: Annotated[
-        str, Option("-o", "--output", metavar="FILE", help="The plot to write.")
-    ] = "model_evidence.png",
-    auto_focus: options.AutoFocus = False,
-    focus_factor: options.FocusFactor = 0.5,
-    no_plot: Annotated[bool, Option("--no-plot", help="Draw no plot.")] = False,
-    archive: Annotated[
-        str | None, Option("--archive", metavar="ARCHIVE", help="Write an archive too.")
-    ] = None,
-    from_list: options.FromList = None,
-    jobs: options.Jobs = None,
-) -> None:
-    """All in one step, with the flags and output of odatse_plt_model_evidence."""
-    paths, jobs = all_paths(paths, from_list), allowed_jobs(jobs)
-    plot = "" if no_plot or not output else figures.with_extension(output)
-    outputs = [path for path in (result, plot, archive) if path and path != "-"]
-    figures.check_focus_factor(focus_factor)
-    check_outputs(outputs, filter(None, [from_list]))
-    with painter.started(jobs if plot else 1) as render:
+    with painter.started(jobs if plot else 1) as paint:
         from mevid import collection, text
         from mevid.evidence import Options, compute
         from mevid.evidence.options import least_squares_variables
         from mevid.evidence.summary import headline
-        from mevid.readers.chain import ColumnNames
+        from mevid.readers.reading import Reading
         from mevid.text import report
 
-        given = Options(ndata, weight or None, volume)
-        least_squares_variables(given)
+        options = Options(given.ndata, given.weight or None, given.volume)
+        least_squares_variables(options)
         with terminal.progress("Reading", len(paths)) as advance:
-            parts = collection.gather(paths, ColumnNames(), jobs, on_progress=advance)
+            reading = Reading(digests=bool(given.archive))
+            parts = collection.gather(paths, reading, jobs, on_progress=advance)
         if parts[0].kind != "least_squares":
-            raise MevidError(
-                f"{paths[0]}: is not ODAT-SE's output. Use `mevid ingest` and `mevid compute`."
-            )
-        # As upstream does, the documented mean counts a file as often as it is given.
-        runs, pooled = compute(collection.merge(parts, keep_repeats=True).runs, given, Work())
-        check_outputs(outputs, runs.source_paths())
+            raise MevidError(f"{paths[0]}: is not ODAT-SE's output. Use `mevid ingest` for it.")
+        # As upstream's does, the documented mean counts a file as often as it is given.
+        runs = collection.merge(parts, keep_repeats=True).runs
+        parts = parts if given.archive else []
+        runs, result = compute(runs, options, Work(jobs))
         documented = text.as_text(runs)
-        contents: dict[AnyPath, bytes] = {result: documented.encode()} if result in outputs else {}
         if plot:
-            contents[plot] = render(
-                figures.drawing(runs, "evidence", auto_focus, focus_factor, None), plot
-            )
-    write_all(contents, partial(_write_archive, parts, given, archive) if archive else None)
-    summary = headline(runs, pooled)
-    terminal.say(documented.rstrip("\n") if result == "-" else report.headline(summary))
+            drawing = figures.drawing(runs, "evidence", given.auto_focus, given.focus_factor, None)
+            painted = paint(drawing, plot)
+        check_outputs(outputs, runs.source_paths())
+        summary = headline(runs, result)
+        contents: dict[AnyPath, bytes] = {}
+        if given.result in outputs:
+            contents[given.result] = documented.encode()
+        if plot:
+            contents[plot] = painted()
+    archiving = partial(_write_archive, parts, options, given.archive, Work(jobs))
+    write_all(contents, archiving if given.archive else None)
+    terminal.say(documented.rstrip("\n") if given.result == "-" else report.headline(summary))
     terminal.warn([*summary["warnings"], *_unused_logs(paths)])
 
 
-def _write_archive(parts: list["Runs"], given: "Options", path: str) -> None:
+def _write_archive(parts: list["Runs"], options: "Options", path: str, work: Work) -> None:
     from mevid import archive, collection, evidence
 
-    runs, _ = evidence.compute(collection.merge(parts).runs, given, Work())
+    runs, _ = evidence.compute(collection.merge(parts).runs, options, work)
     with exclusively(path):
         archive.refuse_losing_runs(path, runs)
         archive.write(runs, path)

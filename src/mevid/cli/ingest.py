@@ -1,19 +1,18 @@
 """`mevid ingest`"""
 
 import os
-import sys
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from mevid.cli import options, terminal
+from mevid.cli import help_texts, options, terminal
 from mevid.cli.archives import opened
-from mevid.errors import MevidError, listing, os_errors
+from mevid.cli.path_list import listed_paths
+from mevid.errors import MevidError, listing
 
 
 def ingest(
@@ -36,7 +35,7 @@ def ingest(
     ] = None,
     append: Annotated[bool, Option("--append", help="Add the runs to the archive.")] = False,
     force: Annotated[bool, Option("--force", help="Replace the archive.")] = False,
-    from_list: options.FromList = None,
+    from_list: Annotated[str | None, Option(metavar="FILE", help=help_texts.FROM_LIST)] = None,
     likelihood_column: options.LikelihoodColumn = None,
     prior_column: options.PriorColumn = None,
     jobs: options.Jobs = None,
@@ -49,11 +48,13 @@ def ingest(
     from mevid import archive, collection
     from mevid.collection.merge import metadata
     from mevid.files import check_outputs, exclusively
-    from mevid.readers.chain import ColumnNames
+    from mevid.readers.reading import Reading
 
     if append and force:
         raise typer.BadParameter("give either --append or --force.")
-    paths = all_paths(paths, from_list)
+    if not (paths or from_list):
+        raise typer.BadParameter("give at least one file or folder, or --from-list.")
+    paths = [*(paths or []), *listed_paths(from_list)]
     attrs, run_attrs = metadata(_pairs(attr), "--attr"), metadata(_pairs(run_attr), "--run-attr")
     check_outputs([output], [*paths, *filter(None, [from_list])])
 
@@ -68,7 +69,7 @@ def ingest(
     exists()
     with _executor(scheduler) as executor, terminal.progress("Reading", len(paths)) as advance:
         parts = collection.gather(
-            paths, ColumnNames(likelihood_column, prior_column), jobs, executor, advance
+            paths, Reading(likelihood_column, prior_column), jobs, executor, advance
         )
     with exclusively(output):
         old = opened(output, to_rewrite=True) if exists() and append else None
@@ -84,17 +85,6 @@ def ingest(
     terminal.say(
         f"{output}: {count} ({listing(runs['run'], 4)}). Next: mevid compute {output}{hint}"
     )
-
-
-def all_paths(paths: list[str] | None, from_list: str | None) -> list[str]:
-    if from_list is None:
-        if not paths:
-            raise typer.BadParameter("give at least one file or folder, or --from-list.")
-        return paths
-    with os_errors(from_list, "read the list"):
-        content = sys.stdin.buffer.read() if from_list == "-" else Path(from_list).read_bytes()
-    lines = content.removeprefix(b"\xef\xbb\xbf").splitlines()
-    return [*(paths or []), *(os.fsdecode(line.strip()) for line in lines if line.strip())]
 
 
 def _pairs(given: list[str] | None) -> dict[str, str]:

@@ -8,17 +8,21 @@ import pickle
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import IO, NoReturn
 
 from mevid import figures
 
 
 @contextmanager
-def started(jobs: int) -> Iterator[Callable[[figures.Drawing, str], bytes]]:
-    """Yields `figures.rendered`, or its stand-in for one call. Enter before any thread starts."""
+def started(jobs: int) -> Iterator[Callable[[figures.Drawing, str], Callable[[], bytes]]]:
+    """Yields a function to begin one plot, which returns a function to wait for its bytes.
+
+    Enter before any thread starts.
+    """
     if jobs < 2 or sys.platform != "linux":
-        yield figures.rendered
+        yield lambda draw, path: partial(figures.rendered, draw, path)
         return
     (child_in, parent_out), (parent_in, child_out) = os.pipe(), os.pipe()
     if not (child := os.fork()):
@@ -28,17 +32,20 @@ def started(jobs: int) -> Iterator[Callable[[figures.Drawing, str], bytes]]:
     os.close(child_out)
     with open(parent_in, "rb") as replies:
 
-        def rendered(draw: figures.Drawing, path: str) -> bytes:
+        def begin(draw: figures.Drawing, path: str) -> Callable[[], bytes]:
+            with suppress(OSError), open(parent_out, "wb") as requests:
+                pickle.dump((draw, path), requests)
+            return partial(finish, draw, path)
+
+        def finish(draw: figures.Drawing, path: str) -> bytes:
             try:
-                with open(parent_out, "wb") as requests:
-                    pickle.dump((draw, path), requests)
                 return pickle.load(replies)  # type: ignore[no-any-return]
-            except (OSError, EOFError):
+            except (pickle.UnpicklingError, EOFError):
                 # Whatever stopped the painter will be raised here, where it can be reported.
                 return figures.rendered(draw, path)
 
         try:
-            yield rendered
+            yield begin
         finally:
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)

@@ -10,16 +10,16 @@ from functools import partial
 from mevid.errors import MevidError
 from mevid.parallel import Work, allowed_jobs, one_blas_thread
 from mevid.readers import read_paths
-from mevid.readers.chain import ColumnNames
+from mevid.readers.reading import Reading
 from mevid.run import Runs
 
-_MOST_PATHS_IN_A_TASK = 128
+_MOST_PATHS_IN_A_TASK = 80
 _MOST_ERRORS_SHOWN = 50
 
 
 def gather(
     paths: Sequence[str],
-    columns: ColumnNames,
+    reading: Reading,
     jobs: int | None = None,
     executor: Executor | None = None,
     on_progress: Callable[[float], None] | None = None,
@@ -34,9 +34,9 @@ def gather(
     if executor:
         # A worker has another working folder, and its scheduler decides how many tasks it runs.
         tasks = _tasks([os.path.abspath(path) for path in paths], workers=len(paths) // 64 + 1)
-        outcomes = _run(executor, partial(_remote_task, columns), tasks, on_progress)
+        outcomes = _run(executor, partial(_remote_task, reading), tasks, on_progress)
     else:
-        outcomes = _run_here(_tasks(paths, cores), columns, cores, on_progress)
+        outcomes = _run_here(_tasks(paths, cores), reading, cores, on_progress)
     errors = [str(outcome) for outcome in outcomes if isinstance(outcome, MevidError)]
     if len(errors) > 1:
         more = [f"and {len(errors) - _MOST_ERRORS_SHOWN} more"] * (len(errors) > _MOST_ERRORS_SHOWN)
@@ -61,14 +61,14 @@ def _tasks(paths: Sequence[str], workers: int) -> list[Sequence[str]]:
     return [paths[start : start + size] for start in range(0, len(paths), size)]
 
 
-def _remote_task(columns: ColumnNames, paths: Sequence[str]) -> list[Runs | MevidError]:
+def _remote_task(reading: Reading, paths: Sequence[str]) -> list[Runs | MevidError]:
     with one_blas_thread():
-        return read_paths(paths, columns, Work())
+        return read_paths(paths, reading, Work())
 
 
 def _run_here(
     tasks: list[Sequence[str]],
-    columns: ColumnNames,
+    reading: Reading,
     cores: int,
     on_progress: Callable[[float], None] | None,
 ) -> list[Runs | MevidError]:
@@ -82,7 +82,7 @@ def _run_here(
             on_progress(amount)
 
     threads = min(cores, len(tasks))
-    task = partial(read_paths, columns=columns, work=Work(-(-cores // threads), advance))
+    task = partial(read_paths, reading=reading, work=Work(-(-cores // threads), advance))
     with ExitStack() as stack:
         if any(os.path.isdir(paths[0]) for paths in tasks):
             stack.enter_context(one_blas_thread())

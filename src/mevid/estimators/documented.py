@@ -23,6 +23,7 @@ def over_runs(values: Array, present: Array) -> tuple[Array, Array, Array]:
     """Mean, standard deviation (ddof=1) and count over the runs that reached each temperature."""
     count = np.count_nonzero(present, axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        mean = np.where(present, values, 0).sum(axis=0) / count
-        squares = np.square(np.where(present, values - mean, 0)).sum(axis=0)
+        mean = values.sum(axis=0, where=present) / count
+        blocks = (slice(start, start + 512) for start in range(0, len(values), 512))
+        squares = sum(np.square(values[b] - mean).sum(axis=0, where=present[b]) for b in blocks)
         return mean, np.sqrt(squares / (count - 1)), count

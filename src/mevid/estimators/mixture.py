@@ -9,7 +9,7 @@ from mevid.estimators.logspace import logsumexp
 from mevid.run import Array
 
 _SIZES = (2, 3, 5, 8, 12)
-_ITERATIONS = 40
+_ITERATIONS = 30
 _CONVERGED = 1e-3
 
 
@@ -32,8 +32,14 @@ class Mixture:
         return np.concatenate([p.coloured(z) for p, z in zip(self.parts, normals, strict=True)])
 
 
-def fit(points: Array, weight: Array, effective: float, rng: np.random.Generator) -> Mixture:
-    """The mixture with the best BIC, for whitened points that are worth `effective` free ones."""
+def fit(
+    points: Array, unwhitened: Array, weight: Array, effective: float, rng: np.random.Generator
+) -> Mixture:
+    """The mixture with the best BIC, for whitened points that are worth `effective` free ones.
+
+    Whitening squeezes distant modes together, so starts are tried from `unwhitened` too.
+    """
+    views = points, (unwhitened - unwhitened.mean(axis=0)) / unwhitened.std(axis=0)
     axes = points.shape[1]
     weight = weight / weight.sum()
     per_part = 1 + axes + axes * (axes + 1) / 2
@@ -46,24 +52,35 @@ def fit(points: Array, weight: Array, effective: float, rng: np.random.Generator
     for size in _SIZES:
         if failures == 2 or 3 * size * per_part > effective:
             break
-        candidate = _maximised(points, weight, _seeded(points, weight, size, rng), effective)
+        starts = (_seeded(view, weight, size, rng) for view in views)
+        start = max((_maximised(points, weight, one, effective, 5) for one in starts), key=score)
+        membership = np.exp(start.log_parts(points) - start.log_density(points))
+        candidate = _maximised(points, weight, membership, effective, _ITERATIONS)
         best, failures = (candidate, 0) if score(candidate) > score(best) else (best, failures + 1)
     return best
 
 
 def _seeded(points: Array, weight: Array, size: int, rng: np.random.Generator) -> Array:
-    """(part, point) memberships, around centres chosen far apart as in k-means++."""
+    """(part, point) memberships, by a few rounds of k-means++."""
     distances = [np.square(points - points[rng.choice(len(points), p=weight)]).sum(axis=1)]
     for _ in range(size - 1):
         chance = weight * np.minimum(np.min(distances, axis=0), 4 * points.shape[1]) + 1e-300
         centre = points[rng.choice(len(points), p=chance / chance.sum())]
         distances.append(np.square(points - centre).sum(axis=1))
-    return np.asarray(np.argmin(distances, axis=0) == np.arange(size)[:, None], float)
+    membership = np.argmin(distances, axis=0) == np.arange(size)[:, None]
+    for _ in range(4):
+        masses = membership * weight + 1e-300
+        centres = masses @ points / masses.sum(axis=1, keepdims=True)
+        nearest = (np.square(centres).sum(axis=1)[:, None] - 2 * centres @ points.T).argmin(axis=0)
+        membership = nearest == np.arange(size)[:, None]
+    return np.asarray(membership, float)
 
 
-def _maximised(points: Array, weight: Array, membership: Array, effective: float) -> Mixture:
+def _maximised(
+    points: Array, weight: Array, membership: Array, effective: float, iterations: int
+) -> Mixture:
     previous = -np.inf
-    for _ in range(_ITERATIONS):
+    for _ in range(iterations):
         masses = membership * weight
         shares = masses.sum(axis=1)
         # A part that holds only a few points would shrink onto them.

@@ -21,9 +21,15 @@ _CUT = 0.01
 _FIT_POINTS = 10_000
 _MIXTURE_POINTS = 4_000
 _MOST_TILT_TERMS = 900
-_MOST_TILT = 2.0
 _MOST_AXES_FOR_PAIRS = 24
 _POINTS_AT_ONCE = 1 << 14
+
+
+class Tilt(NamedTuple):
+    """A quadratic, held within the values that it takes among the draws."""
+
+    coefficients: Array
+    bounds: Array
 
 
 class Mass(NamedTuple):
@@ -39,8 +45,8 @@ class Target:
     frame: Gaussian
     mixture: Mixture
     """Over the warped points, whitened by `frame`."""
-    tilt: Array | None
-    """A quadratic, added to the mixture's log density."""
+    tilt: Tilt | None
+    """Added to the mixture's log density."""
     cut_level: float
     inner_level: float
     """The denser half of the draws lie above this."""
@@ -111,7 +117,7 @@ def _fit(
 
     few = slice(None, None, 1 + len(standard) // max(_MIXTURE_POINTS, 10 * len(frame.mean) ** 2))
     worth = float(np.clip(3 * effective, 10, len(standard[few])))
-    fitted = mixture.fit(np.asfortranarray(standard[few]), weight[few], worth, rng)
+    fitted = mixture.fit(np.asfortranarray(standard[few]), warped[few], weight[few], worth, rng)
     base = fitted.log_density(standard)
     tilt = _fit_tilt(standard, log_density - base)
     height = base + _tilted(tilt, standard)
@@ -121,18 +127,20 @@ def _fit(
     return target, float(np.var(height - log_density))
 
 
-def _fit_tilt(standard: Array, log_ratio: Array) -> Array | None:
+def _fit_tilt(standard: Array, log_ratio: Array) -> Tilt | None:
     """The quadratic that best makes up the log ratio of the posterior to the mixture."""
     count = polynomial.term_count(standard.shape[1], 2)
     if count > min(_MOST_TILT_TERMS, np.count_nonzero(np.diff(log_ratio)) / 4):
         return None
-    return polynomial.least_squares(polynomial.monomials(standard, 2), log_ratio - log_ratio.mean())
+    terms = polynomial.monomials(standard, 2)
+    coefficients = polynomial.least_squares(terms, log_ratio - log_ratio.mean())
+    return Tilt(coefficients, np.quantile(coefficients @ terms, [0, 0.998]))
 
 
-def _tilted(tilt: Array | None, standard: Array) -> Array:
+def _tilted(tilt: Tilt | None, standard: Array) -> Array:
     if tilt is None:
         return np.zeros(len(standard))
-    return polynomial.evaluate(tilt, standard, 2).clip(-3 * _MOST_TILT, _MOST_TILT)
+    return polynomial.evaluate(tilt.coefficients, standard, 2).clip(*tilt.bounds)
 
 
 def _walls(points: Array, drawn: Array, effective: float) -> tuple[Array, Array]:

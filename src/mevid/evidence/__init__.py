@@ -47,8 +47,10 @@ def _derived(runs: Runs, given: Options, work: Work) -> Runs:
     runs = options.with_options(runs.without("compute", "pool"), given)
     if runs.kind == "posterior":
         runs = posterior.derive(runs, work)
+    elif runs.kind == "tempered":
+        runs = tempered.derive(runs)
     else:
-        runs = tempered.derive(runs) if runs.kind == "tempered" else least_squares.derive(runs)
+        runs = least_squares.derive(runs, work)
     return runs.updated(
         reliable=runs["findings"] & GRAVE_BITS == 0, estimator_version=ESTIMATOR_VERSION
     )

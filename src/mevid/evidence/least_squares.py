@@ -7,9 +7,11 @@ from mevid.estimators.peak import Curve, Point
 from mevid.evidence import ladder
 from mevid.evidence.result import LARGEST_ERROR, Result, flags, judged, repeats
 from mevid.findings import Finding
+from mevid.parallel import Work
 from mevid.run import Array, Runs
 from mevid.schema import Method
 
+_CELLS_AT_ONCE = 200_000
 _LARGEST_START_BIAS = 0.4
 _FEWEST_FAMILIES = 3
 _FEWEST_MOVING_WALKERS = 0.25
@@ -21,13 +23,28 @@ def evidence_from(runs: Runs, log_z: Array, volume: float = 1) -> Array:
     return documented.log_evidence(runs["beta"], log_z, volume, runs["ndata"], runs["weight"])
 
 
-def derive(runs: Runs) -> Runs:
+def derive(runs: Runs, work: Work) -> Runs:
+    """In blocks of runs, whose arrays stay in the processor's cache."""
+    size = 1 + _CELLS_AT_ONCE // runs.sizes["tstep"]
+    derived: dict[str, Array] = {}
+    blocks = [slice(start, start + size) for start in range(0, len(runs), size)]
+    for block, some in zip(
+        blocks, work.map(lambda b: _derive(runs.select("run", b)), blocks), strict=True
+    ):
+        for name in some.arrays.keys() - runs.arrays.keys():
+            if name not in derived:
+                derived[name] = np.empty((len(runs), *some[name].shape[1:]), some[name].dtype)
+            derived[name][block] = some[name]
+    return runs.updated(**derived)
+
+
+def _derive(runs: Runs) -> Runs:
     estimate, method, volume = ladder.refined(runs)
     runs = runs.updated(
         log_evidence=evidence_from(runs, runs["log_z"], float(runs["volume"])),
         log_evidence_refined=evidence_from(runs, estimate.log_z),
         log_evidence_refined_error=estimate.error,
-        refined_bias=np.ascontiguousarray(estimate.bias),
+        refined_bias=estimate.bias,
         refined_method=method,
         refined_volume=volume,
     )

@@ -1,6 +1,7 @@
 """What the plots share. Labels are plain Unicode, since mathtext takes longer than the plot."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from mevid.errors import printable
@@ -24,6 +25,7 @@ def literal(text: str) -> str:
 
 def log_ticks(axis: "Axis") -> None:
     """Powers of ten; over a narrow range, plain numbers between them too."""
+    from matplotlib.ticker import LogLocator
 
     def decades() -> float:
         low, high = sorted(axis.get_view_interval())
@@ -37,6 +39,11 @@ def log_ticks(axis: "Axis") -> None:
         is_shown = decades() < 0.8 or (decades() < 2 and f"{value:e}"[0] in "25")
         return f"{value:g}" if is_shown else ""
 
+    class Subdivisions(LogLocator):
+        def __call__(self) -> Sequence[float]:
+            return super().__call__() if decades() < 5 else []
+
+    axis.set_minor_locator(Subdivisions(subs="auto"))
     axis.set_major_formatter(major)
     axis.set_minor_formatter(minor)
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from mevid.errors import MevidError, listing
 from mevid.parallel import Work
 from mevid.provenance import storable
+from mevid.readers.reading import Reading
 from mevid.readers.table import Layout, Table, plain_name
 from mevid.run import Array, Chain, Runs, stack
 
@@ -21,13 +21,6 @@ _COUNTER = "|sample|state|gen|generation|iter|iteration|step|draw|index|unnamed0
 _REPLICATE = "replicate(id)?|chain(id)?|run(id)?|walker"
 _WEIGHT = "weights?|multiplicity"
 _POWER = "power|pathlikelihoodtheta|beta|heat"
-
-
-class ColumnNames(NamedTuple):
-    """What the user calls the columns, where mevid would not know them."""
-
-    likelihood: str | None = None
-    prior: str | None = None
 
 
 @dataclass(frozen=True)
@@ -43,12 +36,12 @@ class _Columns:
     """What turns the two columns into the log likelihood and the log prior."""
 
 
-def names_of(layout: Layout, given: ColumnNames) -> list[str]:
+def names_of(layout: Layout, given: Reading) -> list[str]:
     """The column names, if they are those of an MCMC log, even of one that cannot be used."""
     telling = "|".join([*_LIKELIHOOD, *_PRIOR, _POSTERIOR, "chi2"])
     for names in layout.headings:
         plain = [plain_name(name) for name in names]
-        if given.likelihood and plain_name(given.likelihood) in plain:
+        if given.likelihood_column and plain_name(given.likelihood_column) in plain:
             return names
         if any(re.fullmatch(telling, name) for name in plain):
             return names
@@ -63,7 +56,7 @@ def missing_likelihood(names: list[str]) -> str:
     )
 
 
-def read(table: Table, names: list[str], given: ColumnNames, work: Work) -> Runs:
+def read(table: Table, names: list[str], given: Reading, work: Work) -> Runs:
     """A run for each replicate in the file. The caller adds the source's path and digest."""
     columns = _columns(table, names, given)
     roles = (columns.likelihood, columns.prior, columns.weight, columns.counter, columns.replicate)
@@ -121,7 +114,7 @@ def chain_run(chain: Chain, parameters: list[str], **more: object) -> Runs:
     return Runs.one("posterior", **given, parameter=parameters, **more)
 
 
-def _columns(table: Table, names: list[str], given: ColumnNames) -> _Columns:
+def _columns(table: Table, names: list[str], given: Reading) -> _Columns:
     plain = [plain_name(name) for name in names]
     numeric = table.layout.numeric
 
@@ -147,8 +140,8 @@ def _columns(table: Table, names: list[str], given: ColumnNames) -> _Columns:
 
     format_ = _format(plain)
     is_cobaya = format_ == "cobaya"
-    likelihood = named(given.likelihood, *(["chi2"] if is_cobaya else _LIKELIHOOD))
-    prior = named(given.prior, *(["minuslogprior"] if is_cobaya else _PRIOR))
+    likelihood = named(given.likelihood_column, *(["chi2"] if is_cobaya else _LIKELIHOOD))
+    prior = named(given.prior_column, *(["minuslogprior"] if is_cobaya else _PRIOR))
     if likelihood is None:
         raise MevidError(f"{table.path}: {missing_likelihood(names)}.")
     if re.fullmatch(_POSTERIOR, plain[likelihood]):
@@ -207,11 +200,11 @@ def _refuse_power_posterior(path: str, parameters: list[str], sample: Array) -> 
                 )
 
 
-def _refuse_plain_likelihood(path: str, name: str, values: Array, given: ColumnNames) -> None:
+def _refuse_plain_likelihood(path: str, name: str, values: Array, given: Reading) -> None:
     """A log likelihood varies by about 1 over a posterior, so it cannot stay within 0 to 1."""
     if (
         plain_name(name) == "likelihood"
-        and not given.likelihood
+        and not given.likelihood_column
         and 0 <= values.min() <= values.max() <= 1
     ):
         raise MevidError(

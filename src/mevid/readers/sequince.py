@@ -16,8 +16,9 @@ FORMAT = "sequince"
 _SCHEMA_VERSION = 1
 
 
-def read(path: str, source: Source) -> Runs:
-    """A run for each result in the file."""
+def read(path: str) -> Runs:
+    """A run for each result in the file. The caller adds the source's path and digest."""
+    source = Source("", "", FORMAT)
     with netcdf.reading(path) as file:
         if "mevid_format" in file.ncattrs():
             raise MevidError(

@@ -13,7 +13,7 @@ from mevid.estimators.estimate import Estimate
 from mevid.estimators.mesh_sum import mesh_sum
 from mevid.estimators.region import Region
 from mevid.parallel import Work
-from mevid.provenance import recorded_path, storable
+from mevid.provenance import recorded_paths, storable
 from mevid.readers import fx as fx_reader
 from mevid.readers.odatse import ladders, space, walk
 from mevid.readers.odatse.locate import Located, locate
@@ -67,7 +67,7 @@ def read(folder: Path, work: Work) -> Runs:
         else:
             _use_logs(walks, rebuilt, located, found, spool, work)
     assert found.ladder
-    paths = "\n".join(map(recorded_path, found.digests))
+    paths = "\n".join(recorded_paths(found.digests))
     source = Source(paths, "\n".join(found.digests.values()), FORMAT)
     notes = storable("\n".join(found.notes))
     return Runs.one("least_squares", source, found.ladder, source_notes=notes, **found.variables)

@@ -5,7 +5,6 @@ import codecs
 import gzip
 import hashlib
 import lzma
-import os
 import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -40,26 +39,15 @@ class TextFile:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self._digest = hashlib.sha256()
-        self._chunks = self._read()
-        self.head = next(self._chunks, b"")
-        if len(self.head) < _HEAD_BYTES:
-            self._chunks.close()
+        self._chunks = _chunks(path)
+        self.head = next(self._chunks)
+        self._digest = None if self.is_small else hashlib.sha256(self.head)
 
-    def _read(self) -> Any:
-        try:
-            decompress = _DECOMPRESSORS.get(self.path.rpartition(".")[2])
-            with decompress(self.path) if decompress else open(self.path, "rb") as file:
-                size = _HEAD_BYTES
-                while chunk := file.read(size):
-                    self._digest.update(chunk)
-                    yield chunk
-                    size = _BLOCK_BYTES
-        except FileNotFoundError:
-            raise MevidError(f"{self.path}: no such file or folder. Check the path.") from None
-        except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError) as error:
-            reason = os.strerror(code) if (code := getattr(error, "errno", None)) else error
-            raise MevidError(f"{self.path}: cannot read it: {reason}.") from error
+    def _rest(self) -> Iterator[bytes]:
+        for chunk in self._chunks:
+            assert self._digest
+            self._digest.update(chunk)
+            yield chunk
 
     @property
     def is_small(self) -> bool:
@@ -68,9 +56,9 @@ class TextFile:
 
     def sha256(self) -> str:
         """The digest of the whole content, reading whatever is left of it."""
-        for _ in self._chunks:
+        for _ in self._rest():
             pass
-        return self._digest.hexdigest()
+        return (self._digest or hashlib.sha256(self.head)).hexdigest()
 
     def opening(self) -> bytes:
         """`head` as text: without a byte-order mark, and with plain line ends."""
@@ -82,7 +70,7 @@ class TextFile:
     def blocks(self, work: Work) -> Iterator[bytes]:
         """Whole lines, a few MiB at a time. Only the last block can lack a final line end."""
         rest, after_return = self.opening(), self.head.endswith(b"\r")
-        for chunk in self._chunks:
+        for chunk in self._rest():
             work.advance(len(chunk))
             text = _plain_line_ends(chunk.removeprefix(b"\n") if after_return else chunk)
             after_return = chunk.endswith(b"\r")
@@ -99,6 +87,27 @@ class TextFile:
             rest += text[end:]
         if rest:
             yield rest
+
+
+def _chunks(path: str) -> Iterator[bytes]:
+    """The head, and then the rest. A small file is closed before its head is yielded."""
+    try:
+        decompress = _DECOMPRESSORS.get(path.rpartition(".")[2])
+        with decompress(path) if decompress else open(path, "rb", buffering=0) as file:
+            head = b""
+            # A pipe can give less than was asked for.
+            while len(head) < _HEAD_BYTES and (more := file.read(_HEAD_BYTES - len(head))):
+                head += more
+            if len(head) == _HEAD_BYTES:
+                yield head
+                yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
+                return
+    except FileNotFoundError:
+        raise MevidError(f"{path}: no such file or folder. Check the path.") from None
+    except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise MevidError(f"{path}: cannot read it: {reason}.") from error
+    yield head
 
 
 def _plain_line_ends(text: bytes) -> bytes:
