@@ -111,6 +111,7 @@ def run_folder(folder, megabytes, seed=0, ranks=4, temperatures=41, steps=50):
     )
     Path(folder, "input.toml").write_text(
         '[base]\noutput_dir = "output"\n[algorithm]\nname = "pamc"\n[algorithm.param]\n'
-        f"min_list = {[-HALF_WIDTH] * AXES}\nmax_list = {[HALF_WIDTH] * AXES}\nstep_list = {[STEP] * AXES}\n"
+        f"min_list = {[-HALF_WIDTH] * AXES}\nmax_list = {[HALF_WIDTH] * AXES}\n"
+        f"step_list = {[STEP] * AXES}\n"
     )
     return Path(folder)

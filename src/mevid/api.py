@@ -147,7 +147,7 @@ def verify(path: AnyPath, *, sources: bool = False) -> list[str]:
 
 
 def export(runs: Dataset, path: AnyPath = "model_evidence.txt") -> None:
-    """Write the documented text, to standard output for "-"; or, for a .csv name, every variable."""
+    """Write the documented text, "-" being standard output; or, for a .csv name, every variable."""
     if os.fspath(path) == "-":
         sys.stdout.write(text.as_text(dataset.to_runs(runs)))
     else:

@@ -179,7 +179,8 @@ def _put(file: Any, name: str, variable: Labelled) -> None:
             raise MevidError(
                 f"the variable {name} no longer fits the dimension {dim}. Drop it first."
             )
-    chunks, room = [], _CHUNK_BYTES // values.itemsize
+    chunks: list[int] = []
+    room = _CHUNK_BYTES // values.itemsize
     for size in reversed(values.shape):
         pieces = -(-size // max(room, 1))
         chunks.insert(0, -(-size // pieces) if size else 1)

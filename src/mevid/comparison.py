@@ -98,10 +98,10 @@ def _computed(name: str, runs: Runs, beta: float | None) -> Runs:
 def _check_same_data(models: Mapping[str, Runs]) -> None:
     counts = {name: int(runs["ndata"].sum()) for name, runs in models.items() if "ndata" in runs}
     if len(set(counts.values())) > 1:
+        found = listing(f"{name} has {count}" for name, count in counts.items())
         raise MevidError(
             "the models were computed with different numbers of data points (ndata), so their "
-            f"evidences are of different data: {listing(f'{name} has {n}' for name, n in counts.items())}. "
-            "Compute them with the same -n."
+            f"evidences are of different data: {found}. Compute them with the same -n."
         )
 
 
@@ -123,7 +123,7 @@ def _verdict(rows: list[dict[str, Any]]) -> str:
         return f"{UNDECIDED}: the estimate for {listing(unreliable)} is unreliable"
     rival = max(others, key=lambda row: [*_SCALE.values(), UNDECIDED].index(row["verdict"]))
     if rival["log_bayes_factor"] > 0:
-        return f"{UNDECIDED}: {best['name']} leads on its prior odds, and the data lean to {rival['name']}"
+        return f"{UNDECIDED}: {best['name']} leads {rival['name']} on its prior odds alone"
     if rival["verdict"] == UNDECIDED:
         return f"{UNDECIDED}: {best['name']} and {rival['name']} differ by less than two errors"
     return f"the evidence for {best['name']} over {rival['name']} is {rival['verdict']}"

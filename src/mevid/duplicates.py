@@ -51,14 +51,14 @@ def _with_same_values(runs: Runs, lengths: Array) -> Iterator[tuple[list[int], i
     """Runs that agree over their first `length` rows. Sorting by the last makes them neighbours."""
     main = runs["log_likelihood" if runs.kind == "posterior" else "log_z"]
     # Mean f survives where log Z underflowed, and where an unfinished run lacks its first value.
-    mean = runs["fx_mean"] if "fx_mean" in runs else main
+    mean = runs.arrays.get("fx_mean", main)
 
     def agree(one: int, other: int, length: int) -> bool:
         names = ["log_likelihood"] if runs.kind == "posterior" else ["beta", "log_z", "fx_mean"]
         if runs["unfinished"][[one, other]].any() and np.isfinite(mean[one, 0]):
             names.remove("log_z")
         pairs = (runs[name][[one, other], :length] for name in names)
-        return all(np.allclose(*pair, rtol=1e-11, atol=1e-13, equal_nan=True) for pair in pairs)
+        return all(np.allclose(a, b, 1e-11, 1e-13, equal_nan=True) for a, b in pairs)
 
     for length in sorted(set(lengths.tolist())):
         members = np.flatnonzero(lengths >= length)

@@ -1,7 +1,7 @@
 """Between `Runs` and the labelled variables that a Dataset or an archive holds."""
 
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -93,7 +93,7 @@ def _kind(attrs: Mapping[str, Any], origin: object) -> Kind:
         )
     if kind not in REQUIRED:
         raise MevidError(f"{origin}: its kind is {kind}, not one of {listing(REQUIRED)}.")
-    return cast(Kind, kind)
+    return kind
 
 
 def _conformed(

@@ -79,7 +79,7 @@ class Runs:
         arrays = {}
         for name, value in (given | more).items():
             variable = VARIABLES[name]
-            array = np.asarray(value, variable.dtype)
+            array: Array = np.asarray(value, variable.dtype)
             arrays[name] = array[np.newaxis] if "run" in variable.dims else array
         return cls(kind, arrays)
 
@@ -132,7 +132,9 @@ class Runs:
         ]
 
     def updated(self, **arrays: object) -> "Runs":
-        typed = {name: np.asarray(value, VARIABLES[name].dtype) for name, value in arrays.items()}
+        typed: dict[str, Array] = {
+            name: np.asarray(value, VARIABLES[name].dtype) for name, value in arrays.items()
+        }
         return replace(self, arrays={**self.arrays, **typed})
 
     def without(self, *stages: str) -> "Runs":

@@ -53,7 +53,7 @@ class Variable:
 
     @property
     def padding(self) -> object:
-        return {float: math.nan, object: ""}.get(self.dtype, 0)
+        return math.nan if self.dtype is float else "" if self.dtype is object else 0
 
     @property
     def attrs(self) -> dict[str, Any]:

@@ -100,7 +100,8 @@ def _model(paths: list[str], likelihood: str | None, prior: str | None, jobs: in
     runs, warnings = collection.merge(collection.gather(paths, Reading(likelihood, prior), jobs))
     if runs.kind == "least_squares":
         raise MevidError(
-            f"{paths[0]}: ODAT-SE runs need -n. Use `mevid ingest` and `mevid compute`, and compare the archives."
+            f"{paths[0]}: ODAT-SE runs need -n. Use `mevid ingest` and `mevid compute`, "
+            "and compare the archives."
         )
     terminal.warn(warnings)
     return runs

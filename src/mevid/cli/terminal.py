@@ -27,7 +27,7 @@ def warn(messages: Iterable[str]) -> None:
 
 @contextmanager
 def progress(action: str, total: float | None = None) -> Iterator[Callable[[float], None] | None]:
-    """On a terminal, a bar that goes when the work is done. Yields the function that advances it."""
+    """On a terminal, a bar that goes when the work is done. Yields what advances it."""
     if not sys.stderr.isatty():
         yield None
         return

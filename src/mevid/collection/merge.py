@@ -159,8 +159,9 @@ def _once_each(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
     """Put each run's fullest form in the place of its first, and drop the others."""
     fuller, paths = fuller_form(runs), [paths.partition("\n")[0] for paths in runs["source_path"]]
     lengths = runs.lengths("draw" if runs.kind == "posterior" else "tstep")
-    chosen, places, warnings = np.arange(len(runs)), {}, []
-    for run in np.flatnonzero(fuller != chosen):
+    chosen, warnings = np.arange(len(runs)), []
+    places: dict[int, int] = {}
+    for run in np.flatnonzero(fuller != chosen).tolist():
         full = int(fuller[run])
         is_same_run = (
             lengths[run] == lengths[full]
@@ -171,7 +172,7 @@ def _once_each(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
         # An archive's runs keep their places. A short fx.txt of its own is kept, but not pooled.
         place = places.get(full, full)
         if is_same_run and max(run, place) >= first_new:
-            first, second = sorted((int(run), place))
+            first, second = min(run, place), max(run, place)
             chosen[first], chosen[second], places[full] = full, -1, first
             warnings.append(
                 f"{paths[run]} is the same run as {paths[full]}, which is kept; it counts once."

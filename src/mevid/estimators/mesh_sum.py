@@ -25,7 +25,8 @@ def mesh_sum(batches: Iterable[tuple[Array, Array]], nodes: float, beta: Array) 
 
     Otherwise the nodes seen only once stand for those never seen (Good and Turing).
     """
-    place, f, visits = np.empty((3, 0))
+    place, f = np.empty((2, 0))
+    visits: Array = np.empty(0)
     for more_f, points in batches:
         place, first, node = np.unique(np.append(place, places(points)), True, True)
         f = np.append(f, more_f)[first]

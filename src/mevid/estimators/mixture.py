@@ -92,5 +92,5 @@ def _maximised(
         membership = np.exp(np.maximum(log_parts - log_density, -200))
         if abs(weight @ log_density - previous) < _CONVERGED:
             break
-        previous = weight @ log_density
+        previous = float(weight @ log_density)
     return mixture

@@ -36,8 +36,10 @@ def pool(value: Array, noise: Array, bias: Array, effort: Array, power: int = 1)
     used = np.flatnonzero(known if known.any() else np.isfinite(value))
     if len(used) < 2:
         shares[used] = 1
-        one = [x[used[0]] if len(used) else np.nan for x in (value, noise, bias)]
-        return Pooled(*one, spread=np.nan, tension=np.nan, shares=shares)  # type: ignore[misc]
+        only, its_noise, its_bias = (
+            x[used[0]] if len(used) else np.nan for x in (value, noise, bias)
+        )
+        return Pooled(only, its_noise, its_bias, np.nan, np.nan, shares)
     value, noise, bias = value[used], noise[used], np.nan_to_num(bias[used])
     error = np.sqrt(noise**2 + bias**2) + 1e-12
     middle = np.partition(error, (len(error) - 1) // 2)[(len(error) - 1) // 2]

@@ -72,7 +72,7 @@ class _Kernel:
         left = np.column_stack([y, -0.5 * np.einsum("ij,ij->i", y, y), ones])
         right = _BITS * np.column_stack([x, ones, -0.5 * np.einsum("ij,ij->i", x, x)])
         self._left, self._right = (np.ascontiguousarray(side, dtype) for side in (left, right))
-        self._periodic = [
+        self._periodic: list[tuple[Array, Array, float]] = [
             (points[:, axis].astype(dtype), parents[:, axis].astype(dtype), float(period[axis]))
             for axis in np.flatnonzero(period)
         ]

@@ -49,4 +49,4 @@ def r_hat(chains: Sequence[Array], weights: Sequence[Array]) -> float:
         ranked = np.searchsorted(scale, chain[thinned])
         means.append(np.average(ranked, weights=weight[thinned]))
         variances.append(np.average((ranked - means[-1]) ** 2, weights=weight[thinned]))
-    return float(np.sqrt(1 + np.var(means, ddof=1) / max(np.mean(variances), 1e-300)))
+    return float(np.sqrt(1 + np.var(means, ddof=1) / (np.mean(variances) + 1e-300)))

@@ -1,4 +1,4 @@
-"""One curve of log(Z/V) for a run, from its ladder and its recycled estimates. Arrays are (tstep)."""
+"""One curve of log(Z/V) from a run's ladder and recycled estimates. Arrays are (tstep)."""
 
 from typing import NamedTuple
 

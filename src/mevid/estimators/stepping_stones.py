@@ -27,7 +27,8 @@ def stepping_stones(states: Iterable[Array], beta: Array, first: int, stop: int)
     """
     batches, rise = min(_BATCHES, stop - first), np.diff(beta, append=beta[-1])
     cells = batches * len(beta)
-    log_sums, moments = np.full(cells, -np.inf), np.zeros((4, cells))
+    log_sums: Array = np.full(cells, -np.inf)
+    moments: Array = np.zeros((4, cells))
     for rows in states:
         step, temperature, f, moved = rows[(rows[:, 0] >= first) & (rows[:, 0] < stop)].T
         level = np.searchsorted(beta, temperature)

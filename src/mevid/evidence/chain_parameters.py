@@ -30,7 +30,8 @@ class Draws(NamedTuple):
             name = parameter if parameter in self.names else parameter.removeprefix(_LOG)
             if name not in self.names:
                 raise MevidError(
-                    f"--parameters: no column is named {name}. There are {listing(self.names, 40) or 'none'}."
+                    f"--parameters: no column is named {name}. "
+                    f"There are {listing(self.names, 40) or 'none'}."
                 )
             column = self.sample[:, self.names.index(name)]
             points[:, axis] = column if name == parameter else np.log(column)
@@ -52,7 +53,7 @@ def choose(draws: Draws, named: list[str]) -> list[str]:
         )
     if named and not has_prior:
         raise MevidError(
-            f"{draws.label}: --parameters needs the log prior. Ingest the chain with --prior-column."
+            f"{draws.label}: --parameters needs the log prior. Ingest it with --prior-column."
         )
     if named or not has_prior or draws.format in _WITH_HIDDEN_TREE or not draws.names:
         return named

@@ -1,6 +1,6 @@
 """log(Z/V) of ODAT-SE runs, by the best estimator that each one's data allow."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def refined(runs: Runs) -> Refined:
     if "recycled_log_z" not in runs:
         return Refined(from_prior, method, volumes)
     best = Estimate(*np.array(from_prior))
-    for run in np.flatnonzero(np.isfinite(runs["recycled_log_z"]).any(axis=1)):
+    for run in np.flatnonzero(np.isfinite(runs["recycled_log_z"]).any(axis=1)).tolist():
         ladder = Estimate(*(field[run] for field in from_prior))
         plain, surface = (stored(runs, prefix, run) for prefix in ("recycled", "surface"))
         volume = _volume(runs, run, ladder, best_of([plain, surface])[0])
@@ -46,7 +46,7 @@ def refined(runs: Runs) -> Refined:
         for field, values in zip(best, estimate, strict=True):
             field[run] = values
         corrected = runs["effective_points"][run] >= _FEWEST_CORRECTING_POINTS
-        options = [
+        options: list[Any] = [
             method[run],
             Method.MESH_SUM if runs["mesh_nodes"][run] > 0 else Method.RECYCLED,
             np.where(corrected, Method.RECYCLED_WITH_SURFACE, Method.GAUSSIAN_PEAK_SURFACE),
@@ -133,7 +133,7 @@ def _volume(runs: Runs, run: int, ladder: Estimate, integral: Estimate) -> splic
     known = np.fmax(runs["prior_volume"][run], runs["mesh_nodes"][run])
     if known > 0:
         return splice.Volume(np.log(known))
-    inferred, given = splice.volume_from_ladder(ladder, integral), np.log(runs["volume"])
+    inferred, given = splice.volume_from_ladder(ladder, integral), float(np.log(runs["volume"]))
     contradicted = abs(inferred.log - given) > 5 * np.hypot(inferred.noise, inferred.bias)
     if runs["volume_given"] and (runs["chosen_start"][run] or not contradicted):
         return splice.Volume(given)

@@ -52,13 +52,13 @@ def with_options(runs: Runs, options: Options) -> Runs:
             raise MevidError(
                 "ODAT-SE runs need the number of data points: give -n (ndata), as in -n 100."
             )
-        stored = Options(
-            runs["ndata"], runs["weight"], runs["volume"].item() if runs["volume_given"] else None
-        )
         if options.weight is None and options.volume is None:
             return runs
+        volume = runs["volume"].item() if runs["volume_given"] else None
         options = Options(
-            *(old if new is None else new for old, new in zip(stored, options, strict=True))
+            runs["ndata"],
+            runs["weight"] if options.weight is None else options.weight,
+            volume if options.volume is None else options.volume,
         )
     return runs.updated(**least_squares_variables(options))
 
@@ -93,7 +93,8 @@ def chain_variables(options: Options) -> dict[str, str]:
         text = str(options.burn_in).replace(" ", "").lower()
         if not re.fullmatch(r"auto|\d{1,15}|\d?\d(\.\d*)?%", text, re.ASCII):
             raise MevidError(
-                f"--burn-in must be a number of rows, a percentage below 100 such as 10%, or auto; not {text}."
+                f"--burn-in must be a number of rows, a percentage below 100 such as 10%, "
+                f"or auto; not {text}."
             )
         variables["burn_in_option"] = text.removeprefix("auto")
     if (named := options.parameters) is not None:

@@ -55,7 +55,7 @@ def judged(pooled: Pooled, methods: Array, run_findings: Array) -> tuple[Method,
     used = pooled.shares > 0
     if not used.any():
         return Method.NONE, int(np.bitwise_or.reduce(run_findings)) or Finding.ERROR_UNKNOWN
-    method = Method(np.bincount(methods, pooled.shares).argmax())
+    method = Method(int(np.bincount(methods, pooled.shares).argmax()))
     # Counted by run as well, since one run that came out high can hold most of the weight.
     say = (pooled.shares + used / used.sum()) / 2 if len(set(methods[used])) == 1 else pooled.shares
     found = sum(

@@ -30,7 +30,7 @@ def plain(value: Any) -> Any:
 @np.errstate(all="ignore")
 def headline(runs: Runs, result: Result) -> dict[str, Any]:
     """The result of computed runs, and how it relates to the documented value."""
-    summary = {
+    summary: dict[str, Any] = {
         "kind": runs.kind,
         "runs": len(runs),
         "log_evidence": result.pooled.value,
@@ -96,8 +96,8 @@ def _differences(runs: Runs, result: Result, documented: float) -> list[dict[str
     elif len(runs) > 1:
         rest = "runs are averaged in Z rather than log Z, and " + rest
     causes = {
-        "column 5 is already relative to the volume, which the documented formula subtracts again": volume,
-        "the ladder starts warm, above beta = 0, which the documented formula ignores": start,
+        "column 5 is already relative to the volume, which the formula subtracts again": volume,
+        "the ladder starts warm, above beta = 0, which the formula ignores": start,
         rest: total - volume - start,
     }
     return [

@@ -28,7 +28,8 @@ def _draw(comparison: Mapping[str, Any], ax: "Axes") -> None:
             model["log_bayes_factor"], row, xerr=bar, fmt="o", color="C0", mfc=fill, capsize=3
         )
     labels = [
-        f"{literal(model['name'])}\nP = {model['probability']:.3g}{'' if model['reliable'] else ', unreliable'}"
+        f"{literal(model['name'])}\nP = {model['probability']:.3g}"
+        + ", unreliable" * (not model["reliable"])
         for model in models
     ]
     ax.set_yticks(range(len(models)), labels)

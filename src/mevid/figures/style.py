@@ -31,11 +31,11 @@ def log_ticks(axis: "Axis") -> None:
         low, high = sorted(axis.get_view_interval())
         return math.log10(high / low)
 
-    def major(value: float, _: int) -> str:
+    def major(value: float, _: float) -> str:
         power = round(math.log10(value))
         return f"{value:g}" if decades() < 2 else "10" + str(power).translate(_SUPERSCRIPTS)
 
-    def minor(value: float, _: int) -> str:
+    def minor(value: float, _: float) -> str:
         is_shown = decades() < 0.8 or (decades() < 2 and f"{value:e}"[0] in "25")
         return f"{value:g}" if is_shown else ""
 

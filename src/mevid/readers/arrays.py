@@ -48,7 +48,7 @@ def from_smc(
             chosen = np.asarray(chosen)
             if not are_indices(chosen, len(increment)):
                 raise MevidError(
-                    f"the ancestors of step {index} must be integers from 0 to {len(increment) - 1}."
+                    f"the ancestors of step {index} must be indices below {len(increment)}."
                 )
             log_weights, families = np.zeros(len(chosen)), families[chosen]  # type: ignore[index]
         resampling = Resampling(chosen is not None or ancestors is None, chosen, scheme or "")

@@ -12,14 +12,14 @@ from mevid.run import Array, Ladder, Runs
 
 FORMAT = "odatse-fx"
 
-_NAMES = Ladder(
-    beta="beta|betavalue|1t|invt|inversetemperature|β",
-    fx_mean="fxmean|meanfx?|meanoffx|fmean|fx?",
-    fx_error="fxvar|fxerr(or)?|errf|ferr(or)?|standarderror(offx)?|stderr",
-    nreplica="n?replicas?|numberofreplicas.*",
-    log_z="l(og|n)z(value|z0)?",
-    acceptance="accept.*",
-)._asdict()  # type: ignore[arg-type]
+_NAMES = {
+    "beta": "beta|betavalue|1t|invt|inversetemperature|β",
+    "fx_mean": "fxmean|meanfx?|meanoffx|fmean|fx?",
+    "fx_error": "fxvar|fxerr(or)?|errf|ferr(or)?|standarderror(offx)?|stderr",
+    "nreplica": "n?replicas?|numberofreplicas.*",
+    "log_z": "l(og|n)z(value|z0)?",
+    "acceptance": "accept.*",
+}
 _NOT_BETA = "|iter(ation)?|step|sample|state|gen|draw|index|chain|x\\d*"
 _LOG_Z = Ladder._fields.index("log_z")
 
@@ -49,7 +49,9 @@ def objection(layout: Layout) -> str:
 def read(table: Table, work: Work, counts: Sequence[int] | None = None) -> Runs:
     """One run, or, given the number of rows of each, the runs of files that were joined."""
     layout = table.layout
-    columns = _named_columns(_heading(layout)) or dict(zip(Ladder._fields, range(layout.width)))  # noqa: B905
+    columns = _named_columns(_heading(layout)) or dict(
+        zip(Ladder._fields, range(layout.width), strict=False)
+    )
     values, lines = table.read(list(columns.values()), work, vital=columns["log_z"])
     if table.unfinished:
         raise table.error(
@@ -70,7 +72,7 @@ def read(table: Table, work: Work, counts: Sequence[int] | None = None) -> Runs:
 
     ladder = Ladder(*map(by_run, Ladder._fields))
     _check_rows(table, ladder, present, lines, columns)
-    for run in np.flatnonzero((ladder.beta[:, 1:2] < ladder.beta[:, :1]).any(axis=1)):
+    for run in np.flatnonzero((ladder.beta[:, 1:2] < ladder.beta[:, :1]).any(axis=1)).tolist():
         for column in ladder:
             column[run, : counts[run]] = column[run, : counts[run]][::-1]
     _check_meaning(table, ladder)
@@ -102,7 +104,7 @@ def _named_columns(names: list[str]) -> dict[str, int]:
         return {}
     # Columns in their usual order need no name that mevid knows.
     shift = found["beta"]
-    usual = dict(zip(Ladder._fields, range(shift, len(names))))  # noqa: B905
+    usual = dict(zip(Ladder._fields, range(shift, len(names)), strict=False))
     return usual if found.items() <= usual.items() else found
 
 

@@ -13,14 +13,14 @@ _WIDTH = 100
 _MOST_RUNS = 12
 _SUBJECTS = {"least_squares": "ODAT-SE run", "tempered": "SMC run", "posterior": "MCMC chain"}
 _WHY_TRUST = {
-    "ladder": "It rests on column 5. Its error allows for slow mixing, which the incremental one ignores",
-    "anchored_ladder": "It follows the ladder's steps from the coldest beta at which recycling holds",
-    "recycled": "It uses every proposal, where the ladder uses one point per walker and temperature",
+    "ladder": "It rests on column 5, and its error allows for slow mixing",
+    "anchored_ladder": "It follows the ladder's steps from the last beta at which recycling holds",
+    "recycled": "It uses every proposal, where the ladder uses one per walker and temperature",
     "recycled_with_surface": "It uses every proposal, with a fitted surface to cancel their noise",
-    "gaussian_peak_surface": "Few proposals fall in the peak, so it rests on a surface that fits those nearby",
+    "gaussian_peak_surface": "It rests on a surface that fits the proposals around the peak",
     "mesh_sum": "It is the sum over the mesh nodes that the walkers tried",
-    "smc": "Its error is the larger of the incremental one, which ignores slow mixing, and the families'",
-    "gelfand_dey": "It is Gelfand-Dey's; the harmonic mean is biased, and is shown for reference only",
+    "smc": "Its error is the larger of the incremental one, which is often low, and the families'",
+    "gelfand_dey": "The harmonic mean is biased, and is shown for reference only",
 }
 # The heading and the format of each column of the runs' table.
 _RUN_COLUMNS = {
@@ -149,7 +149,8 @@ def comparison_report(comparison: Data) -> str:
             model["name"],
             with_error(model["log_evidence"], model["error"]),
             with_error(model["log_bayes_factor"], model["log_bayes_factor_error"]),
-            f"{model['probability']:.3g} +/- {_number(model['probability_error'], '{:.1g}', 'unknown')}",
+            f"{model['probability']:.3g} +/- "
+            + _number(model["probability_error"], "{:.1g}", "unknown"),
             _words(model["method"]) + ", UNRELIABLE" * (not model["reliable"]),
         ]
         for model in models
@@ -158,15 +159,12 @@ def comparison_report(comparison: Data) -> str:
         _table(["model", "log evidence", "log Bayes factor", "probability", "method"], rows),
         "",
     ]
+    best = models[0]["name"]
     for model in models[1:]:
         factor = _exponential(-model["log_bayes_factor"])
-        lines.append(
-            f"Bayes factor of {models[0]['name']} over {model['name']}: {factor} ({model['verdict']})"
-        )
+        lines.append(f"Bayes factor of {best} over {model['name']}: {factor} ({model['verdict']})")
         if (harmonic := model["log_bayes_factor_harmonic"]) is not None:
-            lines.append(
-                f"  by the harmonic mean, which is unreliable: {_exponential(-harmonic)} (log {-harmonic:.4f})"
-            )
+            lines.append(f"  by the harmonic mean: {_exponential(-harmonic)} (log {-harmonic:.4f})")
     return printable("\n".join([*lines, f"Verdict: {comparison['verdict']}."]))
 
 

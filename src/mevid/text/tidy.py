@@ -43,6 +43,7 @@ def write(runs: Runs, file: IO[bytes]) -> None:
 
 def _columns(runs: Runs, along: str) -> Iterator[tuple[str, tuple[str, ...], Array]]:
     """Each column's name, which of the rows' dimensions it has, and its values on those."""
+    variables: dict[str, tuple[tuple[str, ...], Array]]
     variables = {"run": (("run",), runs["run"]), along: ((along,), np.arange(runs.sizes[along]))}
     variables |= {
         name: (runs.dims(name), runs[name])
@@ -65,7 +66,11 @@ def _columns(runs: Runs, along: str) -> Iterator[tuple[str, tuple[str, ...], Arr
                 runs["parameter"][i] if dim == "parameter" else str(i)
                 for dim, i in zip(across, index, strict=True)
             ]
-            yield f"{name}[{','.join(keys)}]" if keys else name, rows, values[(*index, ...)]
+            yield (
+                f"{name}[{','.join(keys)}]" if keys else name,
+                rows,
+                np.asarray(values[index], values.dtype),
+            )
 
 
 def _as_text(cell: str) -> str:

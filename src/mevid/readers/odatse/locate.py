@@ -25,7 +25,7 @@ def locate(folder: Path) -> Located:
         found = _settings_in(folder, notes)
         output = _output_folder(folder, found)
         if not _writing_to(output, found):
-            # Not resolved: the settings stand beside a link to scratch space, not beside its target.
+            # Not resolved: the settings stand beside a link to scratch space, not its target.
             for parent in Path(os.path.abspath(folder)).parents[:2]:
                 found += _settings_in(parent, [] if notes or folder != output else notes)
                 if _writing_to(output, found):

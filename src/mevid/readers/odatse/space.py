@@ -40,7 +40,8 @@ class Seen(NamedTuple):
         return cls(
             walks[0].header.is_pamc,
             sample[:, 0],
-            *np.hsplit(sample[:, 1:], 2),
+            sample[:, 1 : 1 + axes],
+            sample[:, 1 + axes :],
             np.empty((0, axes)) if resampled_at_start else np.concatenate(starts),
             Region.box(lower, upper),
         )

@@ -116,7 +116,7 @@ def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -
         walkers = spool.put(np.column_stack([last[:, F], first_f, place, last[:, -1]]))
         resampled = bool(walk.stops) and bool((last[:, -2] == 1).all())
         walk.stops.append(
-            Stop(header.beta(last[0, TEMPERATURE]), resampled, steps, accepted, walkers)
+            Stop(float(header.beta(last[0, TEMPERATURE])), resampled, steps, accepted, walkers)
         )
 
 

@@ -63,7 +63,7 @@ def _single_spaced(text: bytes) -> bytes:
     keep = codes != _SPACE
     # Of each run of spaces keep the first, unless it starts a line; then drop those that end one.
     keep[1:] |= keep[:-1] & (codes[:-1] != _NEWLINE)
-    return codes[keep].tobytes().replace(b" \n", b"\n")
+    return bytes(codes[keep].data).replace(b" \n", b"\n")
 
 
 def _regular_row(line: bytes, layout: Layout) -> bytes:

@@ -52,7 +52,11 @@ class Table:
         chunks = list(self.chunks(columns, work, vital=vital))
         if not any(len(chunk.lines) for chunk in chunks):
             raise self.error(self.layout.first_line, " is cut short, and there are no other rows")
-        return chunks[0] if len(chunks) == 1 else Chunk(*map(np.concatenate, zip(*chunks)))
+        return (
+            chunks[0]
+            if len(chunks) == 1
+            else Chunk(*map(np.concatenate, zip(*chunks, strict=True)))
+        )
 
     def error(self, line: int, fault: str, remedy: str = "Mend the line") -> MevidError:
         return MevidError(f"{self.path}: line {line}{fault}. {remedy}.")

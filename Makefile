@@ -1,0 +1,50 @@
+# Each target makes the environment that it needs, with nothing but Python.
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: example test lint test-oldest test-newest schemas benchmark accuracy
+
+example: $(VENV)/installed
+	mkdir -p build
+	$(BIN)/mevid ingest examples/poly3/seed*/fx.txt -o build/runs.nc --force --attr sample=demo
+	$(BIN)/mevid compute build/runs.nc -n 40
+	$(BIN)/mevid show build/runs.nc
+	$(BIN)/mevid export build/runs.nc -o build/model_evidence.txt
+	$(BIN)/mevid plot build/runs.nc -o build/evidence.pdf --auto-focus
+
+test: $(VENV)/installed-test
+	$(BIN)/pytest -q -n auto
+
+lint: $(VENV)/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test-oldest:
+	mkdir -p build
+	sed -n '/^dependencies/,/^]/s/ *"\(.*\)>=\(.*\)",/\1==\2/p' pyproject.toml > build/oldest.txt
+	$(MAKE) test VENV=.venv-oldest PINS="-c build/oldest.txt"
+
+test-newest:
+	$(MAKE) test VENV=.venv-newest PINS="--upgrade --upgrade-strategy eager"
+
+schemas: $(VENV)/installed
+	$(BIN)/python schemas/generate.py
+
+benchmark: $(VENV)/installed-test
+	$(BIN)/python -m benchmarks.speed
+
+accuracy: $(VENV)/installed-test
+	$(BIN)/python -m benchmarks.accuracy
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	touch $@
+
+$(VENV)/installed-test: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q $(PINS) -e '.[test,lint]'
+	touch $@

@@ -1,0 +1,277 @@
+"""Run folders that the real ODAT-SE writes, against exact answers."""
+
+import hashlib
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import logsumexp
+from support import DATA, EXAMPLES, warnings_of
+
+import mevid
+from benchmarks.odatse_problems import BOWL, PROBLEMS, Problem, ladder, run, well
+from mevid.estimators.region import Region
+
+BY_T = {"bmin": None, "bmax": None, "Tmin": 0.1, "Tmax": 2.0, "Tlogspace": True}
+EXCHANGE = {"nreplica_per_proc": 8, "numsteps": 400, "numsteps_exchange": 10, "Tlogspace": True}
+BY_BETA = EXCHANGE | {"bmin": 0.5, "bmax": 10.0}
+LAYOUTS = {
+    "plain": {},
+    "temperature": {"table": BY_T},
+    "combined": {"table": {"export_combined_files": True}},
+    "interval": {"table": {"resampling_interval": 3}},
+    "never_resampled": {"table": {"resampling_interval": 0}},
+    "varied": {"table": {"fix_num_replicas": False}},
+    "from_beta0": {"table": {"bmin": 0.5, "anneal_from_beta0": True}},
+    "periodic": {"param": {"pbc_list": [True, False], "step_list": [1.5, 1.5]}},
+    "step_per_axis": {"param": {"step_list": [0.2, 0.9]}},
+    "constrained": {"limitation": {"co_a": [[1, -1]], "co_b": [[0]]}},
+    "exchange": {"algorithm": "exchange", "table": EXCHANGE | BY_T},
+    "exchange_swapped": {"algorithm": "exchange", "table": BY_BETA},
+    "exchange_no_fx": {"algorithm": "exchange", "table": BY_BETA | {"export_combined_files": True}},
+}
+
+
+def computed(path, ndata=12, **options):
+    return mevid.compute(mevid.ingest(path), ndata, **options)
+
+
+def assert_near_exact(result, problem=BOWL, largest_error=0.03):
+    coldest = result.isel(run=0, tstep=-1)
+    miss = coldest.log_evidence_refined - problem.log_evidence(coldest.beta.values)[0]
+    assert abs(miss) < 4 * coldest.log_evidence_refined_error < 4 * largest_error
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout(layout):
+    result = computed(run(BOWL, 1, "run", **LAYOUTS[layout]))
+    assert_near_exact(result)
+    assert result.pooled_reliable
+    assert "recycled" in result.pooled_method.item()
+    assert result.prior_volume.item() == pytest.approx(8 if layout == "constrained" else 16)
+    assert ("swapped" in result.source_notes.item()) == (layout == "exchange_swapped")
+
+
+@pytest.mark.parametrize("layout", ["plain", "interval", "varied", "exchange"])
+def test_the_ladder_from_the_logs_is_that_of_fx_txt(layout):
+    run(BOWL, 2, "run", **LAYOUTS[layout])
+    printed = np.loadtxt("run/output/fx.txt")
+    os.remove("run/output/fx.txt")
+    runs = mevid.ingest("run/output").isel(run=0)
+    columns = [
+        runs[name] for name in ("beta", "fx_mean", "fx_error", "nreplica", "log_z", "acceptance")
+    ]
+    checked = slice(5 if layout == "exchange" else 6)
+    np.testing.assert_allclose(
+        np.transpose(columns)[:, checked], printed[:, checked], rtol=1e-9, atol=1e-12
+    )
+    assert not runs.unfinished
+
+
+@pytest.mark.parametrize("name", ["pamc_mpi4", "pamc_varied_mpi2"])
+def test_mpi_ranks(name):
+    assert_near_exact(computed(DATA / "odatse" / name))
+
+
+@pytest.mark.parametrize("name", ["2.2.1_pamc_varied", "3.0.0_pamc_interval3"])
+def test_old_versions_without_settings(name):
+    problem, folder = replace(BOWL, floor=0), DATA / "odatse" / name
+    assert_near_exact(computed(folder, volume=16), problem)
+    inferred = computed(folder)
+    assert_near_exact(inferred, problem, largest_error=0.1)
+    np.testing.assert_allclose(inferred.step, 0.5, rtol=0.1)
+    assert ("stale" in warnings_of(inferred)) == name.startswith("3.0.0")
+
+
+def test_settings_and_digests_are_recorded():
+    runs = mevid.ingest(EXAMPLES / "bowl/output").isel(run=0)
+    assert (runs.run, runs.algorithm, runs.seed) == ("bowl", "pamc", 3)
+    assert runs.input_text == (EXAMPLES / "bowl/input.toml").read_text()
+    assert runs.range_max.sel(parameter="x2") == 2
+    paths = runs.source_path.item().split("\n")
+    assert {Path(path).name for path in paths} == {
+        "fx.txt",
+        "result.txt",
+        "trial.txt",
+        "input.toml",
+    }
+    digests = [hashlib.sha256(Path(path).read_bytes()).hexdigest() for path in paths]
+    assert runs.source_sha256.item().split("\n") == digests
+
+
+def test_single_run_variances_follow_their_formulas():
+    folder = run(BOWL, 3, "run")
+    runs, rows = mevid.ingest(folder), np.loadtxt("run/output/0/result.txt")
+    ratios = np.exp(-np.loadtxt("run/output/0/weight.txt")[:, 4].reshape(11, 40)[:-1])
+    assert mevid.log_evidence_variance(runs) == pytest.approx(
+        (ratios.var(1) / ratios.mean(1) ** 2).sum() / 40
+    )
+    sizes = np.bincount(rows[-40:, -1].astype(int))
+    expected = 1 - (40 / 39) ** 10 * (40**2 - sizes @ sizes) / (40 * 39)
+    assert mevid.log_evidence_variance(runs, "lee-whiteley") == pytest.approx(expected)
+    with pytest.raises(ValueError, match="parents"):
+        mevid.log_evidence_variance(runs, "fixed-lag-lee-whiteley", 1)
+
+
+@pytest.mark.parametrize(
+    ("layout", "reason"), [("varied", "population varies"), ("interval", "skipped")]
+)
+def test_a_broken_condition_gives_nan_and_its_reason(layout, reason):
+    runs = mevid.ingest(run(BOWL, 1, "run", **LAYOUTS[layout]))
+    assert runs.variance_lee_whiteley.isnull().all()
+    with pytest.raises(ValueError, match=reason):
+        mevid.log_evidence_error(runs, "lee-whiteley")
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("deleted", [[], ["result.txt", "trial.txt"], ["weight.txt"]])
+def test_underflow_is_rebuilt(deleted):
+    high = replace(BOWL, floor=800, ndata=8000)
+    run(high, 1, "run")
+    assert np.isinf(np.loadtxt("run/output/fx.txt")[1:, 4]).all()
+    for name in deleted:
+        os.remove(f"run/output/0/{name}")
+    result = computed("run", 8000)
+    assert_near_exact(result, high, largest_error=0.4)
+    assert np.isfinite(result.log_z).all()
+
+
+def test_fx_txt_with_t_in_column_1_is_refused():
+    run(BOWL, 1, "run", **LAYOUTS["exchange_swapped"])
+    with pytest.raises(mevid.MevidError, match="is T, not beta"):
+        mevid.ingest("run/output/fx.txt")
+
+
+def test_mesh():
+    nodes = np.stack(np.meshgrid(*[np.linspace(-2, 2, 21)] * 2), axis=-1).reshape(-1, 2)
+    Path("run").mkdir()
+    np.savetxt("run/mesh.txt", np.column_stack([np.arange(441), nodes]), fmt=["%d", "%.3f", "%.3f"])
+    result = computed(run(BOWL, 1, "run", param={"mesh_path": "mesh.txt", "radius": 0.45}))
+    exact = (
+        logsumexp(-10 * (1 + np.square(nodes).sum(axis=1))) - np.log(441) + 6 * np.log(10 / np.pi)
+    )
+    assert result.log_evidence_refined[0, -1] == pytest.approx(exact, abs=4e-4)
+    assert result.pooled_method == "mesh_sum"
+    os.remove("run/input.toml")
+    assert computed("run").pooled_method == "ladder"
+
+
+def test_a_peak_on_the_seam_of_a_periodic_axis():
+    seam = replace(BOWL, terms=[lambda x: 1 + np.cos(np.pi * x / 2), well(1)])
+    assert_near_exact(computed(run(seam, 1, "run", param={"pbc_list": [True, False]})), seam)
+
+
+def test_an_unfinished_run_gives_the_temperatures_that_it_completed():
+    shutil.copytree(DATA / "odatse/pamc_mpi4", "run")
+    printed = np.loadtxt("run/output/fx.txt")
+    os.remove("run/output/fx.txt")
+    for rank, size in enumerate((30_000, 28_001, 32_768, 29_500)):
+        os.truncate(f"run/output/{rank}/result.txt", size)
+        os.truncate(f"run/output/{rank}/trial.txt", size - 999)
+    result = computed("run")
+    np.testing.assert_allclose(result.log_z[0], printed[:7, 4])
+    assert "unfinished" in warnings_of(result)
+    assert_near_exact(result)
+
+
+@pytest.mark.parametrize("keep_settings", [True, False])
+def test_a_chosen_start_is_recognised(keep_settings):
+    run(BOWL, 1, "run", param={"initial_list": [[0.1, 0.1]] * 40})
+    if not keep_settings:
+        os.remove("run/input.toml")
+    result = computed("run")
+    assert not result.pooled_reliable
+    assert "no draw from the prior" in warnings_of(result)
+
+
+@pytest.mark.parametrize(
+    "damage", ["last rank", "middle rank", "extra rank", "other run", "other trial"]
+)
+def test_logs_that_contradict_fx_txt_are_named_and_not_used(damage):
+    shutil.copytree(DATA / "odatse/pamc_mpi4", "run")
+    changes = {
+        "last rank": lambda: shutil.rmtree("run/output/3"),
+        "middle rank": lambda: shutil.rmtree("run/output/1"),
+        "extra rank": lambda: shutil.copytree("run/output/0", "run/output/4"),
+        "other run": lambda: shutil.copy(run(BOWL, 5, "other") / "output/fx.txt", "run/output"),
+        "other trial": lambda: shutil.copy("run/output/1/trial.txt", "run/output/0"),
+    }
+    changes[damage]()
+    result = computed("run")
+    assert "run/output/0" in warnings_of(result)
+    assert "not used" in warnings_of(result)
+    assert result.pooled_log_evidence == computed("run/output/fx.txt").pooled_log_evidence
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("[0.5, 0.5]", "[0.25, 0.5]"), ("[2.0, 2.0]", "[9.0, 2.0]"), ("[2.0, 2.0]", "[1.0, 2.0]")],
+)
+def test_settings_edited_after_the_run_are_not_believed(old, new):
+    settings = run(BOWL, 1, "run") / "input.toml"
+    settings.write_text(settings.read_text().replace(old, new))
+    result = computed("run")
+    assert "is not this run's" in warnings_of(result)
+    assert_near_exact(result, largest_error=0.1)
+
+
+def test_a_wrong_volume_gets_a_warning_and_does_no_harm():
+    result = computed(EXAMPLES / "bowl", volume=100)
+    assert "-V differs" in warnings_of(result)
+    assert_near_exact(result)
+
+
+def test_runs_with_other_ranges_are_refused():
+    with pytest.raises(mevid.MevidError, match="different models"):
+        mevid.ingest([EXAMPLES / "bowl", run(replace(BOWL, box=(-3, 3)), 1, "wider")])
+
+
+@pytest.mark.parametrize("axes", [1, 3, 6, 9])
+def test_volume_of_an_ordered_box(axes):
+    ordering = (np.eye(axes, k=1) - np.eye(axes))[:-1] if 1 < axes < 9 else np.ones((1, axes))
+    region = Region(
+        -np.ones(axes), np.ones(axes), np.zeros(axes, bool), ordering, np.zeros(len(ordering))
+    )
+    share = 1 / np.prod(np.arange(1, axes + 1)) if 1 < axes < 9 else 0.5
+    assert region.volume() == pytest.approx(2**axes * share, rel=1e-9 if axes < 9 else 1e-3)
+
+
+@pytest.mark.parametrize(
+    "name", ["line", "banana", "poly6", "three_modes", "on_the_wall", "skewed5"]
+)
+def test_recycling_is_accurate_and_its_errors_hold(name):
+    problem = PROBLEMS[name]
+    result = computed(run(problem, 101, "run"), problem.ndata).isel(run=0)
+    miss = abs(result.pooled_log_evidence - problem.log_evidence(result.pooled_beta.values)[0])
+    assert miss < 4 * result.pooled_error < 0.1
+    scores = (
+        abs(result.log_evidence_refined - problem.log_evidence(result.beta.values))
+        / result.log_evidence_refined_error
+    )
+    assert (scores.dropna("tstep") < 3).mean() > 0.8
+
+
+def test_where_nothing_holds_the_error_is_unknown():
+    cusp = Problem(
+        0.5, [lambda x: 12 * np.abs(x)] * 4, (-2, 2), 60, 0.3, ladder(1e-3, 300, 31, 10, 50)
+    )
+    result = computed(run(cusp, 1, "run"), 60)
+    assert result.pooled_error.isnull()
+    assert not result.pooled_reliable
+    assert "smaller step" in warnings_of(result)
+
+
+def test_pooling_lowers_the_error_and_notices_disagreement():
+    folders = [run(BOWL, seed, f"seed{seed}") for seed in range(4)]
+    result = computed(folders)
+    assert result.pooled_error < result.peak_error.mean()
+    assert (
+        abs(result.pooled_log_evidence - BOWL.log_evidence(result.pooled_beta.values)[0])
+        < 4 * result.pooled_error
+    )
+    other = run(replace(BOWL, terms=[well(1), well(2)]), 9, "other")
+    assert "disagree" in warnings_of(disagreeing := computed([*folders, other]))
+    assert not disagreeing.pooled_reliable
