@@ -78,9 +78,17 @@ def show_schema():
         "tstep": INTEGER,
         "differences": array_of(record({"cause": TEXT, "size": NUMBER})),
     }
-    from_table = ("log_evidence_harmonic burn_in effective_draws variance_incremental "
-                  "variance_lee_whiteley variance_fixed_lag initial_family_ess acceptance "
-                  "effective_points").split()  # fmt: skip
+    from_table = [
+        "log_evidence_harmonic",
+        "burn_in",
+        "effective_draws",
+        "variance_incremental",
+        "variance_lee_whiteley",
+        "variance_fixed_lag",
+        "initial_family_ess",
+        "acceptance",
+        "effective_points",
+    ]
     per_run = {name: NUMBER | {"description": VARIABLES[name].long_name} for name in from_table}
     per_run |= numbers("log_evidence error lag") | {"reliable": BOOLEAN, "refined_parameters": TEXT}
     required = numbers("log_evidence error beta spread") | {

@@ -65,7 +65,7 @@ def with_own_variables(runs):
         checked=("run", [True, False, True, True]),
         count=("run", [1, 2, 3, 4]),
         spectrum=("energy", [1.5, 2.5], {"units": "eV"}),
-        doubled=2 * runs.log_z.drop_attrs(),
+        doubled=(("run", "tstep"), 2 * runs.log_z.values),
         comment="手作業",
     )
     runs["log_z"] = runs.log_z.assign_attrs(note="checked by eye")
@@ -84,7 +84,7 @@ def test_users_variables_and_attributes_survive(poly3):
     cli("ingest", seeds("poly4")[0], "--append")
     appended = mevid.load("runs.nc")
     for name in names:
-        xr.testing.assert_equal(appended.isel(run=slice(4))[name], own[name])
+        np.testing.assert_array_equal(appended.isel(run=slice(4))[name], own[name])
     assert appended["count"][4].isnull()
     assert (appended.temperature, appended.log_z.note) == (300, "checked by eye")
     assert mevid.verify("runs.nc") == []
@@ -273,3 +273,41 @@ def test_a_path_is_never_taken_for_a_url(poly3):
     mevid.save(poly3, "http://localhost/runs.nc")
     assert Path("http:/localhost/runs.nc").is_file()
     xr.testing.assert_identical(mevid.load("http://localhost/runs.nc"), poly3)
+
+
+def test_text_and_other_results_do_not_replace_an_archive(archive):
+    before = archive.read_bytes()
+    cli("ingest", *seeds("poly3"), "-o", "plain.nc")
+    cli("compute", "plain.nc", "-n", 40)
+    for arguments in (
+        ["export", "plain.nc", "-o"],
+        ["compute", "plain.nc", "-o"],
+        ["evidence", "-n", 40, *seeds("poly3"), "-f"],
+    ):
+        assert "would be lost" in cli(*arguments, archive, status=1).stderr
+    assert archive.read_bytes() == before
+
+
+def test_a_selected_runs_metadata_stays_its_own():
+    first = mevid.ingest(seeds("poly3")[:2], run_attrs={"host": "a"}).sel(run="seed1")
+    assert mevid.ingest(seeds("poly3")[2], append_to=first).host.values.tolist() == ["a", ""]
+
+
+def test_a_copy_with_fewer_digits_is_not_pooled_twice(poly3):
+    np.savetxt("copy.txt", np.loadtxt(seeds("poly3")[0]), fmt="%.8g")
+    result = mevid.compute(mevid.ingest([*seeds("poly3"), "copy.txt"]), 40)
+    assert result.pooled_log_evidence == pytest.approx(poly3.pooled_log_evidence.item(), abs=1e-9)
+    assert "repeats another" in result.pooled_warnings.item()
+
+
+def test_odd_variables_survive_or_are_refused(poly3):
+    odd = poly3.assign(
+        age=("run", [1.5, 2, 3, 4], {"units": "days since start"}), code=("run", [b"ab"] * 4)
+    )
+    mevid.save(odd, "runs.nc")
+    xr.testing.assert_identical(mevid.load("runs.nc").age, odd.age)
+    for name in ("lag", "reliable", "a/b"):
+        with pytest.raises(mevid.MevidError, match="Rename"):
+            mevid.save(
+                mevid.ingest(seeds("poly3")).assign({name: ("run", [1, 2, 3, 4])}), "runs.nc"
+            )

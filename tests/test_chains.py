@@ -96,9 +96,19 @@ def test_cobaya_needs_no_option_and_its_weights_count():
     first = np.flatnonzero(np.diff(states[:, 0], prepend=np.nan))
     x, weight = states[first].T, np.diff(first, append=len(states))
     chi2 = -2 * stats.norm.logpdf(x).sum(axis=0)
-    columns = {"weight": weight, "minuslogpost": chi2 / 2 + 6, "a": x[0], "b": x[1], "c": x[2],
-               "radius": np.hypot(x[0], x[1]), "total": x.sum(axis=0), "minuslogprior": 0 * chi2 + 6,
-               "minuslogprior__0": 0 * chi2 + 6, "chi2": chi2, "chi2__data": chi2}  # fmt: skip
+    columns = {
+        "weight": weight,
+        "minuslogpost": chi2 / 2 + 6,
+        "a": x[0],
+        "b": x[1],
+        "c": x[2],
+        "radius": np.hypot(x[0], x[1]),
+        "total": x.sum(axis=0),
+        "minuslogprior": 0 * chi2 + 6,
+        "minuslogprior__0": 0 * chi2 + 6,
+        "chi2": chi2,
+        "chi2__data": chi2,
+    }
     path = write_chain("chain.1.txt", columns, "    ", above="# ")
     result = computed(path)
     assert result.refined_parameters.item().split() == ["a", "b", "c"]
@@ -217,3 +227,41 @@ def test_a_chain_that_grew_replaces_its_beginning():
         runs = mevid.ingest(write_chain("chain.txt", COLUMNS), append_to=early)
     assert dict(runs.log_likelihood.sizes) == {"run": 1, "draw": 2000}
     assert Path(runs.source_path.item()).name == "chain.txt"
+
+
+@pytest.mark.parametrize(
+    ("name", "factor"), [("-lnL", -1), ("neg_log_likelihood", -1), ("NLL", -1), ("-2logL", -2)]
+)
+def test_a_negated_likelihood_keeps_its_sign(name, factor):
+    runs = mevid.ingest(write_chain("chain.txt", {"x1": X1, name: factor * LIKELIHOOD}))
+    np.testing.assert_array_equal(runs.log_likelihood[0], LIKELIHOOD)
+
+
+def test_parameters_with_telling_names_stay_parameters():
+    runs = mevid.ingest(write_chain("chain.txt", {"step": X1, "prob": X2, "loglike": LIKELIHOOD}))
+    assert runs["sample"].shape == (1, 2000, 2)
+
+
+@pytest.mark.parametrize(
+    "derive",
+    [lambda x: x.max(axis=0), lambda x: x[:3].prod(axis=0), lambda x: x[0] + np.sin(1e6 * x[1])],
+)
+def test_cobayas_derived_columns_among_many_axes(derive):
+    *x, prior, likelihood = gaussian_chain(axes=12, draws=5000).values()
+    columns = {"weight": 1 + 0 * prior, "minuslogpost": -prior - likelihood} | {
+        f"p{i}": v for i, v in enumerate(x)
+    }
+    columns |= {"derived": derive(np.array(x)), "minuslogprior": -prior, "chi2": -2 * likelihood}
+    assert computed(
+        write_chain("chain.txt", columns, above="# ")
+    ).pooled_log_evidence == pytest.approx(-5, abs=0.02)
+
+
+@pytest.mark.parametrize("parameters", ["a,b", "log:a,b,ab", "log:a,b,k"])
+def test_parameters_that_the_log_contradicts_are_unreliable(parameters):
+    columns, _ = lognormal_model()
+    columns |= {
+        "ab": np.log(columns["a"]) * columns["b"],
+        "k": np.random.default_rng(0).integers(2, size=3000),
+    }
+    assert not computed(write_chain("chain.txt", columns), parameters=parameters).pooled_reliable

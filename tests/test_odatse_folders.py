@@ -275,3 +275,63 @@ def test_pooling_lowers_the_error_and_notices_disagreement():
     other = run(replace(BOWL, terms=[well(1), well(2)]), 9, "other")
     assert "disagree" in warnings_of(disagreeing := computed([*folders, other]))
     assert not disagreeing.pooled_reliable
+
+
+def test_an_exchange_run_that_starts_warm():
+    steep = replace(BOWL, terms=[well(10), well(10)])
+    run(
+        steep,
+        1,
+        "run",
+        "exchange",
+        EXCHANGE | {"Tmin": 0.05, "Tmax": 1.0},
+        {"step_list": [0.2, 0.2]},
+    )
+    assert_near_exact(computed("run"), steep)
+    assert "too far from beta = 0" in warnings_of(computed("run/output/fx.txt"))
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_step_too_small_to_explore_is_not_trusted(seed):
+    timid = replace(BOWL, terms=[well(10)] * 3, step=0.004, pamc=ladder(1e-2, 100, 21, 10, 40))
+    result = computed(run(timid, seed, "run"))
+    miss = abs(result.pooled_log_evidence - timid.log_evidence(result.pooled_beta.values)[0])
+    assert not result.pooled_reliable or miss < 4 * result.pooled_error
+
+
+def test_a_grid_with_a_constraint_counts_only_its_allowed_nodes():
+    grid = {"use_grid": True, "num_list": [11, 11], "radius": 0.9}
+    folder = Path("run")
+    nodes = np.stack(np.meshgrid(*[np.linspace(-2, 2, 11)] * 2), axis=-1).reshape(-1, 2)
+    run(BOWL, 1, folder, param=grid)
+    settings = folder / "input.toml"
+    assert mevid.ingest(folder).mesh_nodes == 121
+    settings.write_text(
+        settings.read_text() + "[runner.limitation]\nco_a = [[1, 0]]\nco_b = [[0.1]]\n"
+    )
+    assert mevid.ingest(folder).mesh_nodes == (nodes[:, 0] > -0.1).sum()
+
+
+def test_steps_logged_again_after_a_resume_count_once():
+    expected = computed(run(BOWL, 1, "run"))
+    for name, logged in (("result", 1210), ("trial", 1250)):
+        path = Path(f"run/output/0/{name}.txt")
+        lines = path.read_text().splitlines(keepends=True)
+        path.write_text("".join(lines[:logged] + lines[841:]))
+    assert computed("run").pooled_log_evidence == expected.pooled_log_evidence
+
+
+def test_an_fx_txt_older_than_the_logs_that_contradict_it_is_unreliable():
+    shutil.copy(run(BOWL, 5, "other") / "output/fx.txt", run(BOWL, 1, "run") / "output")
+    os.utime("run/output/fx.txt", (0, 0))
+    assert not computed("run").pooled_reliable
+
+
+def test_runs_of_different_lengths_and_sorts_join_in_any_order():
+    paths = [
+        EXAMPLES / "bowl",
+        run(BOWL, 1, "run", **LAYOUTS["exchange"]),
+        EXAMPLES / "poly2/seed1/fx.txt",
+    ]
+    for order in (paths, paths[::-1]):
+        assert sorted(mevid.ingest(order).beta.count("tstep").values) == [8, 11, 51]

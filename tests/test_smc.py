@@ -131,6 +131,7 @@ def test_broken_conditions_raise_with_their_reason(increments, ancestors, reason
     runs = mevid.from_smc([0.5, 1], increments, ancestors)
     assert runs.variance_lee_whiteley.isnull().all()
     assert reason in runs.lee_whiteley_reason.item()
+    assert mevid.summarize(runs)["log_evidence"] == runs.log_z[0, -1]
     with pytest.raises(ValueError, match=reason):
         mevid.log_evidence_variance(runs, FIXED_LAG, 1)
 

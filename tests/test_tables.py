@@ -26,9 +26,19 @@ def table_of(path, run=0):
 
 @pytest.mark.parametrize(
     "name",
-    ["clean.txt", "windows.txt", "shift_jis_comment.txt", "title_and_blank_rows.txt", "tabs_and_note.txt",
-     "spreadsheet.csv", "no_final_newline.txt", "descending.txt", "decimal_comma.csv", "fortran.txt"],
-)  # fmt: skip
+    [
+        "clean.txt",
+        "windows.txt",
+        "shift_jis_comment.txt",
+        "title_and_blank_rows.txt",
+        "tabs_and_note.txt",
+        "spreadsheet.csv",
+        "no_final_newline.txt",
+        "descending.txt",
+        "decimal_comma.csv",
+        "fortran.txt",
+    ],
+)
 def test_samples_read_as_the_clean_file(name):
     np.testing.assert_array_equal(table_of(MESSY / name), CLEAN)
 
@@ -104,8 +114,12 @@ def test_any_style_of_chain_gives_the_same_numbers(table):
 
 
 @settings(max_examples=200)
-@given(saved(COLUMNS, CLEAN), st.sampled_from([0, 0, 1, 5, 10]), st.integers(0, 5),
-       st.sampled_from(["O.5", "1.2.3", "#REF!", "x", "1e", "0x1F", "--1", "1_0"]))  # fmt: skip
+@given(
+    saved(COLUMNS, CLEAN),
+    st.sampled_from([0, 0, 1, 5, 10]),
+    st.integers(0, 5),
+    st.sampled_from(["O.5", "1.2.3", "#REF!", "x", "1e", "0x1F", "--1", "1_0"]),
+)
 def test_a_damaged_cell_is_never_skipped_or_misread(table, row, column, damage):
     lines, end, places = table
     before, _, after = lines[places[row]].partition(repr(CLEAN[row, column].item()))
@@ -115,9 +129,13 @@ def test_a_damaged_cell_is_never_skipped_or_misread(table, row, column, damage):
 
 
 @settings(max_examples=300)
-@given(st.sampled_from(["clean.txt", "spreadsheet.csv", "chain_r_export.csv"]),
-       st.lists(st.tuples(st.integers(0, 900), st.integers(0, 300), st.binary(max_size=6)), max_size=4),
-       st.one_of(st.none(), st.binary(max_size=200)))  # fmt: skip
+@given(
+    st.sampled_from(["clean.txt", "spreadsheet.csv", "chain_r_export.csv"]),
+    st.lists(
+        st.tuples(st.integers(0, 900), st.integers(0, 300), st.binary(max_size=6)), max_size=4
+    ),
+    st.one_of(st.none(), st.binary(max_size=200)),
+)
 def test_any_bytes_give_a_result_or_mevids_own_error(name, edits, noise):
     content = (MESSY / name).read_bytes()[:1500]
     for start, length, inserted in edits:
@@ -236,3 +254,77 @@ def test_limits_are_refused_under_a_memory_cap(content, words):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (1 << 30,) * 2),
     )
     assert words in done.stderr
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "# beta vs logZ for sample A",
+        "# Gaussian likelihood with three free parameters",
+        "# temperature scan for Si(111), seed one",
+        "x ray fit of silicon sample",
+        "2024",
+        "2026-10-03 12:00:00.5",
+        "##########",
+        "\u3000",
+    ],
+)
+@pytest.mark.parametrize("skipped", [0, 6])
+def test_a_title_or_comment_is_never_taken_for_names(above, skipped):
+    lines = (MESSY / "clean.txt").read_text().splitlines()[skipped:]
+    np.testing.assert_array_equal(table_of(write([above, *lines], "\n")), CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("header", "lead"),
+    [
+        ("0,1,2,3,4,5", ""),
+        (",0,1,2,3,4,5", "{},"),
+        ('"","V1","V2","V3","V4","V5","V6"', '"{}",'),
+        ("", ","),
+    ],
+)
+def test_tables_from_pandas_r_and_spreadsheets(header, lead):
+    rows = [
+        lead.format(index) + ",".join(map(repr, row)) for index, row in enumerate(CLEAN.tolist())
+    ]
+    np.testing.assert_array_equal(table_of(write([header, *rows], "\n")), CLEAN)
+
+
+def test_the_numbered_header_decides_the_columns():
+    names = [line[6:] for line in (MESSY / "clean.txt").read_text().splitlines()[:6]]
+    order = [0, 4, 1, 2, 3, 5]
+    np.savetxt(
+        "fx.txt",
+        CLEAN[:, order],
+        header="\n".join(f"${n}: {names[i]}" for n, i in enumerate(order, 1)),
+    )
+    np.testing.assert_array_equal(table_of("fx.txt"), CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "damaged"),
+    [
+        ("clean.txt", 7, "######## 3.4 0.2 40 0.0 0.8"),
+        ("clean.txt", 7, "??? ??? ??? 40 ??? ???"),
+        ("five_columns.txt", 4, "3.0 1.3 0.05 40 -5.#963"),
+        ("chain_clean.txt", 2, "\t".join(["NA"] * 6)),
+        ("chain_clean.txt", 2, "\t".join(["#VALUE!"] * 6)),
+    ],
+)
+def test_rows_of_junk_are_not_titles_or_comments(name, line, damaged):
+    lines = (MESSY / name).read_text().splitlines()
+    lines[line - 1] = damaged
+    with pytest.raises(mevid.MevidError, match=rf"line {line}\b"):
+        mevid.ingest(write(lines, "\n"))
+
+
+def test_names_that_do_not_fit_the_columns():
+    names, *rows = (MESSY / "chain_clean.txt").read_text().splitlines()
+    with pytest.raises(mevid.MevidError, match="not a name for each"):
+        mevid.ingest(write([names.rpartition("\t")[0], *rows], "\n"))
+    with_empty_column = write([names + "\tnote", *(row + "\t" for row in rows)], "\n")
+    np.testing.assert_array_equal(mevid.ingest(with_empty_column).log_likelihood[0], CHAIN[:, 4])
+    np.savetxt("indexed.txt", np.column_stack([np.arange(11), CLEAN[:, :5]]))
+    with pytest.raises(mevid.MevidError, match="counts, not log Z"):
+        mevid.ingest("indexed.txt")

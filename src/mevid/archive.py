@@ -14,7 +14,7 @@ from mevid.errors import MevidError, listing
 from mevid.files import replacing
 from mevid.provenance import AnyPath, storable, with_history
 from mevid.run import Array, Labelled, Runs
-from mevid.schema import DIGEST_ATTR
+from mevid.schema import DIGEST_ATTR, RESERVED_ATTRS
 
 _CHUNK_BYTES = 1 << 20
 CHANGED = "its content does not match its digest: it was changed by another tool, or is damaged"
@@ -79,20 +79,21 @@ def is_archive(path: AnyPath) -> bool:
         return False
 
 
-def refuse_losing_runs(path: AnyPath, runs: Runs) -> None:
-    """An earlier result of the same runs may be replaced, but an archive of others may not."""
-    if is_archive(path):
-        old = read(path).runs
-        kept = set(runs["source_sha256"])
-        if lost := [
-            run
-            for run, key in zip(old["run"], old["source_sha256"], strict=True)
-            if key not in kept
-        ]:
-            raise MevidError(
-                f"{path}: is an archive of other runs ({listing(lost)}), which would be lost. "
-                "Choose another name, or delete it first."
-            )
+def refuse_losing(path: AnyPath, runs: Runs) -> None:
+    """An earlier result of the same runs may be replaced, but not an archive that holds more."""
+    if not is_archive(path):
+        return
+    old, kept = read(path).runs, set(runs["source_sha256"])
+    lost = [
+        run for run, key in zip(old["run"], old["source_sha256"], strict=True) if key not in kept
+    ]
+    lost += [name for name in old.attrs if name not in (*runs.attrs, *RESERVED_ATTRS)]
+    lost += [name for name in old.user_variables if name not in runs.user_variables]
+    if lost:
+        raise MevidError(
+            f"{path}: is an archive with other runs or metadata ({listing(lost)}), which would be "
+            "lost. Choose another name, or delete it first."
+        )
 
 
 def refuse_losing_groups(path: AnyPath, opened: Opened) -> None:
@@ -134,6 +135,12 @@ def _encoded(name: str, variable: Labelled) -> Labelled:
     """In netCDF's types, by the conventions that xarray decodes."""
     dims, values, attrs = variable
     attrs = _storable_attributes(attrs)
+    if "/" in name:
+        raise MevidError(
+            f"the variable {name} has a / in its name, which netCDF forbids. Rename it."
+        )
+    if values.dtype.kind == "S" and values.itemsize > 1:
+        values = np.char.decode(values, "utf-8", "backslashreplace")
     if values.dtype.kind in "OU":
         rows = np.array([storable(str(item)).encode() for item in values.flat] or b"", "S")
         characters = rows.reshape(-1).view("S1")[: values.size * rows.itemsize]
@@ -142,7 +149,7 @@ def _encoded(name: str, variable: Labelled) -> Labelled:
         return Labelled((*dims, f"{name}_characters"), shaped, attrs | {"_Encoding": "utf-8"})
     if values.dtype == bool:
         return Labelled(dims, values.astype(np.int8), attrs | {"dtype": "bool"})
-    if values.dtype.kind not in "iufS":
+    if values.dtype.kind not in "iufS" or values.dtype in (np.float16, np.longdouble):
         raise MevidError(
             f"the variable {name} is of the type {values.dtype}, which netCDF cannot hold."
         )

@@ -60,7 +60,7 @@ def compare(
     for index in order:
         result, is_best = results[names[index]], index == best
         factor_error = 0.0 if is_best else np.hypot(error[index], error[best])
-        is_sound = result.reliable and results[names[best]].reliable
+        is_sound = result.supports_verdict and results[names[best]].supports_verdict
         row = {
             "name": names[index],
             "log_evidence": value[index],
@@ -81,7 +81,8 @@ def compare(
             "warnings": warnings(models[names[index]], result),
         }
         rows.append(row)
-    return plain({"models": rows, "verdict": _verdict(rows)})  # type: ignore[no-any-return]
+    unsound = [name for name, result in results.items() if not result.supports_verdict]
+    return plain({"models": rows, "verdict": _verdict(rows, unsound)})  # type: ignore[no-any-return]
 
 
 def _computed(name: str, runs: Runs, beta: float | None) -> Runs:
@@ -117,10 +118,10 @@ def _strength(log_factor: float, error: float, is_sound: bool) -> str:
     return next((words for edge, words in _SCALE.items() if is_sound and least > edge), UNDECIDED)
 
 
-def _verdict(rows: list[dict[str, Any]]) -> str:
+def _verdict(rows: list[dict[str, Any]], unsound: list[str]) -> str:
     best, *others = rows
-    if unreliable := [row["name"] for row in rows if not row["reliable"]]:
-        return f"{UNDECIDED}: the estimate for {listing(unreliable)} is unreliable"
+    if unsound:
+        return f"{UNDECIDED}: the estimate for {listing(unsound)} is unreliable"
     rival = max(others, key=lambda row: [*_SCALE.values(), UNDECIDED].index(row["verdict"]))
     if rival["log_bayes_factor"] > 0:
         return f"{UNDECIDED}: {best['name']} leads {rival['name']} on its prior odds alone"

@@ -10,7 +10,7 @@ from xarray import Dataset as Dataset
 from mevid import layout
 from mevid.errors import MevidError
 from mevid.run import Array, Labelled, Runs
-from mevid.schema import DIMENSIONS
+from mevid.schema import DIMENSIONS, PER_RUN_ATTR
 
 _IS_COORDINATE = "mevid_coordinate"
 
@@ -22,7 +22,7 @@ def to_dataset(runs: Runs) -> xr.Dataset:
     )
     if runs.user_variables:
         stored = {name: _variable(*variable) for name, variable in runs.user_variables.items()}
-        own = xr.decode_cf(xr.Dataset(stored), decode_coords=False, decode_timedelta=True).load()
+        own = xr.Dataset({name: _decoded(name, variable) for name, variable in stored.items()})
         named = {n for v in own.variables.values() for n in v.attrs.pop("coordinates", "").split()}
         named |= {name for name, v in own.variables.items() if v.attrs.pop(_IS_COORDINATE, None)}
         dataset = dataset.assign(own.variables).set_coords(named & own.variables.keys())
@@ -31,6 +31,14 @@ def to_dataset(runs: Runs) -> xr.Dataset:
 
 def _variable(dims: tuple[str, ...], values: Array, attrs: object) -> xr.Variable:
     return xr.Variable(dims, values if values.flags.writeable else values.copy(), attrs)
+
+
+def _decoded(name: str, variable: xr.Variable) -> xr.Variable:
+    try:
+        return xr.conventions.decode_cf_variable(name, variable).load()
+    except (ValueError, OverflowError):
+        # Units such as "days since start" only look like a calendar's.
+        return xr.conventions.decode_cf_variable(name, variable, decode_times=False).load()
 
 
 def to_runs(dataset: xr.Dataset) -> Runs:
@@ -52,6 +60,15 @@ def to_runs(dataset: xr.Dataset) -> Runs:
 def _user_part(dataset: xr.Dataset, runs: Runs) -> xr.Dataset:
     """The user's own variables, cut as `runs` has been."""
     own = dataset.drop_vars(layout.OWN_NAMES & dataset.variables.keys())
+    if "run" not in dataset.dims:
+        per_run = {
+            name: v.set_dims("run") for name, v in own.variables.items() if PER_RUN_ATTR in v.attrs
+        }
+        own = own.assign(per_run)
+    if own.sizes.get("dataset", 0) not in (0, runs.sizes.get("dataset", own.sizes.get("dataset"))):
+        raise MevidError(
+            "a variable of your own no longer fits the dimension dataset. Drop it first."
+        )
     ragged = (DIMENSIONS - {"dataset"}) & own.sizes.keys() & runs.sizes.keys()
     return own.isel({dim: slice(runs.sizes[dim]) for dim in ragged})
 

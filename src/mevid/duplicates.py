@@ -7,16 +7,27 @@ import numpy as np
 
 from mevid.run import Array, Runs
 
+_COMPARED = {
+    "least_squares": ("fx_error", "log_z", "fx_mean", "beta"),
+    "tempered": ("log_z", "beta"),
+    "posterior": ("log_likelihood",),
+}
+_SAME, _AS_PRINTED = 1e-11, 1e-5
+
 
 def fuller_form(runs: Runs) -> Array:
     """For each run, the index of the fullest run that holds all of it; usually its own."""
-    is_chain = runs.kind == "posterior"
-    lengths = runs.lengths("draw" if is_chain else "tstep")
+    lengths = runs.lengths("draw" if runs.kind == "posterior" else "tstep")
     fuller = np.arange(len(runs))
-    unfinished, digests = runs["unfinished"], runs["source_sha256"]
+    unfinished, digests, points = (
+        runs["unfinished"],
+        runs["source_sha256"],
+        runs["effective_points"],
+    )
 
     def fullness(run: int) -> tuple[int, ...]:
-        return lengths[run], not unfinished[run], len(digests[run]), _steps(runs, run), -run
+        logged = int(np.nansum(points[run])) if "effective_points" in runs else 0
+        return lengths[run], not unfinished[run], len(digests[run]), logged, -run
 
     for group, length in (*_with_same_key(runs), *_with_same_values(runs, lengths)):
         fullest = max(group, key=fullness)
@@ -26,11 +37,6 @@ def fuller_form(runs: Runs) -> Array:
     while (fuller[fuller] != fuller).any():
         fuller = fuller[fuller]
     return fuller
-
-
-def _steps(runs: Runs, run: int) -> int:
-    """Stands for the size of a folder's logs."""
-    return int(np.nansum(runs["effective_points"][run])) if "effective_points" in runs else 0
 
 
 def _with_same_key(runs: Runs) -> Iterator[tuple[list[int], None]]:
@@ -49,34 +55,31 @@ def _with_same_key(runs: Runs) -> Iterator[tuple[list[int], None]]:
 
 def _with_same_values(runs: Runs, lengths: Array) -> Iterator[tuple[list[int], int]]:
     """Runs that agree over their first `length` rows. Sorting by the last makes them neighbours."""
-    main = runs["log_likelihood" if runs.kind == "posterior" else "log_z"]
-    # Mean f survives where log Z underflowed, and where an unfinished run lacks its first value.
-    mean = runs.arrays.get("fx_mean", main)
-
-    def agree(one: int, other: int, length: int) -> bool:
-        names = ["log_likelihood"] if runs.kind == "posterior" else ["beta", "log_z", "fx_mean"]
-        if runs["unfinished"][[one, other]].any() and np.isfinite(mean[one, 0]):
-            names.remove("log_z")
-        pairs = (runs[name][[one, other], :length] for name in names)
-        return all(np.allclose(a, b, 1e-11, 1e-13, equal_nan=True) for a, b in pairs)
-
     for length in sorted(set(lengths.tolist())):
         members = np.flatnonzero(lengths >= length)
-        first, second = (
-            np.nan_to_num(values[members, length - 1]).clip(-1e38, 1e38) for values in (mean, main)
-        )
-        order = np.lexsort((second, first.astype(np.float32)))
-        members, first, second = members[order], first[order], second[order]
-        unfinished = runs["unfinished"][members]
-        close = np.isclose(first[1:], first[:-1], rtol=1e-11, atol=1e-13) & (
-            np.isclose(second[1:], second[:-1], rtol=1e-11) | unfinished[1:] | unfinished[:-1]
-        )
-        group: list[int] = []
-        for one, other in zip(members[:-1][close], members[1:][close], strict=True):
-            if agree(one, other, length):
-                if group and group[-1] != one:
-                    yield group, length
-                    group = []
-                group += [other] if group else [one, other]
-        if group:
-            yield group, length
+        for name in {*_COMPARED[runs.kind][:2]} - {"beta"}:
+            order = members[np.argsort(runs[name][members, length - 1], kind="stable")]
+            agree = _agree(runs, order[:-1], order[1:], slice(length - 1, length))
+            agree[agree] = _agree(runs, order[:-1][agree], order[1:][agree], slice(length))
+            edges = np.flatnonzero(np.diff(agree, prepend=0, append=0)).reshape(-1, 2)
+            yield from ((order[start : stop + 1].tolist(), length) for start, stop in edges)
+
+
+def _agree(runs: Runs, ones: Array, others: Array, rows: slice) -> Array:
+    """For pairs of runs. A value that either of them lacks does not count against it."""
+    pairs = {
+        name: (runs[name][ones, rows], runs[name][others, rows]) for name in _COMPARED[runs.kind]
+    }
+    tolerance: Array | float = _SAME
+    if "fx_error" in pairs:
+        # Errors are so noisy that only a copy has them all equal, however few digits it kept.
+        has_errors = (pairs["fx_error"][0] * pairs["fx_error"][1] > 0).all(axis=1, keepdims=True)
+        tolerance = np.where(has_errors, _AS_PRINTED, _SAME)
+        # An unfinished run lacks the first value of log Z that anneal_from_beta0 gives.
+        unfinished = (runs["unfinished"][ones] | runs["unfinished"][others])[:, None] & has_errors
+        pairs["log_z"] = np.where(unfinished, np.nan, pairs["log_z"][0]), pairs["log_z"][1]
+    with np.errstate(invalid="ignore"):
+        differ = [
+            (np.abs(a - b) > tolerance * np.abs(a) + 1e-13).any(axis=1) for a, b in pairs.values()
+        ]
+    return np.asarray(~np.any(differ, axis=0))

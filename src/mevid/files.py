@@ -3,11 +3,14 @@
 import os
 import shutil
 import tempfile
+import warnings
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from mevid.errors import MevidError, os_errors
+from mevid.errors import MevidError, MevidWarning, os_errors
+from mevid.netcdf import HDF5_SIGNATURE
 from mevid.provenance import AnyPath
 
 _LOCK_WAIT_SECONDS = 600
@@ -64,7 +67,7 @@ def replacing(path: AnyPath) -> Iterator[Path]:
                 shutil.copyfileobj(content, stream)
             return
         target = Path(os.path.realpath(path))
-        temporary = target.with_name(f".mevid-{os.urandom(6).hex()}.tmp")
+        temporary = target.with_name(_temporary_name(target, os.urandom(6).hex()))
         try:
             temporary.touch(mode=0o600 if target.exists() else 0o666, exist_ok=False)
             yield temporary
@@ -77,6 +80,10 @@ def replacing(path: AnyPath) -> Iterator[Path]:
             temporary.unlink(missing_ok=True)
 
 
+def _temporary_name(target: Path, unique: str) -> str:
+    return f".mevid-{zlib.crc32(os.fsencode(target.name)):08x}-{unique}.tmp"
+
+
 def _inherit_access(old: Path, new: Path) -> None:
     status = old.stat()
     if status.st_gid != new.stat().st_gid and (status.st_gid in os.getgroups() or not os.geteuid()):
@@ -84,10 +91,20 @@ def _inherit_access(old: Path, new: Path) -> None:
     shutil.copymode(old, new)
 
 
+def refuse_replacing_archive(path: AnyPath) -> None:
+    if os.path.isfile(path) and not _is_stream(path):
+        with suppress(OSError), open(path, "rb") as file:
+            if file.read(len(HDF5_SIGNATURE)) == HDF5_SIGNATURE:
+                raise MevidError(
+                    f"{path}: is a netCDF or HDF5 file, which would be lost. Choose another name."
+                )
+
+
 def write_all(contents: Mapping[AnyPath, bytes], last: Callable[[], None] | None = None) -> None:
     """Write every file, or none. `last` writes one more, once the others are known to fit."""
     with ExitStack() as stack:
         for path, content in contents.items():
+            refuse_replacing_archive(path)
             stack.enter_context(replacing(path)).write_bytes(content)
         if last:
             last()
@@ -106,13 +123,22 @@ def exclusively(path: AnyPath) -> Iterator[None]:
     lock = SoftFileLock(target.with_name(f".{target.name}.lock"), timeout=_LOCK_WAIT_SECONDS)
     with os_errors(path, "write it"):
         try:
-            lock.acquire()
+            with suppress(Timeout):
+                lock.acquire(timeout=5)
+            if not lock.is_locked:
+                message = f"waiting for the job that holds {lock.lock_file}."
+                warnings.warn(message, MevidWarning, stacklevel=1)
+                lock.acquire()
         except Timeout:
             raise MevidError(
                 f"{path}: another job is writing it, so nothing was changed. Try again; "
                 f"if no such job is running, delete {lock.lock_file}."
             ) from None
     try:
+        # With the lock held, any temporary file is that of a writer that was killed.
+        for leftover in target.parent.glob(_temporary_name(target, "*")):
+            with suppress(OSError):
+                leftover.unlink()
         yield
     finally:
         lock.release()

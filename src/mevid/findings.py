@@ -33,12 +33,28 @@ class Finding(IntFlag):
     REPEATED_RUN = 1 << 24
     FROZEN = 1 << 25
     TREE_LEFT_OUT = 1 << 26
+    UNDERFLOW_PAST_PEAK = 1 << 27
+    WRONG_PARAMETERS = 1 << 28
+    STALE_FX = 1 << 29
+    FEW_FAMILIES = 1 << 30
 
 
 GRAVE: dict[Finding, str] = {
     Finding.UNDERFLOW: (
         "Column 5 underflowed to -inf. Ingest the run's folder, from whose logs mevid rebuilds it, "
         "or run again with more temperatures (Tnum)."
+    ),
+    Finding.UNDERFLOW_PAST_PEAK: (
+        "Column 5 underflowed to -inf, though only past the peak. Ingest the run's folder, from "
+        "whose logs mevid rebuilds it, or run again with more temperatures or a lower bmax."
+    ),
+    Finding.STALE_FX: (
+        "fx.txt is older than the logs beside it and contradicts them, so it may be left over "
+        "from an earlier run. Delete whichever is stale, and ingest again."
+    ),
+    Finding.WRONG_PARAMETERS: (
+        "The log contradicts --parameters: one is missing, discrete or computed from the others, "
+        "or the prior is a density over their logarithms. Check them, or try --parameters auto."
     ),
     Finding.PEAK_AT_HOT_END: (
         "The maximum is at the hot end of the ladder, so it is no peak. Run again with smaller "
@@ -138,10 +154,16 @@ ADVICE: dict[Finding, str] = {
         "Lee-Whiteley variances assume multinomial resampling, and the run's is systematic, "
         "stratified, missing or unknown (see resampling_scheme). They are a guide only."
     ),
-    Finding.REPEATED_RUN: "This run repeats the start of another, so it is not pooled again.",
+    Finding.REPEATED_RUN: "This run repeats another, or its start, so it is not pooled again.",
+    Finding.FEW_FAMILIES: (
+        "The walkers descend from very few starts. If the model can have several modes, one may "
+        "have been lost: pool runs with other seeds to check."
+    ),
 }
 
 GRAVE_BITS = sum(map(int, GRAVE))
 
-CURED_BY_POOLING = int(Finding.FAMILIES_COLLAPSED | Finding.FROZEN | Finding.IMPRECISE)
+CURED_BY_POOLING = int(
+    Finding.FAMILIES_COLLAPSED | Finding.FEW_FAMILIES | Finding.FROZEN | Finding.IMPRECISE
+)
 """These doubt a single run's error, which the spread between enough runs replaces."""

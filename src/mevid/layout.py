@@ -11,7 +11,8 @@ from mevid.schema import DIGEST_ATTR, INDEXES, REQUIRED, RUN_BETA, VARIABLES, Ki
 from mevid.version import FORMAT_VERSION
 
 OWN_NAMES = frozenset({*VARIABLES, *INDEXES, "run_beta"})
-_OWN_ATTRS = {"long_name", "method", "inputs", "flag_values", "flag_masks", "flag_meanings"}
+_DERIVED = {name for name, v in VARIABLES.items() if v.stage in ("compute", "pool")}
+_METHOD_ATTRS = {"method", "inputs", "flag_values", "flag_masks", "flag_meanings"}
 _STORAGE_ATTRS = {"_FillValue", "_Encoding", "coordinates", "dtype", "scale_factor", "add_offset"}
 
 
@@ -36,6 +37,8 @@ def laid_out(runs: Runs) -> tuple[dict[str, Labelled], dict[str, Any]]:
             attrs={**variables[name].attrs, **runs.user_attrs[name]}
         )
     attrs = {"Conventions": "CF-1.11", "kind": runs.kind, "mevid_format": FORMAT_VERSION}
+    if attrs["Conventions"] in str(runs.attrs.get("Conventions")).split():
+        attrs["Conventions"] = runs.attrs["Conventions"]
     return variables, attrs | {
         name: value for name, value in runs.attrs.items() if name not in attrs
     }
@@ -59,17 +62,12 @@ def as_runs(variables: Mapping[str, Labelled], attrs: Mapping[str, Any], origin:
     }
     if "beta" in own and "run" not in own["beta"].dims:
         arrays["beta"] = np.where(np.isnan(arrays["log_z"]), np.nan, arrays["beta"])
-    user_attrs = {
-        name: extra
-        for name in OWN_NAMES & variables.keys()
-        if (
-            extra := {
-                k: v
-                for k, v in variables[name].attrs.items()
-                if k not in _OWN_ATTRS | _STORAGE_ATTRS
-            }
-        )
-    }
+    for name in variables.keys() & OWN_NAMES:
+        if _is_impostor(name, variables[name], "estimator_version" in variables):
+            raise MevidError(
+                f"{origin}: mevid needs the name {name} for a variable of its own. Rename yours."
+            )
+    user_attrs = {name: _user_attrs(name, variables[name]) for name in OWN_NAMES & variables.keys()}
     runs = Runs(
         kind,
         arrays,
@@ -78,6 +76,19 @@ def as_runs(variables: Mapping[str, Labelled], attrs: Mapping[str, Any], origin:
         user_attrs,
     )
     return runs.trimmed()
+
+
+def _user_attrs(name: str, variable: Labelled) -> dict[str, Any]:
+    """What was added or reworded. How a derived variable was made is for mevid alone to say."""
+    own = _STORAGE_ATTRS | (_METHOD_ATTRS if name in _DERIVED else set())
+    return {key: value for key, value in variable.attrs.items() if key not in own}
+
+
+def _is_impostor(name: str, variable: Labelled, is_computed: bool) -> bool:
+    """Whether a user's variable has taken a name that mevid would overwrite."""
+    if name in INDEXES:
+        return variable.dims not in ((name,), ())
+    return name in _DERIVED and not is_computed and "method" not in variable.attrs
 
 
 def _kind(attrs: Mapping[str, Any], origin: object) -> Kind:

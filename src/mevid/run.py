@@ -102,11 +102,11 @@ class Runs:
 
     @property
     def sizes(self) -> dict[str, int]:
-        return {
-            dim: size
-            for name, array in self.arrays.items()
-            for dim, size in zip(self.dims(name), array.shape, strict=True)
-        }
+        sizes: dict[str, int] = {}
+        for name, array in self.arrays.items():
+            for dim, size in zip(self.dims(name), array.shape, strict=True):
+                sizes[dim] = max(size, sizes.get(dim, 0))
+        return sizes
 
     def lengths(self, dim: str) -> Array:
         """How much of a ragged dimension each run fills."""
@@ -125,6 +125,10 @@ class Runs:
 
     def _longest(self) -> int:
         return 0 if not np.isnan(self["beta"][0, -1]) else int(self.lengths("tstep").argmax())
+
+    def are_as_pooled(self) -> bool:
+        """Whether no run has been dropped or repeated since the pooled variables were made."""
+        return bool(self["pooled_runs"] == len(self) == len(set(self["run"])))
 
     def source_paths(self) -> list[str]:
         return [

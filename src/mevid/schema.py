@@ -16,6 +16,8 @@ Stage = Literal["ingest", "option", "compute", "pool"]
 
 RESERVED_ATTRS = ("Conventions", "kind", "mevid_format", "history", "date_created", "source")
 DIGEST_ATTR = "content_sha256"
+PER_RUN_ATTR = "mevid_per_run"
+"""Marks a run's metadata, which selecting one run would leave looking like the dataset's."""
 
 
 class Method(IntEnum):
@@ -95,6 +97,7 @@ VARIABLES: dict[str, Variable] = {
         source_format=("format of the source", *_TEXT),
         source_notes=("warnings from reading the source, one to a line", *_TEXT),
         unfinished=("the source is a run that had not finished", *_YES_NO),
+        logs_are_newer=("logs that contradict fx.txt were written after it", *_YES_NO),
         relative_log_z=("the source calls its fifth column log(Z/Z0)", *_YES_NO),
         algorithm=("ODAT-SE algorithm", *_TEXT),
         seed=("random seed in the settings",),

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import warnings
 from contextlib import suppress
 
 
@@ -18,7 +19,9 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError):
-            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+            # The C locale claims ASCII, where paths and terminals are in fact UTF-8.
+            encoding = "utf-8" if stream.encoding == "ascii" else stream.encoding
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
     status = _status()
     with suppress(OSError):
         sys.stderr.flush()
@@ -27,9 +30,10 @@ def main() -> None:
 
 
 def _status() -> int:
-    from mevid.cli.terminal import say_error
+    from mevid.cli.terminal import say_error, warn
     from mevid.errors import MevidError
 
+    warnings.showwarning = lambda message, *_, **__: warn([str(message)])
     try:
         try:
             _dispatch(sys.argv[1:])

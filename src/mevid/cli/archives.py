@@ -71,7 +71,7 @@ def compute(
         runs, result = evidence.compute(opened(path, in_place), given, Work(allowed_jobs(jobs)))
         if not in_place:
             check_outputs([output], runs.source_paths())
-            archive.refuse_losing_runs(output, runs)
+            archive.refuse_losing(output, runs)
         archive.write(runs, output)
     summary = headline(runs, result)
     terminal.say(report.headline(summary))

@@ -98,7 +98,7 @@ def _write_archive(parts: list["Runs"], options: "Options", path: str, work: Wor
 
     runs, _ = evidence.compute(collection.merge(parts).runs, options, work)
     with exclusively(path):
-        archive.refuse_losing_runs(path, runs)
+        archive.refuse_losing(path, runs)
         archive.write(runs, path)
 
 

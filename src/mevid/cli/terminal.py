@@ -6,10 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from mevid.errors import printable
+from mevid.provenance import storable
+
+
+def _shown(text: str) -> str:
+    return printable(storable(text))
 
 
 def say(text: str) -> None:
-    print(printable(text))
+    print(_shown(text))
 
 
 def say_json(data: object) -> None:
@@ -17,12 +22,12 @@ def say_json(data: object) -> None:
 
 
 def say_error(message: str) -> None:
-    print(f"mevid: error: {printable(message)}", file=sys.stderr)
+    print(f"mevid: error: {_shown(message)}", file=sys.stderr)
 
 
 def warn(messages: Iterable[str]) -> None:
     for message in messages:
-        print(f"mevid: warning: {printable(message)}", file=sys.stderr)
+        print(f"mevid: warning: {_shown(message)}", file=sys.stderr)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from mevid.duplicates import fuller_form
 from mevid.errors import MevidError, listing
 from mevid.provenance import now, storable, with_history
 from mevid.run import Array, Labelled, Runs, padded, stack
-from mevid.schema import DIGEST_ATTR, DIMENSIONS, RESERVED_ATTRS, VARIABLES
+from mevid.schema import DIGEST_ATTR, DIMENSIONS, PER_RUN_ATTR, RESERVED_ATTRS, VARIABLES
 from mevid.version import __version__
 
 _TITLES = {
@@ -140,6 +140,7 @@ def _user_variables(runs: Runs, run_attrs: Mapping[str, str], is_new: Array) -> 
         if list(values.shape) != shape and values.dtype.kind in "iu" and "_FillValue" not in attrs:
             # A flag cannot be missing, so it becomes a number that can.
             attrs = {key: value for key, value in attrs.items() if key != "dtype"}
+            values = values.astype(np.int64) if values.itemsize < 8 else values
             attrs["_FillValue"] = values.dtype.type(np.iinfo(values.dtype).max - 1)
         padding = attrs.get("_FillValue", np.nan) if values.dtype.kind in "iuf" else ""
         variables[name] = Labelled(dims, padded(values, shape, padding), attrs)
@@ -147,7 +148,7 @@ def _user_variables(runs: Runs, run_attrs: Mapping[str, str], is_new: Array) -> 
         dims, values, attrs = variables.get(name) or (
             ("run",),
             np.full(len(runs), "", object),
-            {"long_name": name},
+            {"long_name": name, PER_RUN_ATTR: "yes"},
         )
         if dims != ("run",) or values.dtype != object:
             raise MevidError(f"--run-attr {name}: the archive has another variable of that name.")
@@ -163,13 +164,17 @@ def _once_each(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
     places: dict[int, int] = {}
     for run in np.flatnonzero(fuller != chosen).tolist():
         full = int(fuller[run])
-        is_same_run = (
-            lengths[run] == lengths[full]
-            or runs.kind != "least_squares"
-            or runs["unfinished"][run]
-            or paths[run] == paths[full]
+        is_cut = runs["unfinished"][run] or (
+            runs.kind != "least_squares" and lengths[run] < lengths[full]
         )
-        # An archive's runs keep their places. A short fx.txt of its own is kept, but not pooled.
+        is_same_run = (
+            is_cut
+            or paths[run] == paths[full]
+            or runs["source_sha256"][run][:64] == runs["source_sha256"][full][:64]
+            or runs["source_format"][run] != runs["source_format"][full]
+        )
+        # An archive's runs keep their places. Another file with the same numbers is kept too,
+        # since it may be meant, but it is not pooled.
         place = places.get(full, full)
         if is_same_run and max(run, place) >= first_new:
             first, second = min(run, place), max(run, place)

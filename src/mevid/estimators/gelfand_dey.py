@@ -57,5 +57,12 @@ def estimate(points: Array, log_posterior: Array, weight: Array) -> Result:
     distinct = log_ratio[np.append(True, np.diff(log_ratio) != 0)]
     tail = pareto.largest(distinct, int(min(len(distinct) / 5, 3 * np.sqrt(len(distinct)))))
     is_uneven = mean**2 / np.average(ratio**2, weights=weight) < _EVEN_ENOUGH
-    is_dominated = bool(is_uneven and pareto.tail_index(tail) > pareto.TOO_HEAVY)
+    # With this many draws the target fits well, unless the density depends on something unseen.
+    is_noisy = (
+        effective > 100 * points.shape[1] ** 2 and log_ratio[np.isfinite(log_ratio)].var() > 0.4
+    )
+    is_dominated = bool(
+        (is_uneven or is_noisy)
+        and pareto.tail_index(tail) > (0.5 if is_noisy else pareto.TOO_HEAVY)
+    )
     return Result(-(np.log(mean) + top), noise, spills * gap / mean / 2, is_dominated, effective)

@@ -31,8 +31,8 @@ def mesh_sum(batches: Iterable[tuple[Array, Array]], nodes: float, beta: Array) 
         place, first, node = np.unique(np.append(place, places(points)), True, True)
         f = np.append(f, more_f)[first]
         visits = np.bincount(node, np.append(visits, np.ones(len(more_f))))
-    unseen_nodes = max(nodes - len(f), 0)
     f, visits = f[np.isfinite(f)], visits[np.isfinite(f)]
+    unseen_nodes = max(nodes - len(f), 0)
     once, rare = visits == 1, visits <= 3
     bins = Bins(float(f.min()), float(beta.max()))
     weight = 1 + once * min(1, unseen_nodes / max(once.sum(), 1))

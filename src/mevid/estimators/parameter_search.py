@@ -50,13 +50,15 @@ def gaussian_prior(columns: Array, log_prior: Array) -> dict[int, bool]:
                 choice, misfit = other, other_misfit
         if misfit > _EXACT:
             continue
-        # Later columns go first, since derived quantities follow what they are derived from.
-        for column in reversed(usable):
-            fewer = {c: is_log for c, is_log in choice.items() if c != column}
-            if fewer and fit(fewer)[0] < max(3 * misfit, 1e-9):
-                choice = fewer
-        if abs(fit(choice)[1]) < _NORMALISED:
-            return choice
+        # A derived column can stand in for a sampled one, so several orders of dropping are tried.
+        for order in (np.roll(usable[::-1], turn) for turn in range(min(len(usable), 8))):
+            kept = choice
+            for column in order:
+                fewer = {c: is_log for c, is_log in kept.items() if c != column}
+                if fewer and fit(fewer)[0] < max(3 * misfit, 1e-9):
+                    kept = fewer
+            if abs(fit(kept)[1]) < _NORMALISED:
+                return kept
     return {}
 
 
@@ -108,19 +110,45 @@ def is_free(column: Array, others: Array, log_posterior: Array) -> bool:
     distance[np.abs(time[:, None] - time) <= len(column) // 50] = np.inf
     roughness = np.median(np.abs(left - left[distance.argmin(axis=1)]))
     is_rough = roughness > 0.6 * np.median(np.abs(left - np.roll(left, len(left) // 2)))
-    is_felt = felt.std() > 0 and np.corrcoef(left**2, felt)[0, 1] < -0.4
-    return bool(is_rough and (left.std() > 0.3 * column.std() or is_felt))
+    is_narrow = felt.std() > 0 and np.corrcoef(left**2, felt)[0, 1] < -0.4
+    return bool(is_rough and (left.std() > 0.3 * column.std() or is_narrow))
 
 
-def matters(column: Array, others: Array, log_posterior: Array) -> bool:
-    """Whether a column is free, and tells something of the posterior that the others do not."""
-    if not is_free(column, others, log_posterior):
-        return False
+def is_felt(column: Array, others: Array, log_posterior: Array) -> bool:
+    """Whether a column tells something of the posterior that the others do not."""
     values, log_posterior = _distinct_rows(np.column_stack([others, column]), log_posterior)
+    standard, centred = Gaussian.fit(values).whitened(values), log_posterior - log_posterior.mean()
+    is_small = 4 * polynomial.term_count(values.shape[1], 2) < len(values)
     left = []
-    for points in (values[:, :-1], values):
-        terms = polynomial.monomials((points - points.mean(axis=0)) / points.std(axis=0), 2)
-        centred = log_posterior - log_posterior.mean()
-        squares = np.square(centred - polynomial.least_squares(terms, centred) @ terms).sum()
-        left.append(squares / max(len(points) - len(terms), 1))
-    return bool(left[1] < 0.9 * left[0] and left[0] > 1e-4)
+    for points in (standard[:, :-1], standard):
+        squares = np.vstack([np.ones(len(points)), points.T, points.T**2])
+        terms = polynomial.monomials(points, 2) if is_small else squares
+        misfit = centred - polynomial.least_squares(terms, centred) @ terms
+        left.append(misfit @ misfit / max(len(points) - len(terms), 1))
+    return bool(left[0] - left[1] > 0.03)
+
+
+def is_uniform(column: Array) -> bool:
+    """Roughly, as a parameter is that has a flat prior and no effect."""
+    ordered = np.sort(column)
+    return bool(
+        np.abs((ordered - ordered[0]) / np.ptp(ordered) - np.linspace(0, 1, len(ordered))).max()
+        < 0.15
+    )
+
+
+def has_discrete_or_derived(points: Array) -> bool:
+    """Whether a column takes only a few values, or is exactly a polynomial in the others."""
+    (points,) = _distinct_rows(points)
+    if any(
+        len(np.unique(column)) < len(points) / 20 and (column % 1 == 0).all() for column in points.T
+    ):
+        return True
+    if not 1 < points.shape[1] <= 12 or len(points) < 4 * polynomial.term_count(points.shape[1], 2):
+        return False
+    standard = (points - points.mean(axis=0)) / points.std(axis=0)
+    for axis, column in enumerate(standard.T):
+        terms = polynomial.monomials(np.delete(standard, axis, axis=1), 2)
+        if (column - polynomial.least_squares(terms, column) @ terms).std() < 1e-5:
+            return True
+    return False

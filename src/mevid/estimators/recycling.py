@@ -98,7 +98,7 @@ def recycle(proposals: Proposals, step: Array, region: Region, beta: Array, work
         weight = (2 * np.pi) ** (axes / 2) / count / mixture[inside]
         lonely = weight * loneliness[inside]
         sums = [bins.histograms(f, weight, weight**2, lonely)]
-        sums += [correction.histograms(points, f, weight, lonely) for correction in corrections]
+        sums += [correction.histograms(points, f, weight) for correction in corrections]
         work.advance(1)
         log_weight, excess = np.log(weight), f - bins.origin
         return sums, [pareto.largest(log_weight - b * excess, _TAIL) for b in beta[tail_steps]]

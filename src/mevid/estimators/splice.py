@@ -9,6 +9,7 @@ from mevid.run import Array
 
 LADDER, PLAIN, SURFACE, ANCHORED = range(4)
 _BELIEVABLE = 1.0
+_MOST_UNSEEN = 0.3
 _MARKOV_MARGIN = 3.0
 
 
@@ -16,6 +17,11 @@ class Volume(NamedTuple):
     log: float
     noise: float = 0.0
     bias: float = 0.0
+
+
+def if_covered(plain: Estimate, volume_bias: float = 0) -> Estimate:
+    """Where much of the mass may be unseen, there is no telling how much."""
+    return plain.where(plain.bias < np.hypot(_MOST_UNSEEN, volume_bias))
 
 
 def volume_from_ladder(ladder: Estimate, integral: Estimate) -> Volume:
@@ -55,7 +61,7 @@ def splice(
     ]
     inflation = np.fmax.reduce(np.ravel(shortfalls) / 2, initial=1)
     ladder = ladder._replace(noise=ladder.noise * inflation)
-    best, choice = best_of([ladder, *direct])
+    best, choice = best_of([ladder, if_covered(direct[0], volume.bias), direct[1]])
 
     anchored = _anchored(ladder, step_variance * inflation**2, best.where(choice != LADDER))
     better = (anchored.error < best.error / 2) | (np.isnan(best.error) & (anchored.error > 0))

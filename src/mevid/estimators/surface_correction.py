@@ -45,20 +45,20 @@ class Plain:
     def effective(self) -> Array:
         return np.asarray(np.exp(2 * self.total.log_sum - self.squares))
 
-    def unseen(self, lonely_share: Array) -> Array:
+    @property
+    def unseen(self) -> Array:
         """The share of the mass that may lie beyond the explored space.
 
         The lonely points make a rim about a step thick, and what lies past it can be as thick
-        as the posterior is wide. That width, in steps, follows from the entropy. The
-        constants are calibrated on runs with exact answers.
+        as the posterior is wide. That width, in steps, follows from the entropy. The constants
+        are calibrated on runs with exact answers.
         """
         width = np.exp((self.total.log_sum + self.beta * self.total.mean) / self.axes)
-        return np.asarray(lonely_share * np.maximum(12, width / 4))
+        return np.asarray(np.exp(self.lonely - self.total.log_sum) * np.maximum(12, width / 4))
 
     def estimate(self) -> Estimate:
         noise = np.sqrt(np.maximum(1 / self.effective - 1 / self.count, PRECISION**2))
-        bias = self.unseen(np.exp(self.lonely - self.total.log_sum))
-        return Estimate(self.total.log_sum, noise, bias, self.total.mean)
+        return Estimate(self.total.log_sum, noise, self.unseen, self.total.mean)
 
 
 @dataclass(frozen=True)
@@ -71,20 +71,13 @@ class Correction:
     """How far the surface's lowest value lies below that of f."""
     integral: Array
 
-    def histograms(self, points: Array, f: Array, weight: Array, lonely: Array) -> Array:
+    def histograms(self, points: Array, f: Array, weight: Array) -> Array:
         """The sums over proposals that `estimate` needs."""
         g = self.surface.evaluate(points)[0]
         covered = np.isfinite(g)
         g, w, bins = g[covered], weight[covered], self.bins
         halfway = (f[covered] + g) / 2
-        beyond = np.flatnonzero((lonely > 0) & ~covered)
-        return np.concatenate(
-            [
-                bins.histograms(g, w, w**2),
-                bins.histograms(halfway, w**2),
-                bins.histograms(f[beyond], lonely[beyond]),
-            ]
-        )
+        return np.concatenate([bins.histograms(g, w, w**2), bins.histograms(halfway, w**2)])
 
     def estimate(self, histograms: Array, plain: Plain) -> Estimate:
         beta, shift = plain.beta, plain.beta * self.depth
@@ -111,8 +104,7 @@ class Correction:
         unchecked = np.maximum(np.abs(z_exact - z_g) - 3 * np.sqrt(g_squares), 0) / z
         unchecked += 1 / (1 + (plain.effective / _POINTS_THAT_CORRECT) ** 2)
         uncertainty = relative(transform(self.integral[-1], beta).log_sum + shift) / z
-        lonely = relative(transform(histograms[3], beta).log_sum + shift) / z
-        bias = np.minimum(unchecked, 1) * _EXTRAPOLATION * beta * uncertainty + plain.unseen(lonely)
+        bias = np.minimum(unchecked, 1) * _EXTRAPOLATION * beta * uncertainty + plain.unseen
 
         moment = z_f * plain.total.mean - z_g * (sampled.mean - self.depth)
         moment += z_exact * (integral.mean - self.depth)

@@ -20,7 +20,8 @@ def extrapolated(beta: Array, log_z: Array, fx_mean: Array, fx_error: Array, siz
 
     <f> is continued as floor + a / (beta + b), which is exact if f - floor has a gamma law under
     the prior. Its value and slope, -Var(f), fix a and b. The straight part, beta <f>, is certain;
-    the bend beyond it is a guess, and counts as the bias.
+    the bend beyond it is a guess, and counts as the bias. `size` is NaN where the errors do not
+    give Var(f), as in exchange runs; <f> at a colder beta then stands in for the slope.
     """
     first, mean = beta[:, 0], fx_mean[:, 0]
     with np.errstate(all="ignore"):
@@ -29,7 +30,12 @@ def extrapolated(beta: Array, log_z: Array, fx_mean: Array, fx_error: Array, siz
                 np.isnan(mean), (log_z[:, 0] - log_z[:, 1]) / (beta[:, 1] - first), mean
             )
         height = np.maximum(mean - np.fmin.reduce(fx_mean, axis=1), 1e-300)
-        bend = np.clip(first * size[:, 0] * fx_error[:, 0] ** 2 / height, 1e-9, _MOST_BEND)
+        bend = first * size * fx_error[:, 0] ** 2 / height
+        for run in np.flatnonzero(np.isnan(size)):
+            colder = min(np.searchsorted(beta[run], 2 * first[run]), np.nanargmax(beta[run]))
+            fall = (mean[run] - fx_mean[run, colder]) / height[run]
+            bend[run] = fall / max(1 - fall, 1e-9) / (beta[run, colder] / first[run] - 1)
+        bend = np.clip(bend, 1e-9, _MOST_BEND)
         # The walls cut off the gamma law's tail, so a sharp bend goes into the doubt alone.
         likely, possible = (
             np.nan_to_num(first * height * (-np.log1p(-b) / b - 1))

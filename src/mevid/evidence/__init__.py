@@ -66,7 +66,7 @@ def pool(runs: Runs, beta: float | None = None) -> Result:
 
 def refreshed(runs: Runs) -> Runs:
     """The runs, pooled again if some have been removed since they were pooled."""
-    if "pooled_runs" not in runs or runs["pooled_runs"] == len(runs):
+    if "pooled_runs" not in runs or runs.are_as_pooled():
         return runs
     runs = computed(runs)
     return _with_pooled(runs, pool(runs))

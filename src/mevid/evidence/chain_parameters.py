@@ -1,5 +1,6 @@
 """Which columns of a chain Gelfand-Dey may use, and in which form."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from mevid.estimators import parameter_search
 from mevid.run import Array
 
 _LOG = "log:"
+_MOST_OTHERS = 40
 _WITH_HIDDEN_TREE = {"beast": "BEAST", "mrbayes": "MrBayes"}
 
 
@@ -60,20 +62,63 @@ def choose(draws: Draws, named: list[str]) -> list[str]:
     log_posterior = draws.log_likelihood + draws.log_prior
     if not np.isfinite(log_posterior).all() or len(log_posterior) < 40:
         return []
-    if draws.format == "cobaya":
-        # Cobaya writes the sampled parameters first, and then the derived ones.
-        count = 0
-        while count < len(draws.names) and parameter_search.is_free(
-            draws.sample[:, count], draws.sample[:, :count], log_posterior
-        ):
-            count += 1
-        return draws.names[:count]
+    with suppress(np.linalg.LinAlgError):
+        return (
+            _sampled_by_cobaya(draws, log_posterior)
+            if draws.format == "cobaya"
+            else _with_gaussian_prior(draws)
+        )
+    return []
+
+
+def contradicts(draws: Draws, named: list[str]) -> bool:
+    """Whether the log shows that the named parameters are not what the prior is a density over."""
+    proven = choose(draws, []) if draws.format != "cobaya" else []
+    # Another column can hold the same quantity, such as the logarithm of one.
+    rows = slice(None, None, 1 + len(draws.weight) // 100)
+    theirs, ours = (np.sort(draws.points(names)[rows], axis=1) for names in (proven, named))
+    is_same = len(proven) == len(named) and np.allclose(theirs, ours, rtol=1e-4, atol=1e-5)
+    # Further named parameters may have a uniform prior on (0, 1).
+    differs = bool(proven) and not is_same and not set(proven) <= set(named)
+    return (
+        differs
+        or parameter_search.has_discrete_or_derived(draws.points(named))
+        or _lacks_one(draws, named)
+    )
+
+
+def _lacks_one(draws: Draws, parameters: list[str]) -> bool:
+    """Whether another column varies on its own and bears on the posterior."""
+    used = {*parameters, *(name.removeprefix(_LOG) for name in parameters)}
+    others = [index for index, name in enumerate(draws.names) if name not in used][:_MOST_OTHERS]
+    rest = draws.points(parameters), draws.log_likelihood + draws.log_prior
+    with suppress(np.linalg.LinAlgError):
+        return any(
+            parameter_search.is_free(column, *rest) and parameter_search.is_felt(column, *rest)
+            for column in (draws.sample[:, index] for index in others)
+        )
+    return False
+
+
+def _sampled_by_cobaya(draws: Draws, log_posterior: Array) -> list[str]:
+    """Cobaya writes the sampled parameters first, and then the derived ones."""
+
+    def last_of(count: int) -> tuple[Array, Array, Array]:
+        return draws.sample[:, count - 1], draws.sample[:, : count - 1], log_posterior
+
+    count = 0
+    while count < len(draws.names) and parameter_search.is_free(*last_of(count + 1)):
+        count += 1
+    # Among many axes a derived column can look free. But only a flat one can go unfelt.
+    while count > 1 and not (
+        parameter_search.is_felt(*last_of(count)) or parameter_search.is_uniform(last_of(count)[0])
+    ):
+        count -= 1
+    return draws.names[:count]
+
+
+def _with_gaussian_prior(draws: Draws) -> list[str]:
     found = parameter_search.gaussian_prior(draws.sample, draws.log_prior)
     chosen = [_LOG * is_log + draws.names[column] for column, is_log in found.items()]
     # A further parameter with a uniform prior on (0, 1) would leave the log prior as it is.
-    others = (draws.sample[:, column] for column in range(len(draws.names)) if column not in found)
-    if chosen and any(
-        parameter_search.matters(c, draws.points(chosen), log_posterior) for c in others
-    ):
-        return []
-    return chosen
+    return [] if chosen and _lacks_one(draws, chosen) else chosen

@@ -42,7 +42,7 @@ def documented_curve(runs: Runs) -> Documented:
         )
     if len(runs) == 1:
         return Documented(beta, runs["log_evidence"][0], None)
-    if runs["pooled_runs"] == len(runs) and "log_evidence_mean" in runs:
+    if runs.are_as_pooled() and "log_evidence_mean" in runs:
         return Documented(beta, runs["log_evidence_mean"], runs["log_evidence_std"])
     return Documented(
         beta, *documented.over_runs(runs["log_evidence"], ~np.isnan(runs["beta"]))[:2]

@@ -9,7 +9,8 @@ from mevid.estimators.estimate import Estimate, best_of
 from mevid.run import Array, Runs
 from mevid.schema import Method
 
-FROZEN_ACCEPTANCE = 1e-3
+LARGEST_START_BIAS = 0.3
+_FROZEN_ACCEPTANCE = 1e-3
 _STALE_BIAS = 1.0
 _FEWEST_CORRECTING_POINTS = 25
 
@@ -38,9 +39,10 @@ def refined(runs: Runs) -> Refined:
     for run in np.flatnonzero(np.isfinite(runs["recycled_log_z"]).any(axis=1)).tolist():
         ladder = Estimate(*(field[run] for field in from_prior))
         plain, surface = (stored(runs, prefix, run) for prefix in ("recycled", "surface"))
-        volume = _volume(runs, run, ladder, best_of([plain, surface])[0])
+        volume = _volume(runs, run, ladder, best_of([splice.if_covered(plain), surface])[0])
         volumes[run] = np.exp(volume.log)
-        if runs["chosen_start"][run] and not volume.noise:
+        # A ladder with a doubtful start is no witness against an estimate that needs no start.
+        if (runs["chosen_start"][run] or ladder.bias[0] > LARGEST_START_BIAS) and not volume.noise:
             ladder = ladder.where(np.array(False))
         estimate, choice = splice.splice(ladder, step_variance[run], plain, surface, volume)
         for field, values in zip(best, estimate, strict=True):
@@ -92,7 +94,7 @@ def ladder_variance(runs: Runs) -> Array:
         measured = np.fmax(measured, runs["variance_batches"])
         variance += np.fmax.accumulate(np.fmax(measured - variance, 0), axis=1)
     # Errors of exactly 0 come from walkers that all sit on one point, or from filler.
-    frozen = (runs["acceptance"][:, :-1] < FROZEN_ACCEPTANCE) | (variance[:, 1:] == 0)
+    frozen = (runs["acceptance"][:, :-1] < _FROZEN_ACCEPTANCE) | (variance[:, 1:] == 0)
     variance[:, 1:][np.logical_or.accumulate(frozen, axis=1)] = np.nan
     return variance
 
@@ -108,7 +110,11 @@ def genealogy_variance(runs: Runs) -> Array:
 def start(runs: Runs) -> warm_start.Start:
     """What to add to column 5 to make it log(Z/V)."""
     beta, log_z, first = runs["beta"], runs["log_z"], runs["log_z"][:, 0]
-    columns = runs["fx_mean"], runs["fx_error"], runs["nreplica"]
+    columns = (
+        runs["fx_mean"],
+        runs["fx_error"],
+        np.where(_is_exchange(runs), np.nan, runs["nreplica"][:, 0]),
+    )
     offset, noise, bias = warm_start.extrapolated(beta, log_z, *columns)
 
     drawn, error = runs["start_log_z"], runs["start_error"]
@@ -128,13 +134,21 @@ def start(runs: Runs) -> warm_start.Start:
     return warm_start.Start(offset, noise, bias)
 
 
+def _is_exchange(runs: Runs) -> Array:
+    """Without a header, an exchange run shows by having as many replicas as temperatures."""
+    has_one_each = ~runs["relative_log_z"] & (runs["nreplica"][:, 0] == runs.lengths("tstep"))
+    return np.asarray((runs["algorithm"] == "exchange") | has_one_each)
+
+
 def _volume(runs: Runs, run: int, ladder: Estimate, integral: Estimate) -> splice.Volume:
-    """From the settings; or from -V, unless the ladder contradicts it; or from the ladder."""
-    known = np.fmax(runs["prior_volume"][run], runs["mesh_nodes"][run])
-    if known > 0:
-        return splice.Volume(np.log(known))
-    inferred, given = splice.volume_from_ladder(ladder, integral), float(np.log(runs["volume"]))
-    contradicted = abs(inferred.log - given) > 5 * np.hypot(inferred.noise, inferred.bias)
-    if runs["volume_given"] and (runs["chosen_start"][run] or not contradicted):
-        return splice.Volume(given)
+    """From the ranges; or from the mesh or -V, unless the ladder contradicts it; or the ladder."""
+    if runs["prior_volume"][run] > 0:
+        return splice.Volume(np.log(runs["prior_volume"][run]))
+    inferred = splice.volume_from_ladder(ladder, integral)
+    given = np.fmax(runs["mesh_nodes"][run], 0) or (
+        runs["volume"] if runs["volume_given"] else np.nan
+    )
+    contradicted = abs(inferred.log - np.log(given)) > 5 * np.hypot(inferred.noise, inferred.bias)
+    if given > 0 and (runs["chosen_start"][run] or not contradicted):
+        return splice.Volume(float(np.log(given)))
     return inferred

@@ -12,7 +12,6 @@ from mevid.run import Array, Runs
 from mevid.schema import Method
 
 _CELLS_AT_ONCE = 200_000
-_LARGEST_START_BIAS = 0.4
 _FEWEST_FAMILIES = 3
 _FEWEST_MOVING_WALKERS = 0.25
 _AT_END = int(Finding.PEAK_AT_HOT_END | Finding.PEAK_AT_COLD_END)
@@ -49,7 +48,8 @@ def _derive(runs: Runs) -> Runs:
         refined_volume=volume,
     )
     point, end = peak.maximum(_curve(runs))
-    underflow = np.isinf(runs["log_z"]).any(axis=1)
+    findings = _findings(runs, point)
+    underflow = findings & Finding.UNDERFLOW > 0
     at_end = {
         Finding.PEAK_AT_HOT_END: (end < 0) & ~underflow,
         Finding.PEAK_AT_COLD_END: (end > 0) & ~underflow,
@@ -59,7 +59,7 @@ def _derive(runs: Runs) -> Runs:
         peak_log_evidence=point.value,
         peak_error=np.hypot(*_errors(runs, point)),
         noise_sigma=1 / np.sqrt(2 * point.beta[:, None] * runs["weight"]),
-        findings=_findings(runs, point) | flags(at_end),
+        findings=findings | flags(at_end),
     )
 
 
@@ -106,7 +106,7 @@ def _pool_at(runs: Runs, curve: Curve, beta: float, repeated: Array, at_end: Arr
     effort = np.where(is_ladder, np.rint(np.log2(np.fmax(runs["nreplica"][:, 0], 1))), -1)
     pooled = pooling.pool(value, noise, bias, effort)
     method, found = judged(pooled, methods, findings)
-    found |= int(np.bitwise_or.reduce(findings)) & Finding.UNDERFLOW
+    found |= int(np.bitwise_or.reduce(findings)) & (Finding.UNDERFLOW | Finding.UNDERFLOW_PAST_PEAK)
     return Result(
         pooled, beta, method, found, findings, point.value, np.hypot(noise, bias), point.tstep
     )
@@ -146,26 +146,38 @@ def _findings(runs: Runs, point: Point) -> Array:
     walkers = runs["nreplica"][index]
     weight_spread = (runs["beta"][index] - runs["beta"][before]) * runs["fx_error"][before]
     effective = runs["effective_points"][index]
+    underflow = np.isinf(runs["log_z"]).any(axis=1)
+    has_margin = (np.isinf(runs["log_z"]).argmax(axis=1) > point.tstep + 1) & np.isfinite(
+        point.value
+    )
     reached = np.isfinite(point.value)
     return flags(
         {
-            Finding.UNDERFLOW: np.isinf(runs["log_z"]).any(axis=1),
+            Finding.UNDERFLOW: underflow & ~has_margin,
+            Finding.UNDERFLOW_PAST_PEAK: underflow & has_margin,
+            Finding.STALE_FX: runs["logs_are_newer"],
+            Finding.FEW_FAMILIES: ~by_ladder
+            & (runs["initial_family_ess"][index] < _FEWEST_FAMILIES),
             Finding.CHOSEN_START: runs["chosen_start"]
             & (by_ladder | (runs["algorithm"] != "exchange")),
             Finding.UNFINISHED: runs["unfinished"],
             Finding.ABSOLUTE_LOG_Z: ladder.is_absolute(runs),
             Finding.VOLUME_DIFFERS: runs["volume_given"]
             & (np.abs(np.log(runs["refined_volume"] / runs["volume"])) > 1e-3),
-            Finding.WARM_START: by_ladder & (runs["refined_bias"][:, 0] > _LARGEST_START_BIAS),
+            Finding.WARM_START: by_ladder
+            & (runs["refined_bias"][:, 0] > ladder.LARGEST_START_BIAS),
             Finding.ERROR_UNKNOWN: reached & np.isnan(error),
             Finding.IMPRECISE: reached & (error > LARGEST_ERROR),
             Finding.FAMILIES_COLLAPSED: by_ladder
             & (runs["initial_family_ess"][index] < _FEWEST_FAMILIES),
             Finding.FROZEN: by_steps & (acceptance * walkers < _FEWEST_MOVING_WALKERS),
             Finding.LOW_ACCEPTANCE: by_steps & (acceptance < 0.05),
-            Finding.HIGH_ACCEPTANCE: by_steps & (acceptance > 0.9) & (walkers > 1),
+            Finding.HIGH_ACCEPTANCE: (by_steps | (error > 0.05))
+            & (acceptance > 0.85)
+            & (walkers > 1),
             Finding.COARSE_LADDER: by_steps & (weight_spread**2 * walkers > 2),
             Finding.FEW_EFFECTIVE_POINTS: (effective < 100)
+            & (acceptance < 0.3)
             & (by_steps | (method == Method.GAUSSIAN_PEAK_SURFACE) | (error > 0.1)),
             Finding.THIN_COVERAGE: by_steps & (runs["recycled_bias"][index] > 0.1),
         }

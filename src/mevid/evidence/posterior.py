@@ -46,6 +46,9 @@ def _one(runs: Runs, run: int, length: int) -> dict[str, Any]:
         Finding.HARMONIC_MEAN: refined is None,
         Finding.FEW_DRAWS: effective < _FEWEST_EFFECTIVE,
         Finding.HEAVY_TAIL: bool(refined and refined.is_dominated),
+        Finding.WRONG_PARAMETERS: bool(
+            refined and named and chain_parameters.contradicts(draws, named)
+        ),
         Finding.TREE_LEFT_OUT: bool(refined and has_branches),
     }
     return {

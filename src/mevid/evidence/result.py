@@ -38,6 +38,11 @@ class Result(NamedTuple):
     def reliable(self) -> bool:
         return not self.findings & GRAVE_BITS
 
+    @property
+    def supports_verdict(self) -> bool:
+        """Underflow past the peak spoils the curve, but not the value that is compared."""
+        return not self.findings & GRAVE_BITS & ~int(Finding.UNDERFLOW_PAST_PEAK)
+
 
 def flags(conditions: Mapping[Finding, Array | np.bool_ | bool]) -> Array:
     """The bits of the findings whose condition holds, for each run."""

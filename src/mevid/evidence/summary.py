@@ -125,7 +125,7 @@ def _run_columns(runs: Runs, result: Result) -> dict[str, Array]:
     ):
         if name in runs:
             columns[name] = runs[name][rows, result.tstep]
-    if "variance_fixed_lag" in runs:
+    if np.isfinite(runs["variance_fixed_lag"]).any():
         # The longest lag that still has ten families.
         lag = np.maximum(np.count_nonzero(runs["family_ess"] >= 10, axis=1) - 1, 0)
         columns |= {"variance_fixed_lag": runs["variance_fixed_lag"][rows, lag], "lag": lag}

@@ -81,6 +81,7 @@ def _read(source: Opened, reading: Reading, work: Work) -> Runs:
 
 
 def _read_table(table: Table, reading: Reading, work: Work) -> Runs:
+    chain.refuse_misfit_names(table)
     if _is_fx(table, reading):
         return fx.read(table, work)
     known = chain.names_of(table.layout, reading)

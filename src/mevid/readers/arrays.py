@@ -31,6 +31,9 @@ def from_smc(
     if not (np.isfinite(beta).all() and beta[0] >= 0 and (np.diff(beta) >= 0).all()):
         raise MevidError("betas must be finite, and rise from 0.")
 
+    if not all((step < np.inf).all() and np.isfinite(step).any() for step in increments):
+        raise MevidError("log_incremental_weights holds NaN or +inf, or a step of -inf only.")
+
     count = len(increments[0])
     states = [State(beta[0], 0.0, 0.0, np.zeros(count), np.arange(count))]
     for index, (increment, chosen) in enumerate(zip(increments, parents, strict=True)):

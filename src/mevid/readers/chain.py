@@ -14,9 +14,15 @@ from mevid.readers.table import Layout, Table, plain_name
 from mevid.run import Array, Chain, Runs, stack
 
 # Patterns for plain names, the surest first.
-_LIKELIHOOD = ("l(og|n)(like?|likelihood|l)|ll", "likelihood")
-_PRIOR = ("l(og|n)(prior|pr)|lprior", "prior")
-_POSTERIOR = "(minus)?(log|ln)?(post|posterior|prob)|lp|joint"
+_MINUS = "(minus|neg|negative)(2?)"
+_LIKELIHOOD = (
+    "l(og|n)(like?|likelihood|l)|ll",
+    "likelihood",
+    f"{_MINUS}l(og|n)(like?|likelihood|l)|nll",
+)
+_PRIOR = ("l(og|n)(prior|pr)|lprior", "prior", f"{_MINUS}l(og|n)prior")
+_POSTERIOR = f"({_MINUS})?(log|ln)?(post|posterior)|l(og|n)prob|lp|joint"
+_TELLING = "|".join([*_LIKELIHOOD, *_PRIOR, _POSTERIOR, "chi2"])
 _COUNTER = "|sample|state|gen|generation|iter|iteration|step|draw|index|unnamed0"
 _REPLICATE = "replicate(id)?|chain(id)?|run(id)?|walker"
 _WEIGHT = "weights?|multiplicity"
@@ -38,14 +44,25 @@ class _Columns:
 
 def names_of(layout: Layout, given: Reading) -> list[str]:
     """The column names, if they are those of an MCMC log, even of one that cannot be used."""
-    telling = "|".join([*_LIKELIHOOD, *_PRIOR, _POSTERIOR, "chi2"])
     for names in layout.headings:
         plain = [plain_name(name) for name in names]
         if given.likelihood_column and plain_name(given.likelihood_column) in plain:
             return names
-        if any(re.fullmatch(telling, name) for name in plain):
+        if any(re.fullmatch(_TELLING, name) for name in plain):
             return names
     return []
+
+
+def refuse_misfit_names(table: Table) -> None:
+    """Refuse a log whose header has too few or too many names to tell which column is which."""
+    last = table.layout.preamble.strip().rpartition("\n")[2]
+    names = [plain_name(name) for name in re.split(r"[\s,;|]+", last)]
+    is_header = not last.startswith("#") and abs(len(names) - table.layout.width) < 3
+    if is_header and not table.layout.headings and any(re.fullmatch(_TELLING, n) for n in names):
+        raise MevidError(
+            f"{table.path}: the line above line {table.layout.first_line} is not a name for each "
+            f"of the {table.layout.width} columns. Mend the header, or begin a title with #."
+        )
 
 
 def missing_likelihood(names: list[str]) -> str:
@@ -89,7 +106,11 @@ def read(table: Table, names: list[str], given: Reading, work: Work) -> Runs:
         _refuse_plain_likelihood(table.path, names[columns.likelihood], likelihood, given)
 
     counter = None if columns.counter is None else values[:, wanted.index(columns.counter)]
-    note = f"line {table.unfinished} is unfinished, and is left out." if table.unfinished else ""
+    notes = [f"line {table.unfinished} is unfinished, and is left out."] if table.unfinished else []
+    if columns.format == "table" and weight is not None and (weight != weight.round()).any():
+        notes.append(
+            "the column of weights is taken to weigh the rows. If it is a parameter, rename it."
+        )
     runs = [
         chain_run(
             Chain(
@@ -100,7 +121,7 @@ def read(table: Table, names: list[str], given: Reading, work: Work) -> Runs:
             ),
             parameters,
             source_format=columns.format,
-            source_notes=storable(note and f"{table.path}: {note}"),
+            source_notes=storable("\n".join(f"{table.path}: {note}" for note in notes)),
         )
         for rows in _replicates(replicate, counter)
     ]
@@ -148,7 +169,7 @@ def _columns(table: Table, names: list[str], given: Reading) -> _Columns:
         raise MevidError(
             f"{table.path}: {names[likelihood]} is a posterior, which is no likelihood."
         )
-    counter = 0 if re.fullmatch(_COUNTER, plain[0]) else None
+    counter = 0 if re.fullmatch(_COUNTER, plain[0]) and table.layout.whole[0] else None
     weight = find(_WEIGHT) if format_ in ("cobaya", "table") else None
     replicate = find(_REPLICATE)
     if replicate is not None and not numeric[replicate]:
@@ -167,19 +188,24 @@ def _columns(table: Table, names: list[str], given: Reading) -> _Columns:
     # Cobaya's own prior, minuslogprior__0, is normalised. Any further one need not be.
     if is_cobaya and sum(name.startswith("minuslogprior") for name in plain) > 2:
         format_ = "cobaya-external-prior"
-    scales = (
-        -0.5 if plain[likelihood].startswith("chi2") else 1,
-        -1 if prior is not None and plain[prior].startswith("minuslog") else 1,
-    )
+    scales = _scale(plain[likelihood]), 1 if prior is None else _scale(plain[prior])
     counter = counter if numeric[0] else None
     return _Columns(format_, likelihood, prior, weight, counter, replicate, parameters, scales)
+
+
+def _scale(name: str) -> float:
+    """What a column must be multiplied by, if its name says that it is negated or doubled."""
+    if name.startswith("chi2") or name == "deviance":
+        return -0.5
+    negated = re.match(f"{_MINUS}l|nll$", name)
+    return (-0.5 if negated[2] else -1) if negated else 1
 
 
 def _format(plain: list[str]) -> str:
     first, names = next(name for name in plain if name), set(plain)
     if {"minuslogpost", "chi2"} <= names:
         return "cobaya"
-    if first == "gen" and "lnl" in names:
+    if first == "gen":
         return "mrbayes"
     if first in ("sample", "state") and "likelihood" in names:
         return "beast"

@@ -20,7 +20,7 @@ _NAMES = {
     "log_z": "l(og|n)z(value|z0)?",
     "acceptance": "accept.*",
 }
-_NOT_BETA = "|iter(ation)?|step|sample|state|gen|draw|index|chain|x\\d*"
+_NOT_BETA = "iter(ation)?|step|sample|state|gen|draw|index|chain|x\\d*"
 _LOG_Z = Ladder._fields.index("log_z")
 
 
@@ -33,25 +33,32 @@ class SwappedLadderError(MevidError):
 def objection(layout: Layout) -> str:
     """Why this table is no fx.txt, or ''."""
     names = _heading(layout)
-    if names and names[0] in ("t", "temp", "temperature") and "beta" not in _named_columns(names):
-        return "its first column is T, where fx.txt has beta = 1/T"
     if _named_columns(names):
         return ""
-    if layout.width <= _LOG_Z:
+    if names and names[0] in ("t", "temp", "temperature"):
+        return "its first column is T, where fx.txt has beta = 1/T"
+    columns = _columns(layout)
+    if "log_z" not in columns:
         return f"it has {layout.width} columns, where fx.txt has log Z in column 5"
+    names = names[columns["beta"] :]
     # The words of a comment may happen to be as many as the columns.
     is_named = names and not layout.preamble.strip().rpartition("\n")[2].startswith("#")
-    if is_named and (layout.width > len(_NAMES) or re.fullmatch(_NOT_BETA, names[0])):
+    if is_named and (len(names) > len(_NAMES) or re.fullmatch(_NOT_BETA, names[0])):
         return "its columns are not named as those of fx.txt"
     return ""
+
+
+def _columns(layout: Layout) -> dict[str, int]:
+    """By name; or else in the usual order, past any empty column or unnamed index."""
+    names = _heading(layout)
+    first = max(layout.numeric.index(True), int(names[:1] == [""]))
+    return _named_columns(names) or dict(zip(_NAMES, range(first, layout.width), strict=False))
 
 
 def read(table: Table, work: Work, counts: Sequence[int] | None = None) -> Runs:
     """One run, or, given the number of rows of each, the runs of files that were joined."""
     layout = table.layout
-    columns = _named_columns(_heading(layout)) or dict(
-        zip(Ladder._fields, range(layout.width), strict=False)
-    )
+    columns = _columns(layout)
     values, lines = table.read(list(columns.values()), work, vital=columns["log_z"])
     if table.unfinished:
         raise table.error(
@@ -76,14 +83,15 @@ def read(table: Table, work: Work, counts: Sequence[int] | None = None) -> Runs:
         for column in ladder:
             column[run, : counts[run]] = column[run, : counts[run]][::-1]
     _check_meaning(table, ladder)
-    relative = np.full(len(counts), "z/z0" in layout.preamble.lower().replace(" ", ""))
-    format_ = np.full(len(counts), FORMAT, object)
-    return Runs(
-        "least_squares", ladder._asdict() | {"relative_log_z": relative, "source_format": format_}
-    )
+    facts = {
+        "relative_log_z": "z/z0" in layout.preamble.lower().replace(" ", ""),
+        "source_format": FORMAT,
+    } | ({"algorithm": "exchange"} if _is_exchange(layout) else {})
+    each = {name: [value] * len(counts) for name, value in facts.items()}
+    return Runs("least_squares", ladder._asdict()).updated(**each)
 
 
-def is_exchange(layout: Layout) -> bool:
+def _is_exchange(layout: Layout) -> bool:
     return "not used for exchange" in layout.preamble.lower()
 
 
@@ -105,7 +113,9 @@ def _named_columns(names: list[str]) -> dict[str, int]:
     # Columns in their usual order need no name that mevid knows.
     shift = found["beta"]
     usual = dict(zip(Ladder._fields, range(shift, len(names)), strict=False))
-    return usual if found.items() <= usual.items() else found
+    if found.items() <= usual.items():
+        return usual
+    return found if 2 * len(found) >= len(list(filter(None, names))) or len(found) > 3 else {}
 
 
 def _check_rows(
@@ -139,7 +149,7 @@ def _check_meaning(table: Table, ladder: Ladder) -> None:
         np.fmax.reduce(ladder.fx_mean[:, -3:], axis=1) > ladder.fx_mean[:, 0]
     ):
         one = Ladder(*(column[run] for column in ladder))
-        if _is_swapped(one, is_exchange(table.layout)):
+        if _is_swapped(one, _is_exchange(table.layout)):
             error = SwappedLadderError(
                 f"{table.path}: mean f rises with column 1, so that column is T, not beta, and "
                 "column 5 is wrong, as in exchange runs with bmin and bmax. Ingest the run's "
@@ -153,7 +163,11 @@ def _check_meaning(table: Table, ladder: Ladder) -> None:
         raise MevidError(
             f"{table.path}: log Z seems to be in column 4, not 5. Restore the columns."
         )
-    if table.layout.width > 6 and (log_z[:, 0] >= 1).all() and (log_z == log_z.round()).all():
+    if (
+        count.shape[1] > 2
+        and (log_z[:, :3] == log_z[:, :1].round()).all()
+        and (log_z[:, 0] >= 1).all()
+    ):
         raise MevidError(
             f"{table.path}: column 5 holds counts, not log Z. Delete the extra column."
         )

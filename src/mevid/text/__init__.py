@@ -4,7 +4,7 @@ import os
 
 from mevid import evidence
 from mevid.evidence.curves import documented_curve
-from mevid.files import check_outputs, replacing, write_all
+from mevid.files import check_outputs, refuse_replacing_archive, replacing, write_all
 from mevid.provenance import AnyPath
 from mevid.run import Runs
 from mevid.text.documented import documented_text
@@ -18,6 +18,7 @@ def export(runs: Runs, path: AnyPath) -> None:
         return
     from mevid.text import tidy
 
+    refuse_replacing_archive(path)
     with replacing(path) as temporary, temporary.open("wb") as file:
         tidy.write(evidence.refreshed(runs), file)
 

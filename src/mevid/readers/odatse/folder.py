@@ -27,6 +27,7 @@ FORMAT = "odatse-folder"
 _BATCH_POINTS = 1 << 17
 _FEWEST_POINTS = 100
 _READING_SHARE = 0.6
+_COPYING_SECONDS = 60
 
 
 @dataclass
@@ -58,9 +59,10 @@ def read(folder: Path, work: Work) -> Runs:
                     f"{found.swapped} Here its logs cannot be used: {error}"
                 ) from error
             if located.ranks:
+                found.variables["logs_are_newer"] = _are_newer(located, fx_path)
                 found.notes.append(
                     f"The logs in {listing(located.ranks, 4)} do not match fx.txt and are not "
-                    f"used (is a rank missing, or left over from an earlier run?): {error}"
+                    f"used (is a rank missing, or is either left from an earlier run?): {error}"
                 )
             if located.settings:
                 _record(located.settings[0], found)
@@ -71,6 +73,12 @@ def read(folder: Path, work: Work) -> Runs:
     source = Source(paths, "\n".join(found.digests.values()), FORMAT)
     notes = storable("\n".join(found.notes))
     return Runs.one("least_squares", source, found.ladder, source_notes=notes, **found.variables)
+
+
+def _are_newer(located: Located, fx_path: Path) -> bool:
+    """ODAT-SE writes fx.txt last. The margin is for folders copied without their times."""
+    times = [path.stat().st_mtime for path in log_paths(located.ranks[0], False) if path.exists()]
+    return bool(times) and min(times) > fx_path.stat().st_mtime + _COPYING_SECONDS
 
 
 def _read_fx(path: Path, found: _Found) -> None:
@@ -146,6 +154,11 @@ def _use_logs(
     header = walks[0].header
     found.ladder = ladder = rebuilt.ladder
     found.notes += rebuilt.notes
+    short = [rank for rank, one in zip(located.ranks, walks, strict=True) if one.lacks_proposals]
+    if short and not rebuilt.variables["unfinished"]:
+        found.notes.append(
+            f"trial.txt is missing or cut short in {listing(short, 4)}, which costs accuracy."
+        )
     found.digests |= {path: digest for one in walks for path, digest in one.digests.items()}
     found.variables |= rebuilt.variables
     found.variables["algorithm"] = "pamc" if header.is_pamc else "exchange"

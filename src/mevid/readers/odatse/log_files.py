@@ -1,7 +1,7 @@
 """One rank's result.txt and trial.txt, separate or combined, as aligned stretches of steps."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, tee
 from pathlib import Path
 from typing import NamedTuple
@@ -57,27 +57,21 @@ class RankFiles:
     def stretches(self) -> Iterator[Stretch]:
         """A last step that was cut short is left out."""
         table = self._result
-        results = (
-            c.values for c in table.chunks(range(table.layout.width), self._work, whole=True)
-        )
-        wanted = [STEP, *range(F, POINT + len(self.header.labels))]
-        chunks = self._trial.chunks(wanted, self._work, whole=True) if self._trial else ()
-        trials = _Cursor(chunk.values for chunk in chunks)
+        results = _rows(table, range(table.layout.width), self._work)
+        wanted = [STEP, WALKER, *range(F, POINT + len(self.header.labels))]
+        trials = _Cursor(_rows(self._trial, wanted, self._work) if self._trial else ())
         expected_step = 0
         for result in _whole_steps(results, self.header.is_pamc):
             steps, walkers, _ = result.shape
             in_order = result[:, :, STEP] == expected_step + np.arange(steps)[:, None]
             if not (in_order & (result[:, :, WALKER] == np.arange(walkers))).all():
-                raise MevidError(
-                    f"{table.path}: rows are missing or repeated after step {expected_step}, "
-                    "as when a run is resumed from an earlier checkpoint."
-                )
+                raise MevidError(f"{table.path}: rows are missing after step {expected_step}.")
             expected_step += steps
             trial = trials.take(steps * walkers)
             if trial is not None and (trial[:, 0] != result[:, :, STEP].ravel()).any():
                 raise MevidError(f"{self.files[-1].path}: its steps are not those of result.txt.")
             yield Stretch(
-                result, trial if trial is None else trial[:, 1:].reshape(steps, walkers, -1)
+                result, trial if trial is None else trial[:, 2:].reshape(steps, walkers, -1)
             )
 
 
@@ -86,6 +80,16 @@ def log_paths(folder: Path, prefer_combined: bool) -> list[Path]:
     if combined.exists() and (prefer_combined or not result.exists()):
         return [combined]
     return [result, trial] if trial.exists() and trial.stat().st_size else [result]
+
+
+def _rows(table: Table, columns: Sequence[int], work: Work) -> Iterator[Array]:
+    """Without the steps that a run logs again when it is resumed from a checkpoint."""
+    latest = -1.0
+    for rows, _ in table.chunks(columns, work, whole=True):
+        order = np.append(latest, rows[:, STEP] * 2**24 + rows[:, WALKER])
+        reached = np.maximum.accumulate(order)
+        is_new, latest = order[1:] > reached[:-1], reached[-1]
+        yield rows if is_new.all() else rows[is_new]
 
 
 def _header(table: Table) -> Header:

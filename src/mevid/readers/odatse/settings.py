@@ -13,6 +13,7 @@ import numpy as np
 from mevid import limits
 from mevid.errors import MevidError, os_errors
 from mevid.estimators.region import Region
+from mevid.readers.odatse.mesh import Mesh
 from mevid.run import Array
 
 
@@ -30,8 +31,7 @@ class Settings:
     chosen_start: bool
     region: Region | None = None
     step: Array | None = None
-    mesh_path: Path | None = None
-    grid_nodes: float = math.nan
+    mesh: Mesh | None = None
 
 
 def read(path: Path) -> Settings | None:
@@ -66,14 +66,16 @@ def _fields(document: dict[str, Any], folder: Path) -> dict[str, Any]:
         "options": {key: float(value) for key, value in algorithm.get(name, {}).items()},
         "chosen_start": False,
     }
-    if "mesh_path" in param:
-        return fields | {"mesh_path": _nearby(root, param["mesh_path"])}
-    if param.get("use_grid"):
-        return fields | {"grid_nodes": float(math.prod(param["num_list"]))}
-    lower, upper = np.array([param["min_list"], param["max_list"]], float)
     limitation = document.get("runner", {}).get("limitation", {})
-    matrix = _matrix(limitation.get("co_a", [])).reshape(-1, len(lower))
-    offset = _matrix(limitation.get("co_b", [])).reshape(len(matrix))
+    offset = _matrix(limitation.get("co_b", [])).ravel()
+    matrix = _matrix(limitation.get("co_a", []))
+    if "mesh_path" in param:
+        return fields | {"mesh": Mesh(_nearby(root, param["mesh_path"]), matrix, offset)}
+    lower, upper = np.array([param["min_list"], param["max_list"]], float)
+    if param.get("use_grid"):
+        counts = [min(int(count), 1 << 24) for count in param["num_list"]]
+        return fields | {"mesh": Mesh(list(map(np.linspace, lower, upper, counts)), matrix, offset)}
+    matrix = matrix.reshape(len(offset), len(lower))
     periodic = np.broadcast_to(np.array(param.get("pbc_list", False), bool), lower.shape)
     step = np.array(param["step_list"] if "step_list" in param else param["unit_list"], float)
     return fields | {

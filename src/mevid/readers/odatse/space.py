@@ -5,15 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mevid.errors import MevidError
 from mevid.estimators.mesh_sum import places
 from mevid.estimators.proposal_density import has_spread
 from mevid.estimators.region import Region
-from mevid.parallel import Work
 from mevid.readers.odatse.log_files import POINT
 from mevid.readers.odatse.settings import Settings
 from mevid.readers.odatse.walk import Walk
-from mevid.readers.table import Table, TextFile
 from mevid.run import Array
 
 _MOVES_TO_TEST = 20_000
@@ -120,12 +117,6 @@ def described(settings: Settings, digests: dict[str, str]) -> dict[str, Any]:
             "step": settings.step,
             "prior_volume": volume if 0 < volume < math.inf else math.nan,
         }
-    nodes = settings.grid_nodes
-    if settings.mesh_path:
-        file = TextFile(str(settings.mesh_path))
-        table = Table(file.path, file.blocks(Work()))
-        nodes = sum(len(chunk.lines) for chunk in table.chunks([0], Work(), vital=0))
-        if table.unfinished:
-            raise MevidError(f"{file.path}: line {table.unfinished} is cut short.")
-        digests[file.path] = file.sha256()
+    assert settings.mesh
+    nodes = settings.mesh.allowed_nodes(digests)
     return {"region": f"a mesh of {nodes:.0f} nodes", "mesh_nodes": nodes}

@@ -50,6 +50,7 @@ class Walk:
     upper: Array = field(default_factory=lambda: np.array(-np.inf))
     """The box around all proposals at which f is finite."""
     opening_sha256: str = ""
+    lacks_proposals: bool = False
     proposals: list[Piece] = field(default_factory=list)
     """Rows of (f, point, parent)."""
     stops: list[Stop] = field(default_factory=list)
@@ -92,6 +93,7 @@ def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -
         after = result[:, :, state]
         before = np.concatenate([after[:1] if last is None else last[None, :, state], after[:-1]])
         moved = (after != before).any(axis=2)
+        walk.lacks_proposals |= trial is None
         if trial is not None:
             taken = (after == trial).all(axis=2)
             known = slice(last is None, None)

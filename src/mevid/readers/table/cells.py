@@ -7,12 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from mevid.readers.table.layout import BLANKS, COMMENT, Layout, split
+from mevid.readers.table.layout import Layout
+from mevid.readers.table.lines import BLANKS, COMMENT, split
 from mevid.run import Array
 
 _COMMENT = re.compile(COMMENT.encode())
 _FORTRAN_EXPONENT = re.compile(rb"(?<=[\d.])[dD](?=[-+]?\d)")
-_TYPOGRAPHY = {"−".encode(): b"-", "\N{NO-BREAK SPACE}".encode(): b" ", b"\x1a": b""}
+_TYPOGRAPHY = {"\N{MINUS SIGN}".encode(): b"-"} | {
+    blank.encode(): b" " for blank in "\xa0\u3000\f\x1a"
+}
 _MISSING = ["NA", "N/A", "#N/A", "null", "None"]
 _NEWLINE, _SPACE = b"\n "
 
@@ -48,8 +51,8 @@ def regular(text: bytes, layout: Layout) -> bytes:
     """The same lines without comments, padding or odd spellings. Blank rows become empty lines."""
     if b"#" in text:
         text = _COMMENT.sub(b"", text)
-    if not text.isascii() or b"\x1a" in text:
-        for odd, plain in _TYPOGRAPHY.items():
+    for odd, plain in _TYPOGRAPHY.items():
+        if odd[:1] in text:
             text = text.replace(odd, plain)
     if layout.fortran:
         text = _FORTRAN_EXPONENT.sub(b"e", text)

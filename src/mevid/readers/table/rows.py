@@ -10,7 +10,8 @@ import numpy as np
 from mevid.errors import MevidError
 from mevid.parallel import Work
 from mevid.readers.table import cells
-from mevid.readers.table.layout import find_layout, split
+from mevid.readers.table.layout import find_layout
+from mevid.readers.table.lines import split
 from mevid.run import Array
 
 _ROWS_TO_COMPARE = 50
@@ -84,7 +85,9 @@ class Table:
         *above, last, _ = cells.regular(recent, layout).decode(errors="replace").split("\n")
         row = split(last, layout.separator)
         if len(row) != layout.width:
-            return 0 < len(row) < layout.width
+            return 0 < len(row) < layout.width and (
+                layout.numeric[-1] or last.count(layout.separator) < layout.width - 1
+            )
         if row[-1][-1] in "-+eE" and layout.numeric[-1]:
             return True
         lengths = sorted(len(split(line, layout.separator)[-1]) for line in above if line.strip())
