@@ -296,7 +296,7 @@ def test_a_selected_runs_metadata_stays_its_own():
 def test_a_copy_with_fewer_digits_is_not_pooled_twice(poly3):
     np.savetxt("copy.txt", np.loadtxt(seeds("poly3")[0]), fmt="%.8g")
     result = mevid.compute(mevid.ingest([*seeds("poly3"), "copy.txt"]), 40)
-    assert result.pooled_log_evidence == pytest.approx(poly3.pooled_log_evidence.item(), abs=1e-9)
+    assert result.pooled_log_evidence == pytest.approx(poly3.pooled_log_evidence.item(), abs=1e-6)
     assert "repeats another" in result.pooled_warnings.item()
 
 

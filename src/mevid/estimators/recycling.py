@@ -25,6 +25,7 @@ MOST_AXES = 32
 _TAIL = 200
 _TAIL_BETAS = 64
 _FIT_POINTS = 4000
+_SLOPE_POINTS = 200
 _FEWEST_EFFECTIVE = 15
 
 
@@ -119,7 +120,10 @@ def recycle(proposals: Proposals, step: Array, region: Region, beta: Array, work
     alone = plain.estimate().where(plain.effective > _FEWEST_EFFECTIVE)
     alone = alone._replace(noise=alone.noise * np.where(is_heavy, 1.5, 1))
 
+    is_enclosed = _is_enclosed(frame.scaled(lowest[:, 1:]), lowest[:, 0], frame.scaled(fair[:, 1:]))
+
     def absolute(estimate: Estimate) -> Estimate:
+        estimate = estimate.where(np.array(is_enclosed))
         log_z = estimate.log_z + np.log(step).sum() - beta * bins.origin
         return estimate._replace(log_z=log_z, fx_mean=estimate.fx_mean + bins.origin)
 
@@ -136,6 +140,19 @@ def _lowest(proposals: Proposals, axes: int) -> tuple[Array, int]:
         lowest = np.concatenate([lowest, rows[rows[:, 0] < limit, : 1 + axes]])
         lowest = lowest[np.argsort(lowest[:, 0])[: 2 * _FIT_POINTS]]
     return lowest, count
+
+
+def _is_enclosed(lowest: Array, f: Array, fair: Array) -> bool:
+    """Whether any proposal went on downhill past the lowest point, which is at the origin.
+
+    If none did, the walkers were still descending when the run ended, and most of the mass may
+    lie further on. At a wall, the proposals that crossed it count.
+    """
+    near, f = lowest[:_SLOPE_POINTS], f[:_SLOPE_POINTS]
+    slope = np.linalg.lstsq(near - near.mean(axis=0), (f - f[0]).clip(max=1e100))[0]
+    points = np.concatenate([lowest, fair])
+    points = points[np.square(points).sum(axis=1) < 16 + 4 * points.shape[1]]
+    return bool((points @ -slope >= np.linalg.norm(slope) / 2).any())
 
 
 def _levels(lowest: Array, fair: Array, thinning: int) -> list[tuple[Array, float]]:

@@ -22,6 +22,8 @@ _MOST_BIAS = 0.3
 # The bottom of a peak can miss the fit by more than the points around it do.
 _EXTRAPOLATION = 3
 _POINTS_THAT_CORRECT = 10
+# Mass that ample proposals never met may be a basin that they left, or a dip of the fit alone.
+_DOUBT_IN_UNSEEN = 0.2
 
 
 @dataclass(frozen=True)
@@ -101,10 +103,11 @@ class Correction:
         variance += 2 * relative(replicates).var(axis=0, ddof=1) / len(replicates)
 
         # Proposals correct the fit only where there are enough, and they saw all of the surface.
-        unchecked = np.maximum(np.abs(z_exact - z_g) - 3 * np.sqrt(g_squares), 0) / z
-        unchecked += 1 / (1 + (plain.effective / _POINTS_THAT_CORRECT) ** 2)
+        unseen = np.maximum(np.abs(z_exact - z_g) - 3 * np.sqrt(g_squares), 0) / z
+        too_few = 1 / (1 + (plain.effective / _POINTS_THAT_CORRECT) ** 2)
         uncertainty = relative(transform(self.integral[-1], beta).log_sum + shift) / z
-        bias = np.minimum(unchecked, 1) * _EXTRAPOLATION * beta * uncertainty + plain.unseen
+        bias = np.minimum(unseen + too_few, 1) * _EXTRAPOLATION * beta * uncertainty
+        bias += plain.unseen + _DOUBT_IN_UNSEEN * unseen * (too_few < 0.01)
 
         moment = z_f * plain.total.mean - z_g * (sampled.mean - self.depth)
         moment += z_exact * (integral.mean - self.depth)

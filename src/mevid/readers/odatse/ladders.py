@@ -116,7 +116,7 @@ def _mended_log_z(printed: Array, rebuilt: Array, events: Array) -> Array:
     """Column 5 for as long as it was safe from underflow, and the rebuilt values after that."""
     since = np.searchsorted(events, np.append(0, events[:-1]))
     safe = np.logical_and.accumulate(np.abs(rebuilt - rebuilt[since]) < _SAFE_EXPONENT)
-    _require(printed[safe], rebuilt[safe], "log Z")
+    _require(printed[safe], rebuilt[safe], "log Z", 1e-6)
     return np.where(safe | np.isclose(printed, rebuilt, rtol=1e-12), printed, rebuilt)
 
 
@@ -147,7 +147,8 @@ def exchange(
     ladder = Ladder(beta, stones.fx_mean, stones.fx_error, count, stones.log_z, stones.acceptance)
     notes = []
     if fx:
-        _require(fx.fx_mean, stones.fx_mean, "mean f")
+        # Not exactly, since fx.txt counts twice the steps that a resumed run logged twice.
+        _require(fx.fx_mean, stones.fx_mean, "mean f", np.nan_to_num(fx.fx_error))
         ladder = fx._replace(beta=beta, log_z=stones.log_z) if swapped else fx
     if swapped:
         notes.append("fx.txt has T and beta swapped, so the ladder is rebuilt from the logs.")
@@ -162,10 +163,10 @@ def exchange(
     return Rebuilt(ladder, variables, notes)
 
 
-def _require(printed: Array, logged: Array, what: str) -> None:
+def _require(printed: Array, logged: Array, what: str, slack: Array | float = 0) -> None:
     if len(printed) != len(logged):
         raise MevidError(f"they hold {len(logged)} {what}, where fx.txt has {len(printed)}.")
-    differs = ~np.isclose(printed, logged, rtol=1e-5, atol=1e-6 * (what == "log Z"))
+    differs = ~(np.abs(printed - logged) <= 1e-5 * np.abs(logged) + slack)
     if differs.any():
         row = differs.argmax()
         raise MevidError(

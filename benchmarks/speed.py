@@ -1,0 +1,156 @@
+"""Speed and peak memory, as ratios to other tools taken side by side in one run.
+
+Usage: python -m benchmarks.speed [small] [many] [logs] [tenfold]
+`tenfold` needs 15 GB of scratch space, and runs only when named.
+"""
+
+import contextlib
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import mevid
+from benchmarks import inputs, odatse_problems, smc_problem
+from benchmarks.report import table
+
+BIN = Path(sys.executable).parent
+MEVID, UPSTREAM = BIN / "mevid", BIN / "odatse_plt_model_evidence"
+HEADINGS = ["work", "against", "its seconds", "mevid's seconds", "times as fast", "mevid's MB"]
+# Started from a small process, since a child's peak memory begins at its parent's.
+MEASURE = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+print(time.perf_counter() - start, usage.ru_maxrss / 1024)
+sys.exit(bool(status))
+"""
+
+
+def measured(job):
+    """Seconds and peak MB of a command, or just the seconds of a Python call."""
+    if callable(job):
+        start = time.perf_counter()
+        job()
+        return time.perf_counter() - start, np.nan
+    # Both sides run from compiled bytecode, as an installed package does.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    output = subprocess.check_output([sys.executable, "-c", MEASURE, *map(str, job)], env=env)
+    return tuple(map(float, output.split()))
+
+
+def against(name, reference, jobs, repeats=5):
+    """A row for each job. All take turns with the reference, and the medians are compared."""
+    everything = {name: reference, **jobs}
+    rounds = [[measured(job) for job in everything.values()] for _ in range(repeats)]
+    (theirs, _), *ours = (
+        (statistics.median(seconds for seconds, _ in runs), max(memory for _, memory in runs))
+        for runs in zip(*rounds, strict=True)
+    )
+    for work, (seconds, memory) in zip(jobs, ours, strict=True):
+        yield [work, name, theirs, seconds, theirs / seconds, "-" if np.isnan(memory) else memory]
+
+
+def loadtxt(paths, skipped=0):
+    code = f"import numpy, sys\nfor path in sys.argv[1:]: numpy.loadtxt(path, skiprows={skipped})"
+    return [sys.executable, "-c", code, *paths]
+
+
+def ingest(*paths):
+    return [MEVID, "ingest", "--force", *paths]
+
+
+def fx_files(count):
+    paths = inputs.fx_files(f"runs{count}", count)
+    yield from against(
+        "upstream",
+        [UPSTREAM, "-n", 100, *paths],
+        {
+            f"`evidence`, {count:,} file{'s' * (count > 1)}": [
+                MEVID,
+                "evidence",
+                "-n",
+                100,
+                *paths,
+            ],
+            "`evidence --no-plot`": [MEVID, "evidence", "--no-plot", "-n", 100, *paths],
+            "`ingest`": ingest(*paths),
+            "`compute`": [MEVID, "compute", "runs.nc", "-n", 100],
+            **{
+                f"`{name}`": [MEVID, name, "runs.nc"]
+                for name in ("show", "export", "plot", "verify")
+            },
+            "`export` as CSV": [MEVID, "export", "runs.nc", "-o", "table.csv"],
+        },
+    )
+
+    def upstream():
+        from odatse.scripts import plt_model_evidence as theirs
+
+        tables = [theirs.load_data(path) for path in paths]
+        return [theirs.calc_log_pdb(*table, np.array([100]), np.ones(1), 1.0) for table in tables]
+
+    ours = {"Python `ingest` and `compute`": lambda: mevid.compute(mevid.ingest(paths), 100)}
+    yield from against("upstream's functions", upstream, ours)
+
+
+def small():
+    yield from fx_files(1)
+    folder = odatse_problems.run(odatse_problems.PROBLEMS["poly6"], 1, "poly6")
+    plain = [sys.executable, Path(__file__).with_name("baseline.py"), folder]
+    yield from against("plain recycling", plain, {"`ingest`, `poly6` folder": ingest(folder)})
+    smc_problem.run(1, 5000).save_to_file("result.h5")
+    load = [sys.executable, "-c", "import sequince; sequince.SMCResult.load_from_file('result.h5')"]
+    yield from against(
+        "sequince loading it", load, {"`ingest`, sequince result": ingest("result.h5")}
+    )
+
+
+def logs():
+    folder = inputs.run_folder("large", 1000)
+    jobs = {
+        "`ingest`, 1 GB folder": ingest(folder),
+        "the same in Python": lambda: mevid.ingest(folder),
+    }
+    yield from against("`loadtxt`", loadtxt(folder.glob("output/*/*.txt")), jobs, repeats=3)
+    chain = inputs.chain("chain.txt", 500)
+    jobs = {
+        "`ingest`, 500 MB chain": ingest(chain),
+        "the same in Python": lambda: mevid.save(mevid.ingest(chain), "python.nc"),
+        "`compute` on it": [MEVID, "compute", "runs.nc"],
+    }
+    yield from against("`loadtxt`", loadtxt([chain], skipped=1), jobs, repeats=3)
+
+
+def tenfold():
+    for megabytes in (10, 100, 1000, 10_000):
+        seconds, memory = measured(ingest(inputs.run_folder(f"run{megabytes}", megabytes)))
+        result = mevid.compute(mevid.load("runs.nc"), 40)
+        beta = result.pooled_beta.item()
+        miss = (
+            result.pooled_log_evidence.item() - inputs.exact_log_z(beta) - 20 * np.log(beta / np.pi)
+        )
+        yield [f"{megabytes:,}", seconds, memory, result.pooled_error.item(), miss]
+
+
+def main():
+    parts = {
+        "small": (HEADINGS, small),
+        "many": (HEADINGS, lambda: fx_files(10_000)),
+        "logs": (HEADINGS, logs),
+        "tenfold": (["MB of logs", "seconds", "peak MB", "reported error", "true error"], tenfold),
+    }
+    for name in sys.argv[1:] or ("small", "many", "logs"):
+        headings, rows = parts[name]
+        with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+            table(name, headings, rows())
+
+
+if __name__ == "__main__":
+    main()
