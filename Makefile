@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: example test lint test-oldest test-newest schemas benchmark accuracy
+.PHONY: example test lint test-oldest test-newest test-install schemas benchmark accuracy
 
 example: $(VENV)/installed
 	mkdir -p build
@@ -28,6 +28,9 @@ test-oldest:
 
 test-newest:
 	$(MAKE) test VENV=.venv-newest PINS="--upgrade --upgrade-strategy eager"
+
+test-install:
+	PYTHON=$(PYTHON) sh tests/install.sh
 
 schemas: $(VENV)/installed
 	$(BIN)/python schemas/generate.py

@@ -71,10 +71,16 @@ def recycling_row(root, name):
     misses, errors = runs.peak_log_evidence.values - peak, runs.log_evidence_refined_error
     along = runs.log_evidence_refined - problem.log_evidence(beta)
     return [
-        f"`{name}`", documented, plain, rms(misses), documented / rms(misses), rms(runs.peak_error),
-        within_three(misses, runs.peak_error), within_three(along, errors),
+        f"`{name}`",
+        documented,
+        plain,
+        rms(misses),
+        documented / rms(misses),
+        rms(runs.peak_error),
+        within_three(misses, runs.peak_error),
+        within_three(along, errors),
         f"{float(errors[:, beta > 0].notnull().mean()):.0%}",
-    ]  # fmt: skip
+    ]
 
 
 def ladder_row(root, name):
@@ -86,11 +92,15 @@ def ladder_row(root, name):
     alone = mevid.compute(mevid.ingest([f / "output/fx.txt" for f in folders]), problem.ndata)
     misses = logs.log_evidence_refined - problem.log_evidence(logs.beta.values)[0]
     return [
-        f"`{name}`", rms(misses), from_variances(logs.variance_incremental.values),
+        f"`{name}`",
+        rms(misses),
+        from_variances(logs.variance_incremental.values),
         from_variances(logs.variance_lee_whiteley.values),
-        rms(alone.log_evidence_refined_error[:, step]), rms(logs.log_evidence_refined_error),
-        within_three(misses, logs.log_evidence_refined_error), f"{float(alone.reliable.mean()):.0%}",
-    ]  # fmt: skip
+        rms(alone.log_evidence_refined_error[:, step]),
+        rms(logs.log_evidence_refined_error),
+        within_three(misses, logs.log_evidence_refined_error),
+        f"{float(alone.reliable.mean()):.0%}",
+    ]
 
 
 def smc_row(root, name):
@@ -134,15 +144,25 @@ def chain_row(_, name):
 
 
 TABLES = {
-    "recycling": (recycling_row, PROBLEMS, "problem|fx.txt|plain recycling|mevid|gain over fx.txt|"
-                  "reported error|within 3: peak|within 3: ladder|ladder with an error"),
-    "ladder": (ladder_row, ["banana", "ramp", "poly3", "poly4", "poly6", "line"],
-               "problem|true error|incremental|Lee-Whiteley|mevid, fx.txt|mevid, logs|within 3|"
-               "fx.txt called reliable"),
+    "recycling": (
+        recycling_row,
+        PROBLEMS,
+        "problem|fx.txt|plain recycling|mevid|gain over fx.txt|"
+        "reported error|within 3: peak|within 3: ladder|ladder with an error",
+    ),
+    "ladder": (
+        ladder_row,
+        ["banana", "ramp", "poly3", "poly4", "poly6", "line"],
+        "problem|true error|incremental|Lee-Whiteley|mevid, fx.txt|mevid, logs|within 3|"
+        "fx.txt called reliable",
+    ),
     "smc": (smc_row, SMC_CASES, "case|true error|incremental|Lee-Whiteley|lag 2|mevid|within 3"),
-    "chains": (chain_row, chain_problems.POSTERIORS, "posterior|harmonic mean|Gelfand-Dey|reported|"
-               "within 3|Metropolis|reported|within 3"),
-}  # fmt: skip
+    "chains": (
+        chain_row,
+        chain_problems.POSTERIORS,
+        "posterior|harmonic mean|Gelfand-Dey|reported|within 3|Metropolis|reported|within 3",
+    ),
+}
 
 
 def quiet_worker():

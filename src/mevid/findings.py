@@ -85,8 +85,8 @@ GRAVE: dict[Finding, str] = {
         "error is only a lower bound. Use more particles or moves, or pool three or more runs."
     ),
     Finding.FROZEN: (
-        "The walkers have all but stopped moving here, so a single run's error is only a lower "
-        "bound. Ingest the run's folder, use a smaller step, or pool three or more runs."
+        "The walkers hardly move on part of the ladder, so a single run's error is only a lower "
+        "bound. Ingest the run's folder, change the step, or pool three or more runs."
     ),
     Finding.TREE_LEFT_OUT: (
         "The log has branch lengths but not the tree, so its columns are not all the parameters, "

@@ -137,6 +137,7 @@ VARIABLES: dict[str, Variable] = {
         initial_family_ess=(
             "effective number of time-zero families", "1 / sum of squared family weights",
             _GENEALOGY),
+        fitted_parameters=("parameters that the moves fitted to the particles themselves",),
         resampling_events=("resampling events so far", "count", _GENEALOGY),
         fx_autocorrelation=(
             "memory of f across the moves at a temperature", "correlation over walkers",

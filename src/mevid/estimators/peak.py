@@ -82,10 +82,17 @@ class _Stencil:
         return Point(beta[:, 0], value[:, 0], doubt[:, 0], self.centre + offset[:, 0].clip(-1, 1))
 
 
-def maximum(curve: Curve) -> tuple[Point, Array]:
-    """The peak, and -1 or 1 where the maximum is instead at the hot or the cold end."""
+def maximum(curve: Curve, handicap: Array | float = 0) -> tuple[Point, Array]:
+    """The peak, and -1 or 1 where the maximum is instead at the hot or the cold end.
+
+    The search begins where value - handicap is highest.
+    """
     usable, runs = curve.usable, np.arange(len(curve.beta))
-    centre = np.where(usable, curve.value, -np.inf).argmax(axis=1)
+    centre = np.where(usable, curve.value - handicap, -np.inf).argmax(axis=1)
+    # One step uphill, so that a curve that rises to its end is seen to.
+    around = np.clip(centre[:, None] + [0, -1, 1], 0, usable.shape[1] - 1)
+    heights = np.where(usable[runs[:, None], around], curve.value[runs[:, None], around], -np.inf)
+    centre = around[runs, heights.argmax(axis=1)]
     edged = np.pad(usable, ((0, 0), (1, 1)))
     end = np.where(edged[runs, centre + 2], np.where(edged[runs, centre], 0, -1), 1)
     with np.errstate(all="ignore"):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mevid.estimators import documented, peak, pooling
+from mevid.estimators import documented, ladder_error, peak, pooling
 from mevid.estimators.peak import Curve, Point
 from mevid.evidence import ladder
 from mevid.evidence.result import LARGEST_ERROR, Result, flags, judged, repeats
@@ -13,6 +13,7 @@ from mevid.schema import Method
 
 _CELLS_AT_ONCE = 200_000
 _FEWEST_FAMILIES = 3
+_MOST_MEMORY = 12
 _FEWEST_MOVING_WALKERS = 0.25
 _AT_END = int(Finding.PEAK_AT_HOT_END | Finding.PEAK_AT_COLD_END)
 _BAD_START = int(Finding.CHOSEN_START | Finding.WARM_START)
@@ -47,12 +48,16 @@ def _derive(runs: Runs) -> Runs:
         refined_method=method,
         refined_volume=volume,
     )
-    point, end = peak.maximum(_curve(runs))
+    # Errors differ widely along a spliced curve, and where it is flat a noisy point would win.
+    is_spliced = (method > Method.LADDER).any(axis=1, keepdims=True)
+    handicap = np.nan_to_num(2 * estimate.error, nan=1) * is_spliced if is_spliced.any() else 0
+    point, end = peak.maximum(_curve(runs), handicap)
     findings = _findings(runs, point)
     underflow = findings & Finding.UNDERFLOW > 0
     at_end = {
         Finding.PEAK_AT_HOT_END: (end < 0) & ~underflow,
         Finding.PEAK_AT_COLD_END: (end > 0) & ~underflow,
+        Finding.FROZEN: _is_mostly_memory(runs, point),
     }
     return runs.updated(
         peak_beta=point.beta,
@@ -96,7 +101,12 @@ def pooled_curve(runs: Runs, betas: Array) -> tuple[Array, Array]:
 def _pool_at(runs: Runs, curve: Curve, beta: float, repeated: Array, at_end: Array | int) -> Result:
     point = peak.at(curve, beta)
     noise, bias = _errors(runs, point)
-    findings = _findings(runs, point) | at_end | flags({Finding.REPEATED_RUN: repeated})
+    findings = (
+        _findings(runs, point)
+        | at_end
+        | runs["findings"] & Finding.FROZEN
+        | flags({Finding.REPEATED_RUN: repeated})
+    )
     value = np.where(repeated, np.nan, point.value)
     well_started = np.isfinite(value + noise) & (findings & _BAD_START == 0)
     value = np.where(well_started | ~well_started.any(), value, np.nan)
@@ -110,6 +120,17 @@ def _pool_at(runs: Runs, curve: Curve, beta: float, repeated: Array, at_end: Arr
     return Result(
         pooled, beta, method, found, findings, point.value, np.hypot(noise, bias), point.tstep
     )
+
+
+def _is_mostly_memory(runs: Runs, point: Point) -> Array:
+    """Whether a ladder's error comes mainly from walkers that failed to move at some stage."""
+    steps = ladder_error.step_variance(runs["beta"], runs["fx_error"])
+    mixed = steps.sum(axis=1, where=np.arange(steps.shape[1]) <= point.tstep[:, None])
+    noise, method = (
+        _errors(runs, point)[0],
+        runs["refined_method"][np.arange(len(runs)), point.tstep],
+    )
+    return np.asarray((method == Method.LADDER) & (noise > 0.3) & (noise**2 > _MOST_MEMORY * mixed))
 
 
 def _curve(runs: Runs) -> Curve:

@@ -55,6 +55,13 @@ def repeats(runs: Runs) -> Array:
     return np.asarray(fuller_form(runs) != np.arange(len(runs)))
 
 
+def _has_spread(pooled: Pooled) -> bool:
+    """Whether the spread between runs can stand in for their own errors."""
+    return bool(
+        np.count_nonzero(pooled.shares) >= _RUNS_FOR_A_SPREAD and pooled.spread < LARGEST_ERROR
+    )
+
+
 def judged(pooled: Pooled, methods: Array, run_findings: Array) -> tuple[Method, int]:
     """The method and the findings of most of the pooled result, and those about the whole."""
     used = pooled.shares > 0
@@ -66,7 +73,7 @@ def judged(pooled: Pooled, methods: Array, run_findings: Array) -> tuple[Method,
     found = sum(
         int(finding) for finding in Finding if say @ (run_findings & int(finding) > 0) >= 0.5
     )
-    if used.sum() >= _RUNS_FOR_A_SPREAD:
+    if _has_spread(pooled):
         found &= ~CURED_BY_POOLING
     is_rough = np.isin(methods[used], (Method.LADDER, Method.ANCHORED_LADDER, Method.SMC)).any()
     is_scattered = (
@@ -85,7 +92,7 @@ def judged(pooled: Pooled, methods: Array, run_findings: Array) -> tuple[Method,
 def warnings(runs: Runs, result: Result) -> list[str]:
     """The findings in words, the grave ones first. Those of only some runs name them."""
     lines, labels = [], runs["run"]
-    is_cured = np.count_nonzero(result.pooled.shares) >= _RUNS_FOR_A_SPREAD
+    is_cured = _has_spread(result.pooled)
     for finding, words in (GRAVE | ADVICE).items():
         affected = labels[result.run_findings & int(finding) > 0]
         if not result.findings & finding and (

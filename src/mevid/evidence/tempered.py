@@ -10,6 +10,8 @@ from mevid.run import Array, Runs
 from mevid.schema import Method
 
 _FEWEST_FAMILIES = 3
+# Moves fitted to the particles that they move raise log Z in every run. Measured on sequince.
+_BIAS_PER_FITTED_PARAMETER = 0.3
 
 
 def derive(runs: Runs) -> Runs:
@@ -19,10 +21,14 @@ def derive(runs: Runs) -> Runs:
         runs["variance_incremental"], np.where(from_families > 0, from_families, np.nan)
     )
     variance[runs["nreplica"] < 2] = np.nan
+    # A move affects log Z from the next step on.
+    fitted = np.nan_to_num(runs["fitted_parameters"]) / runs["nreplica"]
+    bias = _BIAS_PER_FITTED_PARAMETER * (np.cumsum(fitted, axis=1) - fitted)
     runs = runs.updated(
         log_evidence=runs["log_z"],
         log_evidence_refined=runs["log_z"],
-        log_evidence_refined_error=np.sqrt(variance),
+        log_evidence_refined_error=np.sqrt(variance + bias**2),
+        refined_bias=bias,
         refined_method=np.where(np.isnan(runs["beta"]), Method.NONE, Method.SMC),
     )
     return runs.updated(findings=_findings(runs, *_posterior_step(runs)))
@@ -34,7 +40,9 @@ def pool(runs: Runs) -> Result:
     value = np.where(arrived, runs["log_evidence_refined"][index], np.nan)
     error = runs["log_evidence_refined_error"][index]
     effort = np.rint(np.log2(runs["nreplica"][:, 0]))
-    pooled = pooling.pool(np.where(repeated, np.nan, value), error, np.zeros(len(runs)), effort)
+    bias = np.nan_to_num(runs["refined_bias"][index])
+    noise = np.sqrt(error**2 - bias**2)
+    pooled = pooling.pool(np.where(repeated, np.nan, value), noise, bias, effort)
     findings = runs["findings"] | flags({Finding.REPEATED_RUN: repeated})
     method, found = judged(pooled, runs["refined_method"][index], findings)
     return Result(

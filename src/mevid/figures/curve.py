@@ -13,6 +13,7 @@ from mevid.figures import Drawing
 from mevid.figures.style import MOST_RUNS, beta_axis
 from mevid.run import Array, Runs
 from mevid.schema import Method
+from mevid.text.report import with_error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -120,10 +121,8 @@ def _draw_refined(ax: "Axes", band: Refined) -> None:
     if np.isfinite(band.value[~known]).any():
         ax.plot(band.beta, band.value, ":", color="black", lw=1.2, label="refined, error unknown")
     beta, value, error = band.peak
-    margin = f" ± {error:.2g}" if np.isfinite(error) else ""
-    ax.plot(
-        beta, value, "D", color="black", ms=5, label=f"peak {value:.3f}{margin} at β = {beta:.3g}"
-    )
+    shown = with_error(value, error if np.isfinite(error) else None).replace("+/-", "±")
+    ax.plot(beta, value, "D", color="black", ms=5, label=f"peak {shown} at β = {beta:.3g}")
 
 
 def _focus(ax: "Axes", curve: Documented, best: int, band: Refined | None, factor: float) -> None:

@@ -28,6 +28,8 @@ class State(NamedTuple):
     families: Array | None
     resamplings: Sequence[Resampling] = ()
     acceptance: float = np.nan
+    fitted_parameters: float = 0
+    """How many parameters the iteration's moves fitted to the very particles that they moved."""
 
 
 def tempered_run(states: Sequence[State], source: Source) -> Runs:
@@ -60,6 +62,7 @@ def tempered_run(states: Sequence[State], source: Source) -> Runs:
         beta=[state.beta for state in states],
         log_z=[state.log_z for state in states],
         acceptance=[state.acceptance for state in states],
+        fitted_parameters=[state.fitted_parameters for state in states],
         nreplica=sizes,
         variance_incremental=np.cumsum([state.increment_variance for state in states]),
         variance_lee_whiteley=variance,

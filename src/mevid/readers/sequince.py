@@ -94,6 +94,9 @@ def _state(group: Any, output: Any) -> State:
         sum(np.sum(step.variables[name][...]) for step in steps if name in step.variables)
         for name in ("n_accepted", "n_attempted")
     )
+    axes = (
+        math.prod(group.variables["particles"].shape[1:]) if "particles" in group.variables else 0
+    )
     return State(
         float(_scalar(metadata, "beta")),
         float(_scalar(group, "log_normalizing_constant")),
@@ -108,6 +111,8 @@ def _state(group: Any, output: Any) -> State:
             if {"resampled", "ess"} <= s.variables.keys()
         ],
         accepted / attempted if attempted else np.nan,
+        # minipcn, whose output names its step_fn, fits a mean and a covariance.
+        axes * (axes + 3) / 2 * any("step_fn" in step.variables for step in steps),
     )
 
 

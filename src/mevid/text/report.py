@@ -39,7 +39,7 @@ _RUN_COLUMNS = {
 
 def with_error(value: float | None, error: float | None) -> str:
     """To the second digit of the error."""
-    if value is None:
+    if value is None or not math.isfinite(value):
         return "none"
     if not error:
         return f"{value:.3f} +/- unknown" if error is None else f"{value:.3f}"

@@ -137,18 +137,20 @@ def exchange(
         hottest[rows[:, 0].astype(int)] = rows[:, 2]
     planned = options.get("numsteps", steps)
     first = int(min(options.get("numsteps_thermalization", 0.1 * planned), steps // 2))
-    if fx:
+    # fx.txt counts twice the steps that a resumed run logged twice.
+    comparable = None if any(walk.was_resumed for walk in walks) else fx
+    if comparable:
         # The thermalisation that fx.txt used is the one that gives its mean.
         means = np.cumsum(hottest[::-1])[::-1] / np.arange(steps, 0, -1)
-        if not np.isclose(means[first], fx.fx_mean[0], rtol=1e-9):
-            first = int(np.abs(means - fx.fx_mean[0]).argmin())
+        if not np.isclose(means[first], comparable.fx_mean[0], rtol=1e-9):
+            first = int(np.abs(means - comparable.fx_mean[0]).argmin())
     stones = stepping_stones((spool.get([piece]) for piece in pieces), beta, first, steps)
     count = np.full(len(beta), len(beta))
     ladder = Ladder(beta, stones.fx_mean, stones.fx_error, count, stones.log_z, stones.acceptance)
     notes = []
+    if comparable:
+        _require(comparable.fx_mean, stones.fx_mean, "mean f")
     if fx:
-        # Not exactly, since fx.txt counts twice the steps that a resumed run logged twice.
-        _require(fx.fx_mean, stones.fx_mean, "mean f", np.nan_to_num(fx.fx_error))
         ladder = fx._replace(beta=beta, log_z=stones.log_z) if swapped else fx
     if swapped:
         notes.append("fx.txt has T and beta swapped, so the ladder is rebuilt from the logs.")
@@ -163,7 +165,7 @@ def exchange(
     return Rebuilt(ladder, variables, notes)
 
 
-def _require(printed: Array, logged: Array, what: str, slack: Array | float = 0) -> None:
+def _require(printed: Array, logged: Array, what: str, slack: float = 0) -> None:
     if len(printed) != len(logged):
         raise MevidError(f"they hold {len(logged)} {what}, where fx.txt has {len(printed)}.")
     differs = ~(np.abs(printed - logged) <= 1e-5 * np.abs(logged) + slack)

@@ -39,6 +39,7 @@ class Stretch(NamedTuple):
 class RankFiles:
     def __init__(self, folder: Path, work: Work, prefer_combined: bool) -> None:
         self._work = work
+        self.was_resumed = False
         self.files = [TextFile(str(path)) for path in log_paths(folder, prefer_combined)]
         streams = [file.blocks(work) for file in self.files]
         names = [file.path for file in self.files]
@@ -57,9 +58,9 @@ class RankFiles:
     def stretches(self) -> Iterator[Stretch]:
         """A last step that was cut short is left out."""
         table = self._result
-        results = _rows(table, range(table.layout.width), self._work)
+        results = self._rows(table, range(table.layout.width))
         wanted = [STEP, WALKER, *range(F, POINT + len(self.header.labels))]
-        trials = _Cursor(_rows(self._trial, wanted, self._work) if self._trial else ())
+        trials = _Cursor(self._rows(self._trial, wanted) if self._trial else ())
         expected_step = 0
         for result in _whole_steps(results, self.header.is_pamc):
             steps, walkers, _ = result.shape
@@ -74,22 +75,22 @@ class RankFiles:
                 result, trial if trial is None else trial[:, 2:].reshape(steps, walkers, -1)
             )
 
+    def _rows(self, table: Table, columns: Sequence[int]) -> Iterator[Array]:
+        """Without the steps that a run logs again when it is resumed from a checkpoint."""
+        latest = -1.0
+        for rows, _ in table.chunks(columns, self._work, whole=True):
+            order = np.append(latest, rows[:, STEP] * 2**24 + rows[:, WALKER])
+            reached = np.maximum.accumulate(order)
+            is_new, latest = order[1:] > reached[:-1], reached[-1]
+            self.was_resumed |= not is_new.all()
+            yield rows if is_new.all() else rows[is_new]
+
 
 def log_paths(folder: Path, prefer_combined: bool) -> list[Path]:
     result, trial, combined = (folder / f"{name}.txt" for name in ("result", "trial", "combined"))
     if combined.exists() and (prefer_combined or not result.exists()):
         return [combined]
     return [result, trial] if trial.exists() and trial.stat().st_size else [result]
-
-
-def _rows(table: Table, columns: Sequence[int], work: Work) -> Iterator[Array]:
-    """Without the steps that a run logs again when it is resumed from a checkpoint."""
-    latest = -1.0
-    for rows, _ in table.chunks(columns, work, whole=True):
-        order = np.append(latest, rows[:, STEP] * 2**24 + rows[:, WALKER])
-        reached = np.maximum.accumulate(order)
-        is_new, latest = order[1:] > reached[:-1], reached[-1]
-        yield rows if is_new.all() else rows[is_new]
 
 
 def _header(table: Table) -> Header:

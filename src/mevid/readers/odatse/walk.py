@@ -51,6 +51,7 @@ class Walk:
     """The box around all proposals at which f is finite."""
     opening_sha256: str = ""
     lacks_proposals: bool = False
+    was_resumed: bool = False
     proposals: list[Piece] = field(default_factory=list)
     """Rows of (f, point, parent)."""
     stops: list[Stop] = field(default_factory=list)
@@ -71,6 +72,7 @@ def read(folder: Path, spool: Spool, work: Work, prefer_combined: bool) -> Walk:
         _follow(walk, stretches, spool, files.files[-1].path)
     if walk.steps < 2:
         raise MevidError(f"{files.files[0].path}: holds no whole Monte Carlo step yet.")
+    walk.was_resumed = files.was_resumed
     walk.digests = {file.path: file.sha256() for file in files.files}
     return walk
 
