@@ -335,3 +335,10 @@ def test_runs_of_different_lengths_and_sorts_join_in_any_order():
     ]
     for order in (paths, paths[::-1]):
         assert sorted(mevid.ingest(order).beta.count("tstep").values) == [8, 11, 51]
+
+
+@pytest.mark.parametrize("seed", [13, 14, 15])
+def test_a_rough_start_of_an_exchange_ladder_does_not_overrule_recycling(seed):
+    run(BOWL, seed, "run", **LAYOUTS["exchange"])
+    assert_near_exact(computed("run"))
+    assert_near_exact(computed("run/output/fx.txt"), largest_error=1.5)

@@ -1,6 +1,5 @@
 """The netCDF-4 archive, written and read without xarray, whose import would outlast the work."""
 
-import hashlib
 import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -10,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mevid import layout, netcdf
+from mevid.encoding import content_digest, decoded, encoded, storable_attributes
 from mevid.errors import MevidError, listing
 from mevid.files import replacing
-from mevid.provenance import AnyPath, storable, with_history
+from mevid.provenance import AnyPath, with_history
 from mevid.run import Array, Labelled, Runs
 from mevid.schema import DIGEST_ATTR, RESERVED_ATTRS
 
@@ -36,9 +36,9 @@ def read(path: AnyPath) -> Opened:
             for name, variable in file.variables.items()
         }
         groups = list(file.groups)
-        variables = {name: _decoded(name, variable) for name, variable in stored.items()}
+        variables = {name: decoded(name, variable) for name, variable in stored.items()}
     runs = layout.as_runs(variables, attrs, path)
-    is_intact = not groups and str(attrs.pop(DIGEST_ATTR, "")) == _digest(stored, attrs)
+    is_intact = not groups and str(attrs.pop(DIGEST_ATTR, "")) == content_digest(stored, attrs)
     if not is_intact:
         # The next save has a digest of its own, so only the history can keep this.
         runs = replace(
@@ -50,19 +50,19 @@ def read(path: AnyPath) -> Opened:
 def write(runs: Runs, path: AnyPath) -> None:
     """Replace the file in one step, or leave it as it was."""
     variables, attrs = layout.laid_out(runs)
-    stored = {name: _encoded(name, variable) for name, variable in variables.items()}
+    stored = {name: encoded(name, variable) for name, variable in variables.items()}
     if "beta" in stored:
         for name, variable in stored.items():
             if name not in ("beta", "tstep") and {*stored["beta"].dims} <= {*variable.dims}:
                 stored[name] = variable._replace(attrs={**variable.attrs, "coordinates": "beta"})
-    stored |= {name: _encoded(name, variable) for name, variable in runs.user_variables.items()}
-    attrs = _storable_attributes(attrs)
+    stored |= {name: encoded(name, variable) for name, variable in runs.user_variables.items()}
+    attrs = storable_attributes(attrs)
     with (
         ThreadPoolExecutor(1) as pool,
         replacing(path) as temporary,
         netcdf.creating(temporary) as file,
     ):
-        digest = pool.submit(_digest, stored, attrs)
+        digest = pool.submit(content_digest, stored, attrs)
         for name, variable in stored.items():
             _put(file, name, variable)
         _set_attributes(file, attrs | {DIGEST_ATTR: digest.result()})
@@ -112,71 +112,6 @@ def _values(variable: Any) -> Array:
     return np.asarray(variable[...], object if variable.dtype is str else None)
 
 
-def _decoded(name: str, variable: Labelled) -> Labelled:
-    """With text as str. Numbers of the user's own stay as they are stored."""
-    dims, values, attrs = variable
-    if values.dtype == "S1" and dims and "_Encoding" in attrs:
-        rows = np.ascontiguousarray(values).view(f"S{max(values.shape[-1], 1)}").ravel()
-        text = np.array([row.decode(errors="replace") for row in rows.tolist()], object)
-        attrs = {key: value for key, value in attrs.items() if key != "_Encoding"}
-        return Labelled(dims[:-1], text.reshape(values.shape[:-1]), attrs)
-    fill = attrs.get("_FillValue", np.nan)
-    if (
-        name in layout.OWN_NAMES
-        and values.dtype.kind in "iuf"
-        and (fill == fill or "scale_factor" in attrs)
-    ):
-        unpacked = values * attrs.get("scale_factor", 1) + attrs.get("add_offset", 0)
-        return Labelled(dims, np.where(values == fill, np.nan, unpacked), attrs)
-    return variable
-
-
-def _encoded(name: str, variable: Labelled) -> Labelled:
-    """In netCDF's types, by the conventions that xarray decodes."""
-    dims, values, attrs = variable
-    attrs = _storable_attributes(attrs)
-    if "/" in name:
-        raise MevidError(
-            f"the variable {name} has a / in its name, which netCDF forbids. Rename it."
-        )
-    if values.dtype.kind == "S" and values.itemsize > 1:
-        values = np.char.decode(values, "utf-8", "backslashreplace")
-    if values.dtype.kind in "OU":
-        rows = np.array([storable(str(item)).encode() for item in values.flat] or b"", "S")
-        characters = rows.reshape(-1).view("S1")[: values.size * rows.itemsize]
-        attrs = {key: value for key, value in attrs.items() if key != "_FillValue"}
-        shaped = characters.reshape(*values.shape, rows.itemsize)
-        return Labelled((*dims, f"{name}_characters"), shaped, attrs | {"_Encoding": "utf-8"})
-    if values.dtype == bool:
-        return Labelled(dims, values.astype(np.int8), attrs | {"dtype": "bool"})
-    if values.dtype.kind not in "iufS" or values.dtype in (np.float16, np.longdouble):
-        raise MevidError(
-            f"the variable {name} is of the type {values.dtype}, which netCDF cannot hold."
-        )
-    if name in layout.OWN_NAMES and values.dtype == float:
-        attrs["_FillValue"] = np.nan
-    if "_FillValue" in attrs and values.dtype.kind != "S":
-        attrs["_FillValue"] = values.dtype.type(attrs["_FillValue"])
-    return Labelled(dims, values, attrs)
-
-
-def _storable_attributes(attrs: Mapping[str, Any]) -> dict[str, Any]:
-    """Numbers and lists stay; whatever netCDF has no type for becomes text."""
-
-    def converted(value: Any) -> Any:
-        if (
-            isinstance(value, list | tuple)
-            and len(value) > 1
-            and all(isinstance(v, str) for v in value)
-        ):
-            return [storable(item) for item in value]
-        is_flat = not isinstance(value, list | tuple) or all(np.isscalar(item) for item in value)
-        is_numeric = is_flat and np.asarray(value).dtype.kind in "iuf" and np.ndim(value) < 2
-        return value if is_numeric and np.size(value) else storable(str(value))
-
-    return {str(name): converted(value) for name, value in attrs.items()}
-
-
 def _put(file: Any, name: str, variable: Labelled) -> None:
     dims, values, attrs = variable
     for dim, size in zip(dims, values.shape, strict=True):
@@ -213,25 +148,3 @@ def _set_attributes(holder: Any, attrs: Mapping[str, Any]) -> None:
         raise MevidError(
             f"netCDF refuses one of the attribute names {listing(attrs, 30)}."
         ) from error
-
-
-def _digest(stored: Mapping[str, Labelled], attrs: Mapping[str, Any]) -> str:
-    """SHA-256 of every name, shape, value and attribute, in a form that storage does not alter."""
-    digest = hashlib.sha256()
-
-    def add(name: str, value: Any) -> None:
-        array = np.atleast_1d(value)
-        if array.dtype.kind in "OU":
-            digest.update(ascii((name, array.tolist())).encode())
-        else:
-            array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
-            digest.update(ascii((name, array.dtype.str, array.shape)).encode())
-            digest.update(array.reshape(-1).view(np.uint8).data)
-
-    for name, (dims, values, own) in sorted(stored.items()):
-        add(f"{name}{list(dims)}", values)
-        for key in sorted(own):
-            add(f"{name}:{key}", own[key])
-    for key in sorted(attrs):
-        add(f":{key}", attrs[key])
-    return digest.hexdigest()

@@ -130,6 +130,10 @@ class Runs:
         """Whether no run has been dropped or repeated since the pooled variables were made."""
         return bool(self["pooled_runs"] == len(self) == len(set(self["run"])))
 
+    def first_paths(self) -> list[str]:
+        """The path that stands for each run in labels and messages."""
+        return [paths.partition("\n")[0] for paths in self["source_path"]]
+
     def source_paths(self) -> list[str]:
         return [
             local_path(path) for paths in self["source_path"] for path in paths.split("\n") if path

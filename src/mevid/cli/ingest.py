@@ -46,7 +46,7 @@ def ingest(
 ) -> None:
     """Read the runs of one model into a netCDF archive."""
     from mevid import archive, collection
-    from mevid.collection.merge import metadata
+    from mevid.collection.metadata import metadata
     from mevid.files import check_outputs, exclusively
     from mevid.readers.reading import Reading
 

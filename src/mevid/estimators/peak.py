@@ -41,11 +41,14 @@ class Point(NamedTuple):
         """The ladder point at or just past beta."""
         return np.asarray(np.ceil(self.position), int)
 
+    def at_tstep(self, values: Array) -> Array:
+        return np.asarray(values[np.arange(len(values)), self.tstep])
+
     def sampled(self, values: Array) -> Array:
         """A (run, tstep) array, interpolated linearly."""
         runs, lower = np.arange(len(values)), np.asarray(self.position, int)
         share = self.position - lower
-        return np.asarray((1 - share) * values[runs, lower] + share * values[runs, self.tstep])
+        return np.asarray((1 - share) * values[runs, lower] + share * self.at_tstep(values))
 
 
 class _Stencil:

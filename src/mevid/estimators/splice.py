@@ -52,6 +52,14 @@ def splice(
         )
         for e in (plain, surface)
     ]
+    # Where recycling knows the first beta better than the ladder's start does, it replaces that.
+    first = Estimate(*(field[0] for field in if_covered(direct[0], volume.bias)))
+    if first.error < ladder.error[0] / 2:
+        ladder = ladder._replace(
+            log_z=ladder.log_z - ladder.log_z[0] + first.log_z,
+            noise=np.sqrt(step_variance + first.noise**2),
+            bias=ladder.bias - ladder.bias[0] + first.bias,
+        )
     # Where recycling finds more than the ladder's error allows, that error is too small all along.
     # The plain sum's bias only ever lowers it, and so does not count here.
     margins = np.hypot(direct[0].noise, volume.bias), direct[1].error

@@ -28,12 +28,8 @@ def documented_curve(runs: Runs) -> Documented:
         )
     beta = runs.shared_ladder()
     if beta is None:
-        names = np.array(
-            [
-                paths.split("\n")[0] or label
-                for paths, label in zip(runs["source_path"], runs["run"], strict=True)
-            ]
-        )
+        names = np.array(runs.first_paths(), object)
+        names = np.where(names == "", runs["run"], names)
         off = runs.off_ladder()
         raise MevidError(
             f"the ladder (the betas) of {listing(names[off])} differs from that of "

@@ -12,6 +12,9 @@ from mevid.schema import Method
 LARGEST_START_BIAS = 0.3
 _FROZEN_ACCEPTANCE = 1e-3
 _STALE_BIAS = 1.0
+_FEWEST_DRAWS = 20
+# The errors in an exchange run's fx.txt ignore autocorrelation, typically of this many steps.
+_EXCHANGE_MEMORY = 16
 _FEWEST_CORRECTING_POINTS = 25
 
 
@@ -30,7 +33,7 @@ def is_absolute(runs: Runs) -> Array:
 
 
 def refined(runs: Runs) -> Refined:
-    from_prior, step_variance = from_ladder(runs)
+    from_prior, variance = from_ladder(runs)
     method = np.where(np.isnan(runs["beta"]), np.int8(Method.NONE), np.int8(Method.LADDER))
     volumes = np.array(runs["prior_volume"])
     if "recycled_log_z" not in runs:
@@ -44,7 +47,7 @@ def refined(runs: Runs) -> Refined:
         # A ladder with a doubtful start is no witness against an estimate that needs no start.
         if (runs["chosen_start"][run] or ladder.bias[0] > LARGEST_START_BIAS) and not volume.noise:
             ladder = ladder.where(np.array(False))
-        estimate, choice = splice.splice(ladder, step_variance[run], plain, surface, volume)
+        estimate, choice = splice.splice(ladder, variance[run], plain, surface, volume)
         for field, values in zip(best, estimate, strict=True):
             field[run] = values
         corrected = runs["effective_points"][run] >= _FEWEST_CORRECTING_POINTS
@@ -78,9 +81,16 @@ def from_ladder(runs: Runs) -> tuple[Estimate, Array]:
     return Estimate(log_z, noise, bias, runs["fx_mean"]), variance
 
 
+def step_variance(runs: Runs) -> Array:
+    """The variance that each step adds if the walkers mix well."""
+    steps = ladder_error.step_variance(runs["beta"], runs["fx_error"])
+    steps[_is_exchange(runs)] *= _EXCHANGE_MEMORY
+    return steps
+
+
 def ladder_variance(runs: Runs) -> Array:
     """The variance of log(Z/Z0), which rises along the ladder and is NaN once walkers freeze."""
-    steps = ladder_error.step_variance(runs["beta"], runs["fx_error"])
+    steps = step_variance(runs)
     memory = ladder_error.memory_from_acceptance(runs["acceptance"])
     if "fx_autocorrelation" in runs:
         logged = np.diff(runs["variance_incremental"], axis=1, prepend=0)
@@ -117,11 +127,14 @@ def start(runs: Runs) -> warm_start.Start:
     )
     offset, noise, bias = warm_start.extrapolated(beta, log_z, *columns)
 
+    noise *= np.where(_is_exchange(runs), np.sqrt(_EXCHANGE_MEMORY), 1)
+
     drawn, error = runs["start_log_z"], runs["start_error"]
     # The walkers start from the prior, and keep some of it unless they mix at the first beta.
     unmixed = np.nan_to_num(runs["fx_autocorrelation"][:, 0]).clip(0, 1)
     lag = unmixed * np.abs(drawn + beta[:, 0] * runs["fx_mean"][:, 0])
-    use_draws = (error < 0.3) & (error < np.hypot(noise, bias) + 0.1)
+    are_enough = runs["nreplica"][:, 0] >= _FEWEST_DRAWS
+    use_draws = are_enough & (error < np.minimum(0.3, np.hypot(noise, bias) + 0.1))
     offset, noise = np.where(use_draws, drawn, offset), np.where(use_draws, error, noise)
     bias = np.where(use_draws, np.nan_to_num(lag), bias)
 

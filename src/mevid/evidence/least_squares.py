@@ -2,19 +2,16 @@
 
 import numpy as np
 
-from mevid.estimators import documented, ladder_error, peak, pooling
+from mevid.estimators import documented, peak, pooling
 from mevid.estimators.peak import Curve, Point
-from mevid.evidence import ladder
-from mevid.evidence.result import LARGEST_ERROR, Result, flags, judged, repeats
+from mevid.evidence import ladder, ladder_findings
+from mevid.evidence.result import Result, flags, judged, repeats
 from mevid.findings import Finding
 from mevid.parallel import Work
 from mevid.run import Array, Runs
 from mevid.schema import Method
 
 _CELLS_AT_ONCE = 200_000
-_FEWEST_FAMILIES = 3
-_MOST_MEMORY = 12
-_FEWEST_MOVING_WALKERS = 0.25
 _AT_END = int(Finding.PEAK_AT_HOT_END | Finding.PEAK_AT_COLD_END)
 _BAD_START = int(Finding.CHOSEN_START | Finding.WARM_START)
 
@@ -28,9 +25,8 @@ def derive(runs: Runs, work: Work) -> Runs:
     size = 1 + _CELLS_AT_ONCE // runs.sizes["tstep"]
     derived: dict[str, Array] = {}
     blocks = [slice(start, start + size) for start in range(0, len(runs), size)]
-    for block, some in zip(
-        blocks, work.map(lambda b: _derive(runs.select("run", b)), blocks), strict=True
-    ):
+    results = work.map(_derive, (runs.select("run", block) for block in blocks))
+    for block, some in zip(blocks, results, strict=True):
         for name in some.arrays.keys() - runs.arrays.keys():
             if name not in derived:
                 derived[name] = np.empty((len(runs), *some[name].shape[1:]), some[name].dtype)
@@ -52,19 +48,20 @@ def _derive(runs: Runs) -> Runs:
     is_spliced = (method > Method.LADDER).any(axis=1, keepdims=True)
     handicap = np.nan_to_num(2 * estimate.error, nan=1) * is_spliced if is_spliced.any() else 0
     point, end = peak.maximum(_curve(runs), handicap)
-    findings = _findings(runs, point)
+    noise, bias = _errors(runs, point)
+    findings = ladder_findings.at_point(runs, point, np.hypot(noise, bias))
     underflow = findings & Finding.UNDERFLOW > 0
-    at_end = {
+    of_peak = {
         Finding.PEAK_AT_HOT_END: (end < 0) & ~underflow,
         Finding.PEAK_AT_COLD_END: (end > 0) & ~underflow,
-        Finding.FROZEN: _is_mostly_memory(runs, point),
+        Finding.FROZEN: ladder_findings.is_mostly_memory(runs, point, noise),
     }
     return runs.updated(
         peak_beta=point.beta,
         peak_log_evidence=point.value,
-        peak_error=np.hypot(*_errors(runs, point)),
+        peak_error=np.hypot(noise, bias),
         noise_sigma=1 / np.sqrt(2 * point.beta[:, None] * runs["weight"]),
-        findings=findings | flags(at_end),
+        findings=findings | flags(of_peak),
     )
 
 
@@ -74,11 +71,10 @@ def pool(runs: Runs, beta: float | None = None) -> Result:
     if beta is not None:
         return _pool_at(runs, curve, beta, repeated, at_end=0)
     at_end, peaks = runs["findings"] & _AT_END, runs["peak_beta"]
+    has_peak = runs["findings"] & (_AT_END | Finding.UNDERFLOW) == 0
     preferences = (
-        (at_end == 0)
-        & np.isfinite(runs["peak_error"])
-        & (runs["findings"] & Finding.UNDERFLOW == 0),
-        (at_end == 0) & (runs["findings"] & Finding.UNDERFLOW == 0),
+        has_peak & np.isfinite(runs["peak_error"]),
+        has_peak,
         peaks == np.fmax.reduce(peaks),
     )
     guides = next((some for some in preferences if some.any()), np.ones(len(runs), bool))
@@ -101,17 +97,12 @@ def pooled_curve(runs: Runs, betas: Array) -> tuple[Array, Array]:
 def _pool_at(runs: Runs, curve: Curve, beta: float, repeated: Array, at_end: Array | int) -> Result:
     point = peak.at(curve, beta)
     noise, bias = _errors(runs, point)
-    findings = (
-        _findings(runs, point)
-        | at_end
-        | runs["findings"] & Finding.FROZEN
-        | flags({Finding.REPEATED_RUN: repeated})
-    )
+    findings = ladder_findings.at_point(runs, point, np.hypot(noise, bias)) | at_end
+    findings |= runs["findings"] & Finding.FROZEN | flags({Finding.REPEATED_RUN: repeated})
     value = np.where(repeated, np.nan, point.value)
     well_started = np.isfinite(value + noise) & (findings & _BAD_START == 0)
     value = np.where(well_started | ~well_started.any(), value, np.nan)
-    index = np.arange(len(runs)), point.tstep
-    methods = runs["refined_method"][index]
+    methods = point.at_tstep(runs["refined_method"])
     is_ladder = np.isin(methods, (Method.LADDER, Method.ANCHORED_LADDER))
     effort = np.where(is_ladder, np.rint(np.log2(np.fmax(runs["nreplica"][:, 0], 1))), -1)
     pooled = pooling.pool(value, noise, bias, effort)
@@ -120,17 +111,6 @@ def _pool_at(runs: Runs, curve: Curve, beta: float, repeated: Array, at_end: Arr
     return Result(
         pooled, beta, method, found, findings, point.value, np.hypot(noise, bias), point.tstep
     )
-
-
-def _is_mostly_memory(runs: Runs, point: Point) -> Array:
-    """Whether a ladder's error comes mainly from walkers that failed to move at some stage."""
-    steps = ladder_error.step_variance(runs["beta"], runs["fx_error"])
-    mixed = steps.sum(axis=1, where=np.arange(steps.shape[1]) <= point.tstep[:, None])
-    noise, method = (
-        _errors(runs, point)[0],
-        runs["refined_method"][np.arange(len(runs)), point.tstep],
-    )
-    return np.asarray((method == Method.LADDER) & (noise > 0.3) & (noise**2 > _MOST_MEMORY * mixed))
 
 
 def _curve(runs: Runs) -> Curve:
@@ -154,52 +134,3 @@ def _errors(runs: Runs, point: Point) -> tuple[Array, Array]:
         point.sampled(runs[name]) for name in ("log_evidence_refined_error", "refined_bias")
     )
     return np.sqrt(np.maximum(error**2 - bias**2, 0)), np.hypot(bias, point.doubt)
-
-
-def _findings(runs: Runs, point: Point) -> Array:
-    """What holds for each run at its point."""
-    index = np.arange(len(runs)), point.tstep
-    before = index[0], np.maximum(point.tstep - 1, 0)
-    error, method = np.hypot(*_errors(runs, point)), runs["refined_method"][index]
-    by_ladder = method == Method.LADDER
-    by_steps = by_ladder | (method == Method.ANCHORED_LADDER)
-    acceptance = (runs["acceptance"][before] + runs["acceptance"][index]) / 2
-    walkers = runs["nreplica"][index]
-    weight_spread = (runs["beta"][index] - runs["beta"][before]) * runs["fx_error"][before]
-    effective = runs["effective_points"][index]
-    underflow = np.isinf(runs["log_z"]).any(axis=1)
-    has_margin = (np.isinf(runs["log_z"]).argmax(axis=1) > point.tstep + 1) & np.isfinite(
-        point.value
-    )
-    reached = np.isfinite(point.value)
-    return flags(
-        {
-            Finding.UNDERFLOW: underflow & ~has_margin,
-            Finding.UNDERFLOW_PAST_PEAK: underflow & has_margin,
-            Finding.STALE_FX: runs["logs_are_newer"],
-            Finding.FEW_FAMILIES: ~by_ladder
-            & (runs["initial_family_ess"][index] < _FEWEST_FAMILIES),
-            Finding.CHOSEN_START: runs["chosen_start"]
-            & (by_ladder | (runs["algorithm"] != "exchange")),
-            Finding.UNFINISHED: runs["unfinished"],
-            Finding.ABSOLUTE_LOG_Z: ladder.is_absolute(runs),
-            Finding.VOLUME_DIFFERS: runs["volume_given"]
-            & (np.abs(np.log(runs["refined_volume"] / runs["volume"])) > 1e-3),
-            Finding.WARM_START: by_ladder
-            & (runs["refined_bias"][:, 0] > ladder.LARGEST_START_BIAS),
-            Finding.ERROR_UNKNOWN: reached & np.isnan(error),
-            Finding.IMPRECISE: reached & (error > LARGEST_ERROR),
-            Finding.FAMILIES_COLLAPSED: by_ladder
-            & (runs["initial_family_ess"][index] < _FEWEST_FAMILIES),
-            Finding.FROZEN: by_steps & (acceptance * walkers < _FEWEST_MOVING_WALKERS),
-            Finding.LOW_ACCEPTANCE: by_steps & (acceptance < 0.05),
-            Finding.HIGH_ACCEPTANCE: (by_steps | (error > 0.05))
-            & (acceptance > 0.85)
-            & (walkers > 1),
-            Finding.COARSE_LADDER: by_steps & (weight_spread**2 * walkers > 2),
-            Finding.FEW_EFFECTIVE_POINTS: (effective < 100)
-            & (acceptance < 0.3)
-            & (by_steps | (method == Method.GAUSSIAN_PEAK_SURFACE) | (error > 0.1)),
-            Finding.THIN_COVERAGE: by_steps & (runs["recycled_bias"][index] > 0.1),
-        }
-    )

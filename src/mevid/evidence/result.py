@@ -15,6 +15,7 @@ from mevid.schema import Method
 LARGEST_ERROR = 1.0
 """Past this, the distribution of an estimate is too skewed for its error to describe it."""
 
+FEWEST_FAMILIES = 3
 _RUNS_FOR_A_SPREAD = 3
 _LARGEST_SPREAD = 2.0
 _TENSION = 2.5

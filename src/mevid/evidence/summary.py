@@ -71,9 +71,7 @@ def summarize(runs: Runs) -> dict[str, Any]:
         summary |= {"reliable": False, "warnings": [advice], "estimates": []}
         columns = {}
     columns = {"run": runs["run"], **columns, "source_format": runs["source_format"]}
-    columns["source"] = np.array(
-        [paths.partition("\n")[0] for paths in runs["source_path"]], object
-    )
+    columns["source"] = np.array(runs.first_paths(), object)
     rows = zip(*map(plain, columns.values()), strict=True)
     return summary | {
         "per_run": [dict(zip(columns, row, strict=True)) for row in rows],

@@ -4,12 +4,11 @@ import numpy as np
 
 from mevid.estimators import pooling
 from mevid.evidence.ladder import genealogy_variance
-from mevid.evidence.result import LARGEST_ERROR, Result, flags, judged, repeats
+from mevid.evidence.result import FEWEST_FAMILIES, LARGEST_ERROR, Result, flags, judged, repeats
 from mevid.findings import Finding
 from mevid.run import Array, Runs
 from mevid.schema import Method
 
-_FEWEST_FAMILIES = 3
 # Moves fitted to the particles that they move raise log Z in every run. Measured on sequince.
 _BIAS_PER_FITTED_PARAMETER = 0.3
 
@@ -76,7 +75,7 @@ def _findings(runs: Runs, tstep: Array, arrived: Array) -> Array:
             Finding.STOPPED_SHORT: ~arrived,
             Finding.ERROR_UNKNOWN: ~np.isfinite(error + runs["log_z"][index]),
             Finding.IMPRECISE: error > LARGEST_ERROR,
-            Finding.FAMILIES_COLLAPSED: runs["initial_family_ess"][index] < _FEWEST_FAMILIES,
+            Finding.FAMILIES_COLLAPSED: runs["initial_family_ess"][index] < FEWEST_FAMILIES,
             Finding.COARSE_LADDER: np.fmax.reduce(step_variance, axis=1) > 4,
             Finding.LOW_ACCEPTANCE: np.fmin.reduce(runs["acceptance"], axis=1) < 0.05,
             Finding.NOT_MULTINOMIAL: is_not_multinomial(runs),

@@ -13,7 +13,7 @@ from mevid.errors import MevidError
 from mevid.netcdf import HDF5_SIGNATURE
 from mevid.parallel import Work
 from mevid.provenance import recorded_paths
-from mevid.readers import chain, fx, sequince
+from mevid.readers import chain, chain_columns, fx, sequince
 from mevid.readers.reading import Reading
 from mevid.readers.table import Table, TextFile
 from mevid.run import Runs
@@ -81,22 +81,22 @@ def _read(source: Opened, reading: Reading, work: Work) -> Runs:
 
 
 def _read_table(table: Table, reading: Reading, work: Work) -> Runs:
-    chain.refuse_misfit_names(table)
+    chain_columns.refuse_misfit_names(table)
     if _is_fx(table, reading):
         return fx.read(table, work)
-    known = chain.names_of(table.layout, reading)
+    known = chain_columns.names_of(table.layout, reading)
     names = known or next(iter(table.layout.headings), [])
     if known or (names and reading.likelihood_column):
         return chain.read(table, names, reading, work)
     objection = fx.objection(table.layout) or "--likelihood-column was given"
     raise MevidError(
         f"{table.path}: is no fx.txt, as {objection}; and no MCMC log, as "
-        f"{chain.missing_likelihood(names)}."
+        f"{chain_columns.missing_likelihood(names)}."
     )
 
 
 def _is_fx(table: Table, reading: Reading) -> bool:
-    is_chain = reading.likelihood_column or chain.names_of(table.layout, reading)
+    is_chain = reading.likelihood_column or chain_columns.names_of(table.layout, reading)
     return not (is_chain or fx.objection(table.layout))
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -70,35 +71,35 @@ def from_chain(
     weights: ArrayLike | None,
 ) -> Runs:
     likelihood = _floats(log_likelihood, "log_likelihood")
-    if hasattr(samples, "keys"):
-        names, samples = list(samples.keys()), np.transpose([samples[k] for k in samples.keys()])  # type: ignore[index,union-attr]  # noqa: SIM118
-    sample = np.array([] if samples is None else samples, float)
-    sample = sample[:, None] if sample.ndim == 1 and sample.size else sample
-    prior = None if log_prior is None else np.asarray(log_prior, float)
-    prior = (
-        None
-        if prior is None
-        else _floats(prior + 0 * (likelihood > 0) if not prior.ndim else prior, "log_prior")
-    )
-    weight = None if weights is None else _floats(weights, "weights")
-    for what, array in (
-        ("log_prior", prior),
-        ("weights", weight),
-        ("samples", sample if sample.size else None),
-    ):
-        if array is not None and (len(array) != len(likelihood) or array.ndim > 2):
-            raise MevidError(f"{what} must have a row for each of the {len(likelihood)} draws.")
+    names, sample = _named_columns(samples, names)
+    prior = None if log_prior is None else np.array(log_prior, float)
+    prior = np.full(len(likelihood), prior) if prior is not None and not prior.ndim else prior
+    weight = None if weights is None else np.array(weights, float)
+    for what, array in {"log_prior": prior, "weights": weight}.items():
+        if array is not None and array.shape != likelihood.shape:
+            raise MevidError(f"{what} must have a value for each of the {len(likelihood)} draws.")
+    if (names or sample.size) and sample.shape != (len(likelihood), len(names)):
+        raise MevidError(
+            f"samples must be {len(likelihood)} draws of {len(names)} names, not {sample.shape}."
+        )
     for what, array in (("log_likelihood", likelihood), ("log_prior", prior)):
         if array is not None and not (array < np.inf).all():
             raise MevidError(f"{what} holds NaN or +inf.")
     if weight is not None and not (np.isfinite(weight).all() and weight.min() >= 0 < weight.max()):
         raise MevidError("weights must be finite, not negative, and not all 0.")
-    axes = sample.shape[1] if sample.size else 0
-    labels = [f"x{axis + 1}" for axis in range(axes)] if names is None else list(map(str, names))
-    if len(labels) != axes:
-        raise MevidError(f"there are {len(labels)} names for {axes} parameters.")
     source = _source("chain-arrays", likelihood, sample)
-    return chain_run(Chain(likelihood, prior, weight, sample), labels, **source._asdict())
+    return chain_run(Chain(likelihood, prior, weight, sample), names, **source._asdict())
+
+
+def _named_columns(samples: Any, names: Sequence[str] | None) -> tuple[list[str], Array]:
+    """From nothing, one column, a (draw, parameter) array, or a mapping or DataFrame."""
+    if hasattr(samples, "items"):
+        names, columns = zip(*samples.items(), strict=True)
+        samples = np.transpose(columns)
+    sample = np.empty((0, 0)) if samples is None else np.array(samples, float)
+    sample = sample.reshape(-1, 1) if sample.ndim < 2 else sample
+    numbered = [f"x{axis + 1}" for axis in range(sample.shape[1])]
+    return numbered if names is None else list(map(str, names)), sample
 
 
 def _floats(values: ArrayLike, what: str) -> Array:

@@ -1,6 +1,5 @@
 """Putting a run folder's parts together into one run."""
 
-import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,24 +7,19 @@ from typing import Any
 import numpy as np
 
 from mevid.errors import MevidError, listing
-from mevid.estimators import recycling, smc
-from mevid.estimators.estimate import Estimate
-from mevid.estimators.mesh_sum import mesh_sum
-from mevid.estimators.region import Region
+from mevid.estimators import smc
 from mevid.parallel import Work
 from mevid.provenance import recorded_paths, storable
 from mevid.readers import fx as fx_reader
-from mevid.readers.odatse import ladders, space, walk
+from mevid.readers.odatse import ladders, proposals, space, walk
 from mevid.readers.odatse.locate import Located, locate
 from mevid.readers.odatse.log_files import F, log_paths
 from mevid.readers.odatse.settings import Settings
 from mevid.readers.table import Table, TextFile
-from mevid.run import Array, Ladder, Runs, Source
+from mevid.run import Ladder, Runs, Source
 from mevid.spool import Spool
 
 FORMAT = "odatse-folder"
-_BATCH_POINTS = 1 << 17
-_FEWEST_POINTS = 100
 _READING_SHARE = 0.6
 _COPYING_SECONDS = 60
 
@@ -89,6 +83,7 @@ def _read_fx(path: Path, found: _Found) -> None:
     try:
         runs = fx_reader.read(table, Work())
         found.ladder = Ladder(*(runs[name][0] for name in Ladder._fields))
+        found.variables["algorithm"] = runs["algorithm"][0]
     except fx_reader.SwappedLadderError as error:
         found.ladder, found.swapped = error.ladder, error
     found.digests[file.path] = file.sha256()
@@ -164,9 +159,9 @@ def _use_logs(
     found.variables["algorithm"] = "pamc" if header.is_pamc else "exchange"
     found.variables["parameter"] = header.labels
 
-    proposals = _proposals(walks, spool, work)
+    proposed = proposals.in_batches(walks, spool)
     from_beta0 = ladders.was_resampled_at_start(walks, ladder, _options(located))
-    sample = proposals.batch(0) if proposals else np.empty((0, 1 + 2 * len(header.labels)))
+    sample = proposed.batch(0) if proposed else np.empty((0, 1 + 2 * len(header.labels)))
     seen = space.Seen.in_logs(walks, sample, from_beta0)
     settings = next((one for one in located.settings if not seen.objection(one)), None)
     if settings:
@@ -184,60 +179,12 @@ def _use_logs(
             "start_log_z": start.log_z_increment,
             "start_error": start.variance**0.5,
         }
-    if proposals and np.isfinite(seen.f).any():
-        _recycle(proposals, seen, settings, ladder.beta, found, work)
-
-
-def _proposals(walks: list[walk.Walk], spool: Spool, work: Work) -> recycling.Proposals | None:
-    pieces = [piece for one in walks for piece in one.proposals]
-    count = sum(piece.rows for piece in pieces)
-    if count < _FEWEST_POINTS:
-        return None
-    batches = math.ceil(count / _BATCH_POINTS)
-    return recycling.Proposals(
-        lambda index: spool.get([piece.share(index, batches) for piece in pieces]),
-        batches,
-        len(walks[0].start),
-    )
-
-
-def _recycle(
-    proposals: recycling.Proposals,
-    seen: space.Seen,
-    settings: Settings | None,
-    beta: Array,
-    found: _Found,
-    work: Work,
-) -> None:
-    axes = seen.points.shape[1]
+    if not (proposed and np.isfinite(seen.f).any()):
+        return
     if "mesh_nodes" in found.variables:
-        batches = map(proposals.batch, range(proposals.batches))
-        visits = ((rows[:, 0], rows[:, 1 : 1 + axes]) for rows in batches)
-        found.variables |= _named("recycled", mesh_sum(visits, found.variables["mesh_nodes"], beta))
+        found.variables |= proposals.on_mesh(proposed, found.variables["mesh_nodes"], ladder.beta)
         return
-    step = settings.step if settings else seen.gaussian_step()
-    if step is None:
-        found.notes.append(
-            "The proposals are not plain Gaussians (a mesh, or periodic axes), so they can be "
-            "used only with the run's input.toml."
-        )
-        return
-    if axes > recycling.MOST_AXES:
-        return
-    region: Region = settings.region if settings and settings.region else seen.explored
-    if settings and seen.has_unstated_walls(region):
-        found.variables["prior_volume"] = math.nan
-        found.notes.append(
-            f"f is infinite in part of the region that {settings.path} allows, so the prior's "
-            "volume is taken from the ladder."
-        )
-    recycled = recycling.recycle(
-        proposals, step, region, beta, work.part(1 - _READING_SHARE, proposals.batches)
-    )
-    found.variables |= _named("recycled", recycled.plain) | _named("surface", recycled.with_surface)
-    found.variables |= {"step": step, "effective_points": recycled.effective_points}
-    found.variables["pareto_k"] = recycled.pareto_k
-
-
-def _named(prefix: str, estimate: Estimate) -> dict[str, Array]:
-    return {f"{prefix}_{name}": values for name, values in estimate._asdict().items()}
+    work = work.part(1 - _READING_SHARE, proposed.batches)
+    variables, notes = proposals.recycled(proposed, seen, settings, ladder.beta, work)
+    found.variables |= variables
+    found.notes += notes

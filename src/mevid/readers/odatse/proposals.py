@@ -1,0 +1,67 @@
+"""The variables that a run's proposals give."""
+
+import math
+from typing import Any
+
+from mevid.estimators import recycling
+from mevid.estimators.estimate import Estimate
+from mevid.estimators.mesh_sum import mesh_sum
+from mevid.estimators.recycling import Proposals
+from mevid.parallel import Work
+from mevid.readers.odatse.settings import Settings
+from mevid.readers.odatse.space import Seen
+from mevid.readers.odatse.walk import Walk
+from mevid.run import Array
+from mevid.spool import Spool
+
+_BATCH_POINTS = 1 << 17
+_FEWEST_POINTS = 100
+
+
+def in_batches(walks: list[Walk], spool: Spool) -> Proposals | None:
+    pieces = [piece for walk in walks for piece in walk.proposals]
+    count = sum(piece.rows for piece in pieces)
+    if count < _FEWEST_POINTS:
+        return None
+    batches = math.ceil(count / _BATCH_POINTS)
+
+    def batch(index: int) -> Array:
+        return spool.get([piece.share(index, batches) for piece in pieces])
+
+    return Proposals(batch, batches, len(walks[0].start))
+
+
+def on_mesh(proposals: Proposals, nodes: float, beta: Array) -> dict[str, Any]:
+    batches = map(proposals.batch, range(proposals.batches))
+    visits = ((rows[:, 0], rows[:, 1 : 1 + rows.shape[1] // 2]) for rows in batches)
+    return _named("recycled", mesh_sum(visits, nodes, beta))
+
+
+def recycled(
+    proposals: Proposals, seen: Seen, settings: Settings | None, beta: Array, work: Work
+) -> tuple[dict[str, Any], list[str]]:
+    """The variables, and notes on what stood in their way."""
+    step = settings.step if settings else seen.gaussian_step()
+    if step is None:
+        reason = "The proposals are not plain Gaussians (a mesh, or periodic axes)"
+        return {}, [f"{reason}, so they can be used only with the run's input.toml."]
+    if len(step) > recycling.MOST_AXES:
+        return {}, []
+    region = settings.region if settings and settings.region else seen.explored
+    result = recycling.recycle(proposals, step, region, beta, work)
+    variables = _named("recycled", result.plain) | _named("surface", result.with_surface)
+    variables |= {
+        "step": step,
+        "effective_points": result.effective_points,
+        "pareto_k": result.pareto_k,
+    }
+    if settings and seen.has_unstated_walls(region):
+        reason = f"f is infinite in part of the region that {settings.path} allows"
+        return variables | {"prior_volume": math.nan}, [
+            f"{reason}, so the ladder gives its volume."
+        ]
+    return variables, []
+
+
+def _named(prefix: str, estimate: Estimate) -> dict[str, Any]:
+    return {f"{prefix}_{name}": values for name, values in estimate._asdict().items()}
