@@ -311,3 +311,12 @@ def test_odd_variables_survive_or_are_refused(poly3):
             mevid.save(
                 mevid.ingest(seeds("poly3")).assign({name: ("run", [1, 2, 3, 4])}), "runs.nc"
             )
+
+
+@pytest.mark.parametrize("offset", [8, 25, 73])
+def test_damage_to_hdf5s_unchecked_heap_does_not_crash_verify(archive, offset):
+    content = bytearray(archive.read_bytes())
+    content[content.index(b"GCOL") + offset] ^= 0xFF
+    archive.write_bytes(content)
+    done = cli("verify", archive, status=None)
+    assert (done.returncode, "damaged" in done.stderr) in [(1, True), (0, False)]

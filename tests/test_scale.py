@@ -109,3 +109,12 @@ def test_commands_import_only_what_they_need(arguments, spared):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "mevid" in imported
     assert not imported & (spared | {"xarray", "pandas", "scipy"})
+
+
+def test_many_ranks_with_few_walkers_each(monkeypatch):
+    monkeypatch.setattr("mevid.readers.odatse.proposals._BATCH_POINTS", 2000)
+    folder = inputs.run_folder("run", 0, ranks=60, temperatures=30, steps=8)
+    result = mevid.compute(mevid.ingest(folder), 40)
+    beta = result.pooled_beta.item()
+    exact = inputs.exact_log_z(beta) + 20 * np.log(beta / np.pi)
+    assert abs(result.pooled_log_evidence - exact) < 4 * result.pooled_error < 0.05

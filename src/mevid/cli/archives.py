@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 from mevid import figures
-from mevid.cli import help_texts, options, painter, terminal
+from mevid.cli import help_texts, options, painter, terminal, trial_read
 from mevid.files import check_outputs, exclusively, write_all
 from mevid.parallel import Work, allowed_jobs
 
@@ -143,6 +143,7 @@ def verify(
     """Check an archive's schema and digest, and recompute what was derived."""
     from mevid import verification
 
+    trial_read.refuse_if_fatal(path)
     with terminal.progress("Verifying"):
         passed, faults = verification.verify(path, sources, Work(allowed_jobs(jobs)))
     for check in passed:

@@ -15,20 +15,23 @@ from mevid.run import Array
 from mevid.spool import Spool
 
 _BATCH_POINTS = 1 << 17
+_FRAGMENT_ROWS = 256
 _FEWEST_POINTS = 100
 
 
 def in_batches(walks: list[Walk], spool: Spool) -> Proposals | None:
-    pieces = [piece for walk in walks for piece in walk.proposals]
-    count = sum(piece.rows for piece in pieces)
+    """Fragments of the logs are dealt out in order of time, so that each batch spans the run."""
+    timed = [
+        (i / len(walk.proposals), piece) for walk in walks for i, piece in enumerate(walk.proposals)
+    ]
+    count = sum(piece.rows for _, piece in timed)
     if count < _FEWEST_POINTS:
         return None
-    batches = math.ceil(count / _BATCH_POINTS)
-
-    def batch(index: int) -> Array:
-        return spool.get([piece.share(index, batches) for piece in pieces])
-
-    return Proposals(batch, batches, len(walks[0].start))
+    batches, fragments = math.ceil(count / _BATCH_POINTS), []
+    for _, piece in sorted(timed, key=lambda pair: pair[0]):
+        parts = min(batches, 1 + piece.rows // _FRAGMENT_ROWS)
+        fragments += [piece.share(index, parts) for index in range(parts)]
+    return Proposals(lambda i: spool.get(fragments[i::batches]), batches, len(walks[0].start))
 
 
 def on_mesh(proposals: Proposals, nodes: float, beta: Array) -> dict[str, Any]:
