@@ -73,6 +73,7 @@ def test_columns_can_be_named():
             "power-posterior",
         ),
         ({"x1": X1, "likelihood": np.exp(LIKELIHOOD)}, "not to be a logarithm"),
+        ({"x1": X1, "loglike": LIKELIHOOD, "prior": np.exp(PRIOR)}, "not to be a logarithm"),
     ],
 )
 def test_what_is_no_sample_of_log_likelihoods_is_refused(columns, words):
@@ -230,7 +231,15 @@ def test_a_chain_that_grew_replaces_its_beginning():
 
 
 @pytest.mark.parametrize(
-    ("name", "factor"), [("-lnL", -1), ("neg_log_likelihood", -1), ("NLL", -1), ("-2logL", -2)]
+    ("name", "factor"),
+    [
+        ("-lnL", -1),
+        (r"$-\ln L$", -1),
+        ("(–lnL)", -1),
+        ("neg_log_likelihood", -1),
+        ("NLL", -1),
+        ("-2logL", -2),
+    ],
 )
 def test_a_negated_likelihood_keeps_its_sign(name, factor):
     runs = mevid.ingest(write_chain("chain.txt", {"x1": X1, name: factor * LIKELIHOOD}))

@@ -179,3 +179,15 @@ def test_runs_of_different_models_disagree():
     other = replace(BOWL, floor=3)
     result = computed([exact_fx("a.txt", BOWL, LADDER), exact_fx("b.txt", other, LADDER)])
     assert not result.pooled_reliable
+
+
+def test_other_subsets_are_recomputed_or_refused(poly3, every_kind):
+    kept = poly3.where(poly3.run != "seed1", drop=True)
+    assert (
+        mevid.summarize(kept)["log_evidence"]
+        == computed(seeds("poly3")[1:], 40).pooled_log_evidence
+    )
+    assert "cold end" in str(mevid.summarize(poly3.isel(tstep=slice(20))))
+    assert not mevid.summarize(every_kind["chain"].isel(draw=slice(30)))["reliable"]
+    with pytest.raises(mevid.MevidError, match="only along run"):
+        mevid.compute(poly3.isel(tstep=slice(2, None)))

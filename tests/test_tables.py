@@ -328,3 +328,24 @@ def test_names_that_do_not_fit_the_columns():
     np.savetxt("indexed.txt", np.column_stack([np.arange(11), CLEAN[:, :5]]))
     with pytest.raises(mevid.MevidError, match="counts, not log Z"):
         mevid.ingest("indexed.txt")
+
+
+@pytest.mark.parametrize(
+    "title", ["# log likelihood scan using PAMC solver", "Sample A run one PAMC output"]
+)
+def test_six_words_above_plain_rows_of_fx_txt_are_a_title(title):
+    rows = (MESSY / "clean.txt").read_text().splitlines()[6:]
+    np.testing.assert_array_equal(table_of(write([title, *rows], "\n")), CLEAN)
+    for names in ("beta f err n log10Z acc", "T f err n logZ acc"):
+        with pytest.raises(mevid.MevidError, match="is no fx"):
+            mevid.ingest(write([names, *rows], "\n"))
+
+
+def test_a_file_with_shifted_columns_is_refused_among_many_too():
+    paths = [f"{index}.txt" for index in range(60)]
+    for index, path in enumerate(paths):
+        np.savetxt(
+            path, CLEAN[:, [0, 1, 2, 4, 5] if index == 30 else slice(5)] * [1, 1, 1, 1, 1 + index]
+        )
+    with pytest.raises(mevid.MevidError, match=r"^30\.txt: log Z seems to be in column 4"):
+        mevid.ingest(paths, jobs=1)

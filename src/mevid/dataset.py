@@ -30,6 +30,8 @@ def to_dataset(runs: Runs) -> xr.Dataset:
 
 
 def _variable(dims: tuple[str, ...], values: Array, attrs: object) -> xr.Variable:
+    # Dataset.where fails on a scalar of dtype object.
+    values = values.astype(str) if values.dtype == object and not dims else values
     return xr.Variable(dims, values if values.flags.writeable else values.copy(), attrs)
 
 

@@ -17,7 +17,7 @@ _SAME, _AS_PRINTED = 1e-11, 1e-5
 
 def fuller_form(runs: Runs) -> Array:
     """For each run, the index of the fullest run that holds all of it; usually its own."""
-    lengths = runs.lengths("draw" if runs.kind == "posterior" else "tstep")
+    lengths = runs.row_counts()
     fuller = np.arange(len(runs))
     unfinished, digests, points = (
         runs["unfinished"],

@@ -54,6 +54,14 @@ def as_runs(variables: Mapping[str, Labelled], attrs: Mapping[str, Any], origin:
     }
     if not all(sizes.get(dim, 1) for dim in ("run", "tstep", "draw")):
         raise MevidError(f"{origin}: holds no runs, or none of their rows.")
+    if (
+        "tstep" in variables
+        and (variables["tstep"].values.ravel() != np.arange(sizes.get("tstep", 1))).any()
+    ):
+        raise MevidError(
+            f"{origin}: its ladder is not whole, and log Z is relative to its start. "
+            "Select only along run."
+        )
     own = {name: variables[name] for name in VARIABLES if name in variables}
     if "run_beta" in variables:
         own["beta"] = variables["run_beta"]
@@ -115,6 +123,10 @@ def _conformed(
     wanted, dtype = VARIABLES[name].dims_for(kind), VARIABLES[name].dtype
     if "run" in wanted and "run" not in dims:
         dims, values = ("run", *dims), np.broadcast_to(values, (sizes["run"], *values.shape))
+    if "run" in dims and "run" not in wanted:
+        # Dataset.where repeats such a variable for each run.
+        values = np.take(values, [0], dims.index("run")).squeeze(dims.index("run"))
+        dims = tuple(dim for dim in dims if dim != "run")
     is_text = values.dtype.kind in "OU"
     if sorted(dims) != sorted(wanted) or (is_text and dtype is not object):
         raise MevidError(

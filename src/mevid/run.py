@@ -112,6 +112,9 @@ class Runs:
         """How much of a ragged dimension each run fills."""
         return np.asarray(np.count_nonzero(~np.isnan(self[_EXTENT[dim]]), axis=1))
 
+    def row_counts(self) -> Array:
+        return self.lengths("draw" if self.kind == "posterior" else "tstep")
+
     def shared_ladder(self) -> Array | None:
         """The betas of the longest run, if every run follows them as far as it goes."""
         return None if self.off_ladder().any() else self["beta"][self._longest()]

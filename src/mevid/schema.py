@@ -227,6 +227,9 @@ VARIABLES: dict[str, Variable] = {
         findings=(
             "what to know about the run's result", "checks at the peak or end", _PAIR, np.int32,
             _FINDINGS),
+        computed_rows=(
+            "temperatures or draws that the run had when computed", "count", "beta log_likelihood",
+            np.int64),
         reliable=("the run's own result can be trusted", "no grave finding", "findings", bool),
     ),
     **_group(

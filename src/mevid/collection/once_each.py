@@ -16,7 +16,7 @@ def once_each(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
     The runs before `first_new` are an archive's, and keep their places.
     """
     fuller, paths = fuller_form(runs), runs.first_paths()
-    lengths = runs.lengths("draw" if runs.kind == "posterior" else "tstep")
+    lengths = runs.row_counts()
 
     def is_replaced(run: int, full: int) -> bool:
         """Another file with the same numbers may be meant, so it stays, though it is not pooled."""

@@ -31,9 +31,14 @@ def can_compute(runs: Runs) -> bool:
     return runs.kind != "least_squares" or "ndata" in runs
 
 
+def _is_whole(runs: Runs) -> bool:
+    """Whether the runs were computed, and have lost no rows since."""
+    return "findings" in runs and bool((runs["computed_rows"] == runs.row_counts()).all())
+
+
 def computed(runs: Runs) -> Runs:
     """The runs with current per-run results: the stored ones, or else derived here and now."""
-    if runs["estimator_version"] == ESTIMATOR_VERSION and "findings" in runs:
+    if runs["estimator_version"] == ESTIMATOR_VERSION and _is_whole(runs):
         return runs
     if not can_compute(runs):
         raise MevidError(
@@ -52,7 +57,9 @@ def _derived(runs: Runs, given: Options, work: Work) -> Runs:
     else:
         runs = least_squares.derive(runs, work)
     return runs.updated(
-        reliable=runs["findings"] & GRAVE_BITS == 0, estimator_version=ESTIMATOR_VERSION
+        reliable=runs["findings"] & GRAVE_BITS == 0,
+        computed_rows=runs.row_counts(),
+        estimator_version=ESTIMATOR_VERSION,
     )
 
 
@@ -65,8 +72,8 @@ def pool(runs: Runs, beta: float | None = None) -> Result:
 
 
 def refreshed(runs: Runs) -> Runs:
-    """The runs, pooled again if some have been removed since they were pooled."""
-    if "pooled_runs" not in runs or runs.are_as_pooled():
+    """The runs, derived and pooled again as far as a selection has made that stale."""
+    if "pooled_runs" not in runs or (runs.are_as_pooled() and _is_whole(runs)):
         return runs
     runs = computed(runs)
     return _with_pooled(runs, pool(runs))

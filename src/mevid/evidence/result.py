@@ -67,7 +67,8 @@ def judged(pooled: Pooled, methods: Array, run_findings: Array) -> tuple[Method,
     """The method and the findings of most of the pooled result, and those about the whole."""
     used = pooled.shares > 0
     if not used.any():
-        return Method.NONE, int(np.bitwise_or.reduce(run_findings)) or Finding.ERROR_UNKNOWN
+        found = int(np.bitwise_or.reduce(run_findings))
+        return Method.NONE, found if found & GRAVE_BITS else found | Finding.ERROR_UNKNOWN
     method = Method(int(np.bincount(methods, pooled.shares).argmax()))
     # Counted by run as well, since one run that came out high can hold most of the weight.
     say = (pooled.shares + used / used.sum()) / 2 if len(set(methods[used])) == 1 else pooled.shares

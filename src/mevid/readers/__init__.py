@@ -96,7 +96,10 @@ def _read_table(table: Table, reading: Reading, work: Work) -> Runs:
 
 
 def _is_fx(table: Table, reading: Reading) -> bool:
-    is_chain = reading.likelihood_column or chain_columns.names_of(table.layout, reading)
+    is_named = chain_columns.names_of(table.layout, reading) and not fx.has_only_a_title(
+        table.layout
+    )
+    is_chain = reading.likelihood_column or is_named
     return not (is_chain or fx.objection(table.layout))
 
 

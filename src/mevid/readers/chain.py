@@ -45,8 +45,15 @@ def read(table: Table, names: list[str], given: Reading, work: Work) -> Runs:
     assert likelihood is not None
     parameters = [names[index] for index in columns.parameters]
     _refuse_power_posterior(table.path, parameters, sample)
-    if columns.scales == (1, 1):
-        _refuse_plain_likelihood(table.path, names[columns.likelihood], likelihood, given)
+    if not given.likelihood_column:
+        _refuse_plain_density(table.path, "likelihood", names[columns.likelihood], likelihood)
+    if (
+        columns.prior is not None
+        and prior is not None
+        and columns.format == "table"
+        and not given.prior_column
+    ):
+        _refuse_plain_density(table.path, "prior", names[columns.prior], prior)
 
     counter = None if columns.counter is None else values[:, wanted.index(columns.counter)]
     notes = [f"line {table.unfinished} is unfinished, and is left out."] if table.unfinished else []
@@ -90,16 +97,12 @@ def _refuse_power_posterior(path: str, parameters: list[str], sample: Array) -> 
                 )
 
 
-def _refuse_plain_likelihood(path: str, name: str, values: Array, given: Reading) -> None:
-    """A log likelihood varies by about 1 over a posterior, so it cannot stay within 0 to 1."""
-    if (
-        plain_name(name) == "likelihood"
-        and not given.likelihood_column
-        and 0 <= values.min() <= values.max() <= 1
-    ):
+def _refuse_plain_density(path: str, role: str, name: str, values: Array) -> None:
+    """Refuse a column whose name says nothing of logarithms, and whose values suggest none."""
+    if plain_name(name) == role and 0 <= values.min() <= values.max() <= 1 and values.any():
         raise MevidError(
             f"{path}: the column {name} lies between 0 and 1, so it seems not to be a logarithm. "
-            "Take its log, or, if it is one, name it with --likelihood-column."
+            f"Take its log, or, if it is one, name it with --{role}-column."
         )
 
 

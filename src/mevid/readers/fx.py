@@ -21,7 +21,8 @@ _NAMES = {
     "acceptance": "accept.*",
 }
 _NOT_BETA = "iter(ation)?|step|sample|state|gen|draw|index|chain|x\\d*"
-_LOG_Z = Ladder._fields.index("log_z")
+_IF_NAN = "; or, if the solver returned NaN, have it return inf there and run again"
+_NOT_LOG_Z = "z|zz0|(log10|log2|lg|(minus|neg)l(og|n))z.*"
 
 
 class SwappedLadderError(MevidError):
@@ -33,8 +34,10 @@ class SwappedLadderError(MevidError):
 def objection(layout: Layout) -> str:
     """Why this table is no fx.txt, or ''."""
     names = _heading(layout)
-    if _named_columns(names):
+    if _named_columns(names) or has_only_a_title(layout):
         return ""
+    if other := next((name for name in names if re.fullmatch(_NOT_LOG_Z, name)), ""):
+        return f"it has the column {other} in place of the natural logarithm of Z"
     if names and names[0] in ("t", "temp", "temperature"):
         return "its first column is T, where fx.txt has beta = 1/T"
     columns = _columns(layout)
@@ -46,6 +49,16 @@ def objection(layout: Layout) -> str:
     if is_named and (len(names) > len(_NAMES) or re.fullmatch(_NOT_BETA, names[0])):
         return "its columns are not named as those of fx.txt"
     return ""
+
+
+def has_only_a_title(layout: Layout) -> bool:
+    """Whether the rows are plainly fx.txt's, under words that merely number as its columns do."""
+    known = "|".join([*_NAMES.values(), _NOT_LOG_Z])
+    is_named = any(re.fullmatch(known, name) for name in _heading(layout))
+    if is_named or layout.width != len(_NAMES) or len(layout.first_row) != len(_NAMES):
+        return False
+    replicas, log_z = layout.first_row[3:5]
+    return layout.whole[3] and not layout.whole[4] and replicas != "0" and log_z == "0.0"
 
 
 def _columns(layout: Layout) -> dict[str, int]:
@@ -87,6 +100,10 @@ def read(table: Table, work: Work, counts: Sequence[int] | None = None) -> Runs:
         "relative_log_z": "z/z0" in layout.preamble.lower().replace(" ", ""),
         "source_format": FORMAT,
     } | ({"algorithm": "exchange"} if _is_exchange(layout) else {})
+    if "acceptance" not in columns:
+        facts["source_notes"] = (
+            "With no column of acceptance, the error assumes well-mixed walkers."
+        )
     each = {name: [value] * len(counts) for name, value in facts.items()}
     return Runs("least_squares", ladder._asdict()).updated(**each)
 
@@ -135,7 +152,8 @@ def _check_rows(
     }
     for fault, found in faults.items():
         if (found := found & present).any():
-            raise table.error(lines[found[present].argmax()], fault)
+            remedy = "Mend the line" + _IF_NAN * ("log Z" in fault)
+            raise table.error(lines[found[present].argmax()], fault, remedy)
     if turned.any():
         raise MevidError(
             f"{table.path}: the ladder starts again at line {lines[turned[present].argmax()]}. "
@@ -159,15 +177,13 @@ def _check_meaning(table: Table, ladder: Ladder) -> None:
             raise error
     # Without names, a column too few or too many would put another quantity in column 5.
     count, log_z = ladder.nreplica, ladder.log_z
-    if count.shape[1] > 2 and (count[:, 0] == 0).any() and (count[:, 1:3] < 0).all():
+    if count.shape[1] < 3:
+        return
+    if ((count[:, 0] == 0) & (count[:, 1:3] < 0).all(axis=1)).any():
         raise MevidError(
             f"{table.path}: log Z seems to be in column 4, not 5. Restore the columns."
         )
-    if (
-        count.shape[1] > 2
-        and (log_z[:, :3] == log_z[:, :1].round()).all()
-        and (log_z[:, 0] >= 1).all()
-    ):
+    if ((log_z[:, :3] == log_z[:, :1].round()).all(axis=1) & (log_z[:, 0] >= 1)).any():
         raise MevidError(
             f"{table.path}: column 5 holds counts, not log Z. Delete the extra column."
         )

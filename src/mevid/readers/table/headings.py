@@ -21,7 +21,7 @@ class Shape(NamedTuple):
 
 def plain_name(name: str) -> str:
     """A column's name without letter case, spaces or punctuation, but with its minus sign."""
-    return re.sub(r"[\W_]", "", re.sub(r"^[-−]", "minus", name.lower()))
+    return re.sub(r"[\W_]", "", re.sub(r"^[\W_]*[-−–—]", "minus", name.lower()))
 
 
 def is_numbering(cells: list[str]) -> bool:

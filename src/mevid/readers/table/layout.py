@@ -25,6 +25,7 @@ class Layout(NamedTuple):
     width: int
     trailing: int
     """Empty cells at the end of each row."""
+    first_row: list[str]
     numeric: list[bool]
     whole: list[bool]
     """Which columns begin with numbers, and with whole numbers only."""
@@ -74,6 +75,7 @@ def find_layout(path: str, head: bytes) -> Layout:
         separator=shape.separator,
         width=width,
         trailing=shape.width + shape.trailing - width,
+        first_row=table[0],
         numeric=list(map(bool, columns)),
         whole=[
             all(re.fullmatch(r"\d+(\.0*)?|\d\.\d*0{6}e\+\d+", n) for n in column)
