@@ -13,6 +13,8 @@ def main() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # On virtual machines, fresh huge pages can take longer to get than their arrays take to fill.
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
+    # Having freed one large block, glibc keeps such blocks for reuse rather than unmapping each.
+    bytes(30 << 20)
     # Imports make many objects and no garbage, and arrays are freed without the collector.
     gc.set_threshold(200_000, 50, 100)
     # A batch system's SIGTERM should clean up just as Ctrl-C does.

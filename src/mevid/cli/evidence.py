@@ -59,7 +59,7 @@ def evidence(arguments: list[str]) -> None:
 
     with painter.started(jobs if plot else 1) as paint:
         from mevid import collection, text
-        from mevid.evidence import Options, compute
+        from mevid.evidence import Options, derived, pool
         from mevid.evidence.options import least_squares_variables
         from mevid.evidence.summary import headline
         from mevid.readers.reading import Reading
@@ -75,13 +75,13 @@ def evidence(arguments: list[str]) -> None:
         # As upstream's does, the documented mean counts a file as often as it is given.
         runs = collection.merge(parts, keep_repeats=True).runs
         parts = parts if given.archive else []
-        runs, result = compute(runs, options, Work(jobs))
+        runs = derived(runs, options, Work(jobs))
         documented = text.as_text(runs)
         if plot:
             drawing = figures.drawing(runs, "evidence", given.auto_focus, given.focus_factor, None)
             painted = paint(drawing, plot)
         check_outputs(outputs, runs.source_paths())
-        summary = headline(runs, result)
+        summary = headline(runs, pool(runs))
         contents: dict[AnyPath, bytes] = {}
         if given.result in outputs:
             contents[given.result] = documented.encode()

@@ -2,10 +2,14 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
+from itertools import chain
+
+import numpy as np
 
 from mevid.errors import MevidError
 from mevid.parallel import Work, allowed_jobs, one_blas_thread
@@ -13,7 +17,7 @@ from mevid.readers import read_paths
 from mevid.readers.reading import Reading
 from mevid.run import Runs
 
-_MOST_PATHS_IN_A_TASK = 80
+_MOST_PATHS_IN_A_TASK = 128
 _MOST_ERRORS_SHOWN = 50
 
 
@@ -98,14 +102,39 @@ def _run(
     tasks: list[Sequence[str]],
     on_done: Callable[[float], None] | None,
 ) -> list[Runs | MevidError]:
-    futures = [executor.submit(task, paths) for paths in tasks]
-    outcomes = []
-    try:
-        for future, paths in zip(futures, tasks, strict=True):
-            outcomes += future.result()
+    futures = deque(executor.submit(task, paths) for paths in tasks)
+
+    def outcomes() -> Iterator[Runs | MevidError]:
+        for paths in tasks:
+            yield from futures[0].result()
+            futures.popleft()
             if on_done:
                 on_done(len(paths))
+
+    try:
+        return list(_packed(outcomes(), sum(map(len, tasks))))
     finally:
         for future in futures:
             future.cancel()
-    return outcomes
+
+
+def _packed(outcomes: Iterator[Runs | MevidError], room: int) -> Iterator[Runs | MevidError]:
+    """Join the leading batches of like fx.txt files as they come, to reuse their memory."""
+    first = next(outcomes)
+    if isinstance(first, MevidError) or first.kind != "least_squares" or len(first) == 1:
+        yield from chain([first], outcomes)
+        return
+    shapes = {name: array.shape[1:] for name, array in first.arrays.items()}
+    arrays = {name: np.empty((room, *shape), first[name].dtype) for name, shape in shapes.items()}
+    count, unlike = 0, []
+    for part in chain([first], outcomes):
+        if isinstance(part, MevidError) or shapes != {
+            n: a.shape[1:] for n, a in part.arrays.items()
+        }:
+            unlike.append(part)
+            break
+        for name, array in arrays.items():
+            array[count : count + len(part)] = part[name]
+        count += len(part)
+    yield Runs(first.kind, arrays).select("run", slice(count))
+    yield from chain(unlike, outcomes)

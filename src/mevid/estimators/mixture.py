@@ -26,14 +26,14 @@ class Mixture:
     def log_density(self, points: Array) -> Array:
         return logsumexp(self.log_parts(points), axis=0)
 
-    def draw(self, count: int, rng: np.random.Generator) -> Array:
+    def draw(self, count: int, rng: "np.random.Generator") -> Array:
         counts = rng.multinomial(count, self.shares)
         normals = (rng.standard_normal((n, len(self.parts[0].mean))) for n in counts)
         return np.concatenate([p.coloured(z) for p, z in zip(self.parts, normals, strict=True)])
 
 
 def fit(
-    points: Array, unwhitened: Array, weight: Array, effective: float, rng: np.random.Generator
+    points: Array, unwhitened: Array, weight: Array, effective: float, rng: "np.random.Generator"
 ) -> Mixture:
     """The mixture with the best BIC, for whitened points that are worth `effective` free ones.
 
@@ -60,7 +60,7 @@ def fit(
     return best
 
 
-def _seeded(points: Array, weight: Array, size: int, rng: np.random.Generator) -> Array:
+def _seeded(points: Array, weight: Array, size: int, rng: "np.random.Generator") -> Array:
     """(part, point) memberships, by a few rounds of k-means++."""
     distances = [np.square(points - points[rng.choice(len(points), p=weight)]).sum(axis=1)]
     for _ in range(size - 1):

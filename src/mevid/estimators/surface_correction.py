@@ -121,7 +121,7 @@ def prepare(
     allowed: Callable[[Array], Array],
     bins: Bins,
     proposals: int,
-    rng: np.random.Generator,
+    rng: "np.random.Generator",
 ) -> Correction | None:
     """Integrate the surface, the more finely the larger the run, so that errors keep falling."""
     axes = len(surface.basins[0].frame.mean)

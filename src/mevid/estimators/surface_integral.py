@@ -33,7 +33,7 @@ def sample(
     allowed: Callable[[Array], Array],
     coldest_beta: float,
     size: int,
-    rng: np.random.Generator,
+    rng: "np.random.Generator",
 ) -> Sample:
     """`size` is the number of points for each stage and replicate, shared among the basins."""
     parts = []
@@ -62,7 +62,7 @@ def _stages(
     evaluate: Callable[[Array], Array],
     ceiling: float,
     coldest_beta: float,
-    rng: np.random.Generator,
+    rng: "np.random.Generator",
 ) -> list[Gaussian]:
     """Each Gaussian is the last one narrowed as a Gaussian peak would, then fitted to a pilot."""
     axes = len(frame.mean)
@@ -87,7 +87,7 @@ def _stages(
     return stages
 
 
-def _normals(replicates: int, count: int, axes: int, rng: np.random.Generator) -> Array:
+def _normals(replicates: int, count: int, axes: int, rng: "np.random.Generator") -> Array:
     """Standard normal points: Kronecker's sequence, shifted at random, through Box and Muller."""
     pairs = (axes + 1) // 2
     primes = [n for n in range(2, 200) if all(n % factor for factor in range(2, n))]

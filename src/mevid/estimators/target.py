@@ -65,7 +65,7 @@ class Target:
         log_stretch = np.log(np.diag(self.frame.factor)).sum()
         return np.concatenate(values) - log_stretch, np.concatenate(inner)
 
-    def mass(self, count: int, rng: np.random.Generator) -> Mass:
+    def mass(self, count: int, rng: "np.random.Generator") -> Mass:
         sums = []
         for _ in range(1 + count // _POINTS_AT_ONCE):
             standard = self.mixture.draw(_POINTS_AT_ONCE, rng)
@@ -86,7 +86,7 @@ class Target:
 
 
 def fit(
-    points: Array, log_posterior: Array, weight: Array, effective: float, rng: np.random.Generator
+    points: Array, log_posterior: Array, weight: Array, effective: float, rng: "np.random.Generator"
 ) -> Target:
     """Warped or not, whichever fits better. Raises LinAlgError if the points are flat."""
     warping = warp.fit(points, effective)
@@ -101,7 +101,7 @@ def _fit(
     log_posterior: Array,
     weight: Array,
     effective: float,
-    rng: np.random.Generator,
+    rng: "np.random.Generator",
 ) -> tuple[Target, float]:
     """The target, and the variance of its log ratio to the posterior."""
     thinned = slice(None, None, 1 + len(points) // (_FIT_POINTS + 1))

@@ -15,12 +15,21 @@ from mevid.provenance import with_history
 from mevid.run import Runs
 from mevid.version import ESTIMATOR_VERSION
 
-__all__ = ["Options", "Result", "can_compute", "compute", "computed", "pool", "refreshed"]
+__all__ = [
+    "Options",
+    "Result",
+    "can_compute",
+    "compute",
+    "computed",
+    "derived",
+    "pool",
+    "refreshed",
+]
 
 
 def compute(runs: Runs, given: Options, work: Work) -> tuple[Runs, Result]:
     """Derive every variable afresh."""
-    runs = _derived(runs, given, work)
+    runs = derived(runs, given, work)
     result = pool(runs)
     attrs = with_history(runs.attrs, f"compute {options.described(runs)}".strip())
     return replace(_with_pooled(runs, result), attrs=attrs), result
@@ -44,11 +53,12 @@ def computed(runs: Runs) -> Runs:
         raise MevidError(
             "the evidence has not been computed yet. Run `mevid compute` with -n first."
         )
-    return _derived(runs, Options(), Work())
+    return derived(runs, Options(), Work())
 
 
 @np.errstate(all="ignore")
-def _derived(runs: Runs, given: Options, work: Work) -> Runs:
+def derived(runs: Runs, given: Options, work: Work) -> Runs:
+    """With each run's own results, but nothing pooled."""
     runs = options.with_options(runs.without("compute", "pool"), given)
     if runs.kind == "posterior":
         runs = posterior.derive(runs, work)

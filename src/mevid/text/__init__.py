@@ -5,6 +5,7 @@ import os
 from mevid import evidence
 from mevid.evidence.curves import documented_curve
 from mevid.files import check_outputs, refuse_replacing_archive, replacing, write_all
+from mevid.parallel import Work, allowed_jobs
 from mevid.provenance import AnyPath
 from mevid.run import Runs
 from mevid.text.documented import documented_text
@@ -20,7 +21,7 @@ def export(runs: Runs, path: AnyPath) -> None:
 
     refuse_replacing_archive(path)
     with replacing(path) as temporary, temporary.open("wb") as file:
-        tidy.write(evidence.refreshed(runs), file)
+        tidy.write(evidence.refreshed(runs), file, Work(allowed_jobs(None)))
 
 
 def as_text(runs: Runs) -> str:

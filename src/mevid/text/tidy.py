@@ -2,90 +2,110 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute
 
 from mevid.errors import printable
+from mevid.parallel import Work
 from mevid.run import Array, Runs
 from mevid.schema import VARIABLES, Method
 
-_ROWS_AT_ONCE = 50_000
-# Too long to repeat, these stand in the first row of their run, or of the table.
+_ROWS_AT_ONCE = 10_000
+# Too long to repeat, these stand only in the first row of their run, or of the table.
 _PROSE = {"input_text", "source_notes", "pooled_warnings"}
 
 
-def write(runs: Runs, file: IO[bytes]) -> None:
+class _Column(NamedTuple):
+    name: str
+    dims: tuple[str, ...]
+    """Those that it shares with the rows."""
+    values: Array
+
+
+def write(runs: Runs, file: IO[bytes], work: Work) -> None:
     along = "draw" if runs.kind == "posterior" else "tstep"
-    lengths = runs.lengths(along)
+    lengths = runs.row_counts()
     all_runs = np.repeat(np.arange(len(runs)), lengths)
     all_steps = np.arange(len(all_runs)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-    columns = list(_columns(runs, along))
-    names = [_as_text(name) for name, _, _ in columns]
-    for start in range(0, len(all_runs), _ROWS_AT_ONCE):
-        index = {
-            "run": all_runs[start : start + _ROWS_AT_ONCE],
-            along: all_steps[start : start + _ROWS_AT_ONCE],
-        }
-        arrays = []
-        for name, dims, values in columns:
-            cells = np.broadcast_to(values[tuple(index[dim] for dim in dims)], index["run"].shape)
-            if name in _PROSE:
-                cells = np.where(
-                    (index[along] == 0) & (bool(dims) | (index["run"] == 0)), cells, b""
-                )
-            arrays.append(_arrow(cells))
-        options = pa.csv.WriteOptions(include_header=not start)
-        pa.csv.write_csv(pa.table(arrays, names=names), file, options)
+    label, *columns = _columns(runs, along)
+    prose = [column for column in columns if column.name in _PROSE]
+    by_step = [column for column in columns if column.dims == (along,)]
+    by_row = [column for column in columns if len(column.dims) == 2]
+    by_run = [
+        column for column in columns if along not in column.dims and column.name not in _PROSE
+    ]
+    names = (_quoted(column.name) for column in (label, *by_step, *by_row, *by_run, *prose))
+    file.write(b",".join(names) + b"\n")
+    # What is repeated over runs or over steps is formatted only once.
+    labels, step_cells = _text(label.values), _joined([_text(c.values) for c in by_step])
+    run_cells = _joined([_text(np.broadcast_to(column.values, len(runs))) for column in by_run])
+
+    def lines(start: int) -> Any:
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        index = {"run": all_runs[rows], along: all_steps[rows]}
+        run = _numbers(index["run"])
+        cells = [labels.take(run), step_cells.take(_numbers(index[along]))]
+        cells += [_text(c.values[tuple(index[dim] for dim in c.dims)]) for c in by_row]
+        cells.append(run_cells.take(run))
+        for _, dims, values in prose:
+            is_first = (index[along] == 0) & (bool(dims) | (index["run"] == 0))
+            cells.append(_text(np.where(is_first, values[index["run"]] if dims else values, b"")))
+        ended = _joined([cells[-1], _text(np.array([b""], object))[0]], b"\n")
+        _, offsets, text = _joined([*cells[:-1], ended]).buffers()
+        return text[: np.frombuffer(offsets, np.int64)[len(run)]]
+
+    file.writelines(work.map(lines, range(0, len(all_runs), _ROWS_AT_ONCE)))
 
 
-def _columns(runs: Runs, along: str) -> Iterator[tuple[str, tuple[str, ...], Array]]:
-    """Each column's name, which of the rows' dimensions it has, and its values on those."""
+def _columns(runs: Runs, along: str) -> Iterator[_Column]:
+    """A variable on further dimensions gives a column for each of their entries."""
     variables: dict[str, tuple[tuple[str, ...], Array]]
     variables = {"run": (("run",), runs["run"]), along: ((along,), np.arange(runs.sizes[along]))}
-    variables |= {
-        name: (runs.dims(name), runs[name])
-        for name in VARIABLES
-        if name in runs and name != "parameter"
-    }
-    variables |= {name: (own.dims, own.values) for name, own in runs.user_variables.items()}
+    own = [name for name in VARIABLES if name in runs and name != "parameter"]
+    variables |= {name: (runs.dims(name), runs[name]) for name in own}
+    variables |= {name: (user.dims, user.values) for name, user in runs.user_variables.items()}
     for name, (dims, values) in variables.items():
         if name == "refined_method":
             values = np.array([method.label.encode() for method in Method], object)[values]
         elif values.dtype.kind in "OUS":
-            values = np.vectorize(lambda cell: _as_text(str(cell)).encode(), otypes=[object])(
-                values
-            )
-        rows = tuple(dim for dim in dims if dim in ("run", along))
-        across = [dim for dim in dims if dim not in rows]
-        values = np.asarray(values).transpose([dims.index(dim) for dim in (*across, *rows)])
-        for index in product(*map(range, values.shape[: len(across)])):
+            values = np.vectorize(lambda cell: _quoted(str(cell)), otypes=[object])(values)
+        shared = tuple(dim for dim in dims if dim in ("run", along))
+        further = [dim for dim in dims if dim not in shared]
+        values = np.asarray(values).transpose([dims.index(dim) for dim in (*further, *shared)])
+        for index in product(*map(range, values.shape[: len(further)])):
             keys = [
                 runs["parameter"][i] if dim == "parameter" else str(i)
-                for dim, i in zip(across, index, strict=True)
+                for dim, i in zip(further, index, strict=True)
             ]
-            yield (
-                f"{name}[{','.join(keys)}]" if keys else name,
-                rows,
-                np.asarray(values[index], values.dtype),
-            )
+            heading = f"{name}[{','.join(keys)}]" if keys else name
+            yield _Column(heading, shared, np.asarray(values[index], values.dtype))
 
 
-def _as_text(cell: str) -> str:
-    """So that a spreadsheet shows it instead of running it."""
-    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)
+def _quoted(cell: str) -> bytes:
+    """Such that a spreadsheet shows the text instead of running it."""
+    guard = "'" * cell.lstrip().startswith(("=", "+", "-", "@"))
+    return b'"' + (guard + printable(cell)).replace('"', '""').encode() + b'"'
 
 
-def _arrow(cells: Array) -> Any:
-    """From buffers, since `pyarrow.array` imports pandas."""
-    if cells.dtype.kind in "OS":
-        items = cells.tolist()
-        offsets = np.cumsum([0, *map(len, items)], dtype=np.int64)
-        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(items))]
-        return pa.Array.from_buffers(pa.large_string(), len(cells), buffers)
-    numbers = np.ascontiguousarray(cells, np.int8 if cells.dtype == bool else None)
-    return pa.Array.from_buffers(
-        pa.from_numpy_dtype(numbers.dtype), len(cells), [None, pa.py_buffer(numbers)]
-    )
+# Arrow arrays are made from buffers, since `pyarrow.array` imports pandas.
+def _numbers(cells: Array) -> Any:
+    cells = np.ascontiguousarray(cells, np.int8 if cells.dtype == bool else None)
+    buffers = [None, pa.py_buffer(cells)]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(cells.dtype), len(cells), buffers)
+
+
+def _text(cells: Array) -> Any:
+    """From numbers, or from bytes that are already quoted."""
+    if cells.dtype != object:
+        return _numbers(cells).cast(pa.large_string())
+    items = cells.tolist()
+    offsets = np.append(0, np.cumsum(np.fromiter(map(len, items), np.int64, len(items))))
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(items))]
+    return pa.Array.from_buffers(pa.large_string(), len(items), buffers)
+
+
+def _joined(columns: list[Any], separator: bytes = b",") -> Any:
+    return pa.compute.binary_join_element_wise(*columns, _text(np.array([separator], object))[0])
