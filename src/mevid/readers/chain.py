@@ -10,7 +10,7 @@ from mevid.parallel import Work
 from mevid.provenance import storable
 from mevid.readers import chain_columns
 from mevid.readers.reading import Reading
-from mevid.readers.table import Table, plain_name
+from mevid.readers.table import Chunk, Table, plain_name
 from mevid.run import Array, Chain, Runs, stack
 
 _POWER = "power|pathlikelihoodtheta|beta|heat"
@@ -21,8 +21,7 @@ def read(table: Table, names: list[str], given: Reading, work: Work) -> Runs:
     columns = chain_columns.columns(table, names, given)
     roles = (columns.likelihood, columns.prior, columns.weight, columns.counter, columns.replicate)
     wanted = [*dict.fromkeys(index for index in roles if index is not None), *columns.parameters]
-    values, lines = table.read(wanted, work)
-    sample = values[:, len(wanted) - len(columns.parameters) :]
+    values, sample, lines = _joined(table.read(wanted, work), len(wanted) - len(columns.parameters))
 
     def checked(index: int | None, role: str, is_valid: Callable[[Array], Array]) -> Array | None:
         if index is None:
@@ -76,6 +75,14 @@ def read(table: Table, names: list[str], given: Reading, work: Work) -> Runs:
         for rows in _replicates(replicate, counter)
     ]
     return stack(runs)
+
+
+def _joined(chunks: list[Chunk], roles: int) -> tuple[Array, Array, Array]:
+    """The first `roles` columns, the rest in the order that archives store them, and the lines."""
+    lines = np.concatenate([chunk.lines for chunk in chunks])
+    sample = np.empty((len(lines), chunks[0].values.shape[1] - roles))
+    np.concatenate([chunk.values[:, roles:] for chunk in chunks], out=sample)
+    return np.concatenate([chunk.values[:, :roles] for chunk in chunks]), sample, lines
 
 
 def chain_run(chain: Chain, parameters: list[str], **more: object) -> Runs:

@@ -72,7 +72,10 @@ def read(table: Table, work: Work, counts: Sequence[int] | None = None) -> Runs:
     """One run, or, given the number of rows of each, the runs of files that were joined."""
     layout = table.layout
     columns = _columns(layout)
-    values, lines = table.read(list(columns.values()), work, vital=columns["log_z"])
+    chunks = table.read(list(columns.values()), work, vital=columns["log_z"])
+    values, lines = (
+        chunks[0] if len(chunks) == 1 else map(np.concatenate, zip(*chunks, strict=True))
+    )
     if table.unfinished:
         raise table.error(
             table.unfinished, " is cut short", "Copy the file again, or delete the line"

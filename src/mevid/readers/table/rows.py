@@ -49,15 +49,12 @@ class Table:
         blocks = self._numbered_blocks(vital in (-1, self.layout.width - 1), whole)
         return work.map(partial(self._parse, columns), blocks)
 
-    def read(self, columns: Sequence[int], work: Work, *, vital: int = -1) -> Chunk:
+    def read(self, columns: Sequence[int], work: Work, *, vital: int = -1) -> list[Chunk]:
+        """All the chunks. Raises if they hold no row."""
         chunks = list(self.chunks(columns, work, vital=vital))
         if not any(len(chunk.lines) for chunk in chunks):
             raise self.error(self.layout.first_line, " is cut short, and there are no other rows")
-        return (
-            chunks[0]
-            if len(chunks) == 1
-            else Chunk(*map(np.concatenate, zip(*chunks, strict=True)))
-        )
+        return chunks
 
     def error(self, line: int, fault: str, remedy: str = "Mend the line") -> MevidError:
         return MevidError(f"{self.path}: line {line}{fault}. {remedy}.")
