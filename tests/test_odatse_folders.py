@@ -342,3 +342,9 @@ def test_a_rough_start_of_an_exchange_ladder_does_not_overrule_recycling(seed):
     run(BOWL, seed, "run", **LAYOUTS["exchange"])
     assert_near_exact(computed("run"))
     assert_near_exact(computed("run/output/fx.txt"), largest_error=1.5)
+
+
+def test_settings_for_another_output_folder_are_named():
+    shutil.copytree(EXAMPLES / "bowl", "run")
+    os.rename("run/output", "run/first_try")
+    assert "names another output_dir" in warnings_of(computed("run/first_try"))

@@ -30,6 +30,11 @@ def locate(folder: Path) -> Located:
                 found += _settings_in(parent, [] if notes or folder != output else notes)
                 if _writing_to(output, found):
                     break
+        if not _writing_to(output, found):
+            beside = [one for one in found if one.path.parent.samefile(output.absolute().parent)]
+            notes += [
+                f"{one.path} names another output_dir, and is not used." for one in beside[:1]
+            ]
         return Located(output, _ranks(output), _writing_to(output, found), notes)
 
 
