@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mevid.schema import INDEXES, REQUIRED, RUN_BETA, VARIABLES, Method
-from mevid.version import FORMAT_VERSION
+from mevid.model.schema import INDEXES, REQUIRED, RUN_BETA, VARIABLES, Method
+from mevid.model.version import FORMAT_VERSION
 
 ROOT = Path(__file__).parent.parent
 ALL = VARIABLES | {"run_beta": RUN_BETA}

@@ -13,7 +13,7 @@ from support import DATA, EXAMPLES, warnings_of
 
 import mevid
 from benchmarks.odatse_problems import BOWL, PROBLEMS, Problem, ladder, run, well
-from mevid.estimators.region import Region
+from mevid.estimators.common.region import Region
 
 BY_T = {"bmin": None, "bmax": None, "Tmin": 0.1, "Tmax": 2.0, "Tlogspace": True}
 EXCHANGE = {"nreplica_per_proc": 8, "numsteps": 400, "numsteps_exchange": 10, "Tlogspace": True}

@@ -12,7 +12,8 @@ from support import EXAMPLES, MESSY, exact_fx, seeds, warnings_of, write_fx
 
 import mevid
 from benchmarks.odatse_problems import BOWL, PROBLEMS
-from mevid.estimators import peak, pooling
+from mevid.estimators.common import pooling
+from mevid.estimators.ladder import peak
 
 LADDER = np.append(0, np.geomspace(0.01, 100, 24))
 

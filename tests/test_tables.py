@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import EXAMPLES, MESSY, cli, gaussian_chain, seeds, write_chain
 
 import mevid
-from mevid import limits
+from mevid.support import limits
 
 COLUMNS = ["beta", "fx_mean", "fx_error", "nreplica", "log_z", "acceptance"]
 CLEAN = np.loadtxt(MESSY / "clean.txt")

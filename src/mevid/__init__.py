@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from mevid.errors import MevidError, MevidWarning
-from mevid.version import __version__
+from mevid.model.version import __version__
+from mevid.support.errors import MevidError, MevidWarning
 
 if TYPE_CHECKING:
     from mevid.api import (

@@ -10,19 +10,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mevid import archive, collection, comparison, dataset, evidence, figures, text, verification
-from mevid.dataset import DataArray, Dataset
-from mevid.errors import MevidError, MevidWarning, printable
-from mevid.evidence import summary, variances
+from mevid import evidence
+from mevid.evidence import comparison, summary, variances
 from mevid.evidence.options import Numbers
-from mevid.figures import ranking
-from mevid.files import check_outputs, exclusively, write_all
-from mevid.parallel import Work, allowed_jobs
-from mevid.provenance import AnyPath, storable
-from mevid.readers import arrays
-from mevid.readers.reading import Reading
-from mevid.run import Array, Runs
-from mevid.text import report
+from mevid.model.runs import Runs
+from mevid.output import figures, text
+from mevid.output.figures import ranking
+from mevid.output.text import report
+from mevid.readers import arrays, collection
+from mevid.readers.options import Reading
+from mevid.storage import archive, datasets
+from mevid.storage.datasets import DataArray, Dataset
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError, MevidWarning
+from mevid.support.files import check_outputs, exclusively, write_all
+from mevid.support.paths import AnyPath
+from mevid.support.text import printable, storable
+from mevid.support.threads import Work, allowed_jobs
+from mevid.workflows import verification
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,10 +69,10 @@ def ingest(
         os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
     ]
     parts = collection.gather(names, Reading(likelihood_column, prior_column), jobs, executor)
-    onto = None if append_to is None else dataset.to_stored_runs(append_to)
+    onto = None if append_to is None else datasets.to_stored_runs(append_to)
     runs, notes = collection.merge(parts, attrs, run_attrs, onto=onto)
     _warn(notes)
-    return dataset.to_dataset(runs)
+    return datasets.to_dataset(runs)
 
 
 def from_smc(
@@ -122,13 +127,13 @@ def compute(
     is a number of rows or a text such as "10%", and `parameters` names such as ["a", "log:b"].
     """
     options = evidence.Options(ndata, weight, volume, burn_in, parameters)
-    computed, _ = evidence.compute(dataset.to_runs(runs), options, Work(allowed_jobs(jobs)))
-    return dataset.with_user_part(computed, runs)
+    computed, _ = evidence.compute(datasets.to_runs(runs), options, Work(allowed_jobs(jobs)))
+    return datasets.with_user_part(computed, runs)
 
 
 def save(runs: Dataset, path: AnyPath) -> None:
     """Write a netCDF-4 archive. The file is replaced in one step, or left as it was."""
-    stored = evidence.refreshed(dataset.to_stored_runs(runs))
+    stored = evidence.refreshed(datasets.to_stored_runs(runs))
     check_outputs([path], stored.source_paths())
     with exclusively(path):
         archive.write(stored, path)
@@ -138,7 +143,7 @@ def load(path: AnyPath) -> Dataset:
     """Read an archive into memory, leaving the file closed. Warns if it has been changed."""
     opened = archive.read(path)
     _warn([] if opened.is_intact else [f"{path}: {archive.CHANGED}."])
-    return dataset.to_dataset(opened.runs)
+    return datasets.to_dataset(opened.runs)
 
 
 def verify(path: AnyPath, *, sources: bool = False) -> list[str]:
@@ -149,9 +154,9 @@ def verify(path: AnyPath, *, sources: bool = False) -> list[str]:
 def export(runs: Dataset, path: AnyPath = "model_evidence.txt") -> None:
     """Write the documented text, "-" being standard output; or, for a .csv name, every variable."""
     if os.fspath(path) == "-":
-        sys.stdout.write(text.as_text(dataset.to_runs(runs)))
+        sys.stdout.write(text.as_text(datasets.to_runs(runs)))
     else:
-        text.export(dataset.to_stored_runs(runs), path)
+        text.export(datasets.to_stored_runs(runs), path)
 
 
 def plot(
@@ -171,7 +176,7 @@ def plot(
     if isinstance(runs, Comparison):
         draw, sources = ranking.drawing(runs), []
     else:
-        given = dataset.to_runs(runs)
+        given = datasets.to_runs(runs)
         draw, sources = (
             figures.drawing(given, kind, auto_focus, focus_factor, refined),
             given.source_paths(),
@@ -187,7 +192,7 @@ def plot(
 
 def summarize(runs: Dataset) -> Summary:
     """The pooled result, its error, what to distrust, and where it came from."""
-    return Summary(summary.summarize(dataset.to_runs(runs)))
+    return Summary(summary.summarize(datasets.to_runs(runs)))
 
 
 def compare(
@@ -207,7 +212,7 @@ def compare(
         if prior.keys() != named.keys():
             raise MevidError(f"prior must have the odds of just these models: {', '.join(named)}.")
         prior = [prior[name] for name in named]
-    runs = {str(name): dataset.to_runs(model) for name, model in named.items()}
+    runs = {str(name): datasets.to_runs(model) for name, model in named.items()}
     return Comparison(comparison.compare(runs, prior, beta))
 
 
@@ -232,7 +237,7 @@ def log_evidence_variance(
     `method` is "incremental", "lee-whiteley" or, with a `lag`, "fixed-lag-lee-whiteley". The
     value can be negative. Raises ValueError if a run breaks the method's conditions.
     """
-    given = dataset.to_runs(runs)
+    given = datasets.to_runs(runs)
     return _by_run(given, variances.variance(given, method, lag), f"{method} variance of log Z")
 
 
@@ -240,7 +245,7 @@ def log_evidence_error(
     runs: Dataset, method: str = "incremental", lag: int | None = None
 ) -> DataArray:
     """The square root of `log_evidence_variance`. Raises ValueError where that is negative."""
-    given = dataset.to_runs(runs)
+    given = datasets.to_runs(runs)
     error = variances.standard_error(given, variances.variance(given, method, lag))
     return _by_run(given, error, f"{method} standard error of log Z")
 
@@ -250,7 +255,7 @@ def _by_run(runs: Runs, values: Array, long_name: str) -> DataArray:
 
 
 def _labelled(run: Runs, label: str, attrs: Metadata) -> Dataset:
-    return dataset.to_dataset(collection.merge([run], attrs).runs.updated(run=[storable(label)]))
+    return datasets.to_dataset(collection.merge([run], attrs).runs.updated(run=[storable(label)]))
 
 
 def _warn(messages: Iterable[str]) -> None:

@@ -33,7 +33,7 @@ def main() -> None:
 
 def _status() -> int:
     from mevid.cli.terminal import say_error, warn
-    from mevid.errors import MevidError
+    from mevid.support.errors import MevidError
 
     warnings.showwarning = lambda message, *_, **__: warn([str(message)])
     try:

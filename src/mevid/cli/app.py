@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from mevid.cli import archives, compare, evidence, ingest
-from mevid.version import __version__
+from mevid.model.version import __version__
 
 app = typer.Typer(
     no_args_is_help=True,

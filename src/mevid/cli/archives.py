@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from mevid import figures
 from mevid.cli import help_texts, options, painter, terminal, trial_read
-from mevid.files import check_outputs, exclusively, write_all
-from mevid.parallel import Work, allowed_jobs
+from mevid.output import figures
+from mevid.support.files import check_outputs, exclusively, write_all
+from mevid.support.threads import Work, allowed_jobs
 
 if TYPE_CHECKING:
-    from mevid.run import Runs
+    from mevid.model.runs import Runs
 
 
 class PlotKind(StrEnum):
@@ -24,7 +24,7 @@ class PlotKind(StrEnum):
 
 
 def opened(path: str, to_rewrite: bool = False) -> "Runs":
-    from mevid import archive
+    from mevid.storage import archive
 
     found = archive.read(path)
     if to_rewrite:
@@ -60,9 +60,10 @@ def compute(
     jobs: options.Jobs = None,
 ) -> None:
     """Add the evidence, its errors and the pooled result to an archive."""
-    from mevid import archive, evidence
+    from mevid import evidence
     from mevid.evidence.summary import headline
-    from mevid.text import report
+    from mevid.output.text import report
+    from mevid.storage import archive
 
     output = output or path
     in_place = os.path.realpath(output) == os.path.realpath(path)
@@ -81,7 +82,7 @@ def compute(
 def show(path: options.Archive, as_json: options.Json = False) -> None:
     """Print the result, its error, what to distrust, and where it came from."""
     from mevid.evidence.summary import summarize
-    from mevid.text import report
+    from mevid.output.text import report
 
     summary = summarize(opened(path))
     if as_json:
@@ -103,7 +104,7 @@ def export(
     ] = "model_evidence.txt",
 ) -> None:
     """Write the documented text format, or a tidy CSV table."""
-    from mevid import text
+    from mevid.output import text
 
     if output == "-":
         sys.stdout.write(text.as_text(opened(path)))
@@ -141,7 +142,7 @@ def verify(
     jobs: options.Jobs = None,
 ) -> None:
     """Check an archive's schema and digest, and recompute what was derived."""
-    from mevid import verification
+    from mevid.workflows import verification
 
     trial_read.refuse_if_fatal(path)
     with terminal.progress("Verifying"):

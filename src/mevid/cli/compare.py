@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from mevid import figures
 from mevid.cli import options, terminal
 from mevid.cli.archives import opened
-from mevid.errors import MevidError
-from mevid.files import check_outputs, write_all
-from mevid.parallel import Work, allowed_jobs
+from mevid.output import figures
+from mevid.support.errors import MevidError
+from mevid.support.files import check_outputs, write_all
+from mevid.support.threads import Work, allowed_jobs
 
 if TYPE_CHECKING:
-    from mevid.run import Runs
+    from mevid.model.runs import Runs
 
 
 def compare(
@@ -39,9 +39,10 @@ def compare(
     jobs: options.Jobs = None,
 ) -> None:
     """Rank models by Bayes factor and posterior probability."""
-    from mevid import comparison, evidence
-    from mevid.figures import ranking
-    from mevid.text import report
+    from mevid import evidence
+    from mevid.evidence import comparison
+    from mevid.output.figures import ranking
+    from mevid.output.text import report
 
     files = _named(models)
     with terminal.progress("Comparing"):
@@ -70,7 +71,7 @@ def compare(
 
 
 def _named(models: list[str]) -> dict[str, list[str]]:
-    from mevid.collection.labels import labels
+    from mevid.readers.collection.labels import labels
 
     parts = [
         ("", "", model) if os.path.exists(model) or "=" not in model else model.partition("=")
@@ -90,12 +91,12 @@ def _named(models: list[str]) -> dict[str, list[str]]:
 
 
 def _model(paths: list[str], likelihood: str | None, prior: str | None, jobs: int | None) -> "Runs":
-    from mevid import archive
+    from mevid.storage import archive
 
     if len(paths) == 1 and archive.is_archive(paths[0]):
         return opened(paths[0])
-    from mevid import collection
-    from mevid.readers.reading import Reading
+    from mevid.readers import collection
+    from mevid.readers.options import Reading
 
     runs, warnings = collection.merge(collection.gather(paths, Reading(likelihood, prior), jobs))
     if runs.kind == "least_squares":

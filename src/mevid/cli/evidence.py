@@ -9,17 +9,17 @@ import os
 from functools import partial
 from typing import TYPE_CHECKING
 
-from mevid import figures
 from mevid.cli import help_texts, painter, terminal
 from mevid.cli.path_list import listed_paths
-from mevid.errors import MevidError
-from mevid.files import check_outputs, exclusively, write_all
-from mevid.parallel import Work, allowed_jobs
-from mevid.provenance import AnyPath
+from mevid.output import figures
+from mevid.support.errors import MevidError
+from mevid.support.files import check_outputs, exclusively, write_all
+from mevid.support.paths import AnyPath
+from mevid.support.threads import Work, allowed_jobs
 
 if TYPE_CHECKING:
     from mevid.evidence import Options
-    from mevid.run import Runs
+    from mevid.model.runs import Runs
 
 SUMMARY = "All in one step, with the flags and output of odatse_plt_model_evidence."
 _PATHS_TO_LOOK_BESIDE = 100
@@ -58,12 +58,13 @@ def evidence(arguments: list[str]) -> None:
     check_outputs(outputs, filter(None, [given.from_list]))
 
     with painter.started(jobs if plot else 1) as paint:
-        from mevid import collection, text
         from mevid.evidence import Options, derived, pool
         from mevid.evidence.options import least_squares_variables
         from mevid.evidence.summary import headline
-        from mevid.readers.reading import Reading
-        from mevid.text import report
+        from mevid.output import text
+        from mevid.output.text import report
+        from mevid.readers import collection
+        from mevid.readers.options import Reading
 
         options = Options(given.ndata, given.weight or None, given.volume)
         least_squares_variables(options)
@@ -94,7 +95,9 @@ def evidence(arguments: list[str]) -> None:
 
 
 def _write_archive(parts: list["Runs"], options: "Options", path: str, work: Work) -> None:
-    from mevid import archive, collection, evidence
+    from mevid import evidence
+    from mevid.readers import collection
+    from mevid.storage import archive
 
     runs, _ = evidence.compute(collection.merge(parts).runs, options, work)
     with exclusively(path):

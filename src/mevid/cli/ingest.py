@@ -12,7 +12,8 @@ from typer import Argument, Option
 from mevid.cli import help_texts, options, terminal
 from mevid.cli.archives import opened
 from mevid.cli.path_list import listed_paths
-from mevid.errors import MevidError, listing
+from mevid.support.errors import MevidError
+from mevid.support.text import listing
 
 
 def ingest(
@@ -45,10 +46,11 @@ def ingest(
     ] = None,
 ) -> None:
     """Read the runs of one model into a netCDF archive."""
-    from mevid import archive, collection
-    from mevid.collection.metadata import metadata
-    from mevid.files import check_outputs, exclusively
-    from mevid.readers.reading import Reading
+    from mevid.readers import collection
+    from mevid.readers.collection.metadata import metadata
+    from mevid.readers.options import Reading
+    from mevid.storage import archive
+    from mevid.support.files import check_outputs, exclusively
 
     if append and force:
         raise typer.BadParameter("give either --append or --force.")

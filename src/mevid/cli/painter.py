@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, NoReturn
 
-from mevid import figures
+from mevid.output import figures
 
 
 @contextmanager

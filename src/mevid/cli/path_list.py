@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from mevid.errors import os_errors
+from mevid.support.errors import os_errors
 
 
 def listed_paths(name: str | None) -> list[str]:

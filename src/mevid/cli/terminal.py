@@ -5,8 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from mevid.errors import printable
-from mevid.provenance import storable
+from mevid.support.text import printable, storable
 
 
 def _shown(text: str) -> str:

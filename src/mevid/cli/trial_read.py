@@ -6,7 +6,7 @@ HDF5 keeps no checksum on one of its heaps, and a flipped byte there can crash o
 import os
 import sys
 
-from mevid.errors import MevidError
+from mevid.support.errors import MevidError
 
 _SECONDS, _BYTES_PER_SECOND = 5, 20_000_000
 
@@ -17,7 +17,7 @@ def refuse_if_fatal(path: str) -> None:
         return
     import resource
 
-    from mevid import archive
+    from mevid.storage import archive
 
     seconds = _SECONDS + os.path.getsize(path) // _BYTES_PER_SECOND
     if not (child := os.fork()):

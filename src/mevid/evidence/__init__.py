@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from mevid.errors import MevidError
-from mevid.estimators import documented
+from mevid.estimators.ladder import upstream_formula
 from mevid.evidence import least_squares, options, posterior, tempered
 from mevid.evidence.options import Options
 from mevid.evidence.result import Result, warnings
-from mevid.findings import GRAVE_BITS
-from mevid.parallel import Work
-from mevid.provenance import with_history
-from mevid.run import Runs
-from mevid.version import ESTIMATOR_VERSION
+from mevid.model.findings import GRAVE_BITS
+from mevid.model.provenance import with_history
+from mevid.model.runs import Runs
+from mevid.model.version import ESTIMATOR_VERSION
+from mevid.support.errors import MevidError
+from mevid.support.threads import Work
 
 __all__ = [
     "Options",
@@ -92,7 +92,7 @@ def refreshed(runs: Runs) -> Runs:
 def _with_pooled(runs: Runs, result: Result) -> Runs:
     runs = runs.without("pool")
     if runs.kind != "posterior" and runs.shared_ladder() is not None:
-        mean, std, count = documented.over_runs(runs["log_evidence"], ~np.isnan(runs["beta"]))
+        mean, std, count = upstream_formula.over_runs(runs["log_evidence"], ~np.isnan(runs["beta"]))
         runs = runs.updated(log_evidence_mean=mean, log_evidence_std=std, run_count=count)
     return runs.updated(
         pooled_log_evidence=result.pooled.value,

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mevid.errors import MevidError
-from mevid.run import Runs
-from mevid.schema import VARIABLES
+from mevid.model.runs import Runs
+from mevid.model.schema import VARIABLES
+from mevid.support.errors import MevidError
 
 Numbers = str | float | Iterable[float]
 

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.duplicates import fuller_form
-from mevid.errors import listing
-from mevid.estimators.pooling import Pooled
-from mevid.findings import ADVICE, CURED_BY_POOLING, GRAVE, GRAVE_BITS, Finding
-from mevid.run import Array, Runs
-from mevid.schema import Method
+from mevid.estimators.common.pooling import Pooled
+from mevid.model.findings import ADVICE, CURED_BY_POOLING, GRAVE, GRAVE_BITS, Finding
+from mevid.model.identity import fuller_form
+from mevid.model.runs import Runs
+from mevid.model.schema import Method
+from mevid.support.arrays import Array
+from mevid.support.text import listing
 
 LARGEST_ERROR = 1.0
 """Past this, the distribution of an estimate is too skewed for its error to describe it."""

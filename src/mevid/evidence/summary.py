@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from mevid import evidence
-from mevid.estimators import peak, pooling
-from mevid.evidence import ladder, least_squares, posterior
-from mevid.evidence.curves import documented_curve
+from mevid.estimators.common import pooling
+from mevid.estimators.ladder import peak
+from mevid.evidence import least_squares, posterior
+from mevid.evidence.least_squares import ladder
 from mevid.evidence.result import Result, warnings
-from mevid.run import Array, Runs
-from mevid.schema import RESERVED_ATTRS, Method
+from mevid.evidence.upstream_curve import documented_curve
+from mevid.model.runs import Runs
+from mevid.model.schema import RESERVED_ATTRS, Method
+from mevid.support.arrays import Array
 
 _NOTABLE = 0.005
 

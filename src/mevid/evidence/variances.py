@@ -4,9 +4,11 @@ import warnings
 
 import numpy as np
 
-from mevid.errors import MevidError, MevidWarning, listing
 from mevid.evidence.tempered import is_not_multinomial
-from mevid.run import Array, Runs
+from mevid.model.runs import Runs
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError, MevidWarning
+from mevid.support.text import listing
 
 INCREMENTAL, LEE_WHITELEY, FIXED_LAG = METHODS = (
     "incremental",

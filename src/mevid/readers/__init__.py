@@ -9,14 +9,16 @@ from pathlib import Path
 
 import numpy as np
 
-from mevid.errors import MevidError
-from mevid.netcdf import HDF5_SIGNATURE
-from mevid.parallel import Work
-from mevid.provenance import recorded_paths
-from mevid.readers import chain, chain_columns, fx, sequince
-from mevid.readers.reading import Reading
+from mevid.model.runs import Runs
+from mevid.readers.chains import column_roles, log_table
+from mevid.readers.odatse import fx
+from mevid.readers.options import Reading
+from mevid.readers.smc import sequince
 from mevid.readers.table import Table, TextFile
-from mevid.run import Runs
+from mevid.support.errors import MevidError
+from mevid.support.netcdf import HDF5_SIGNATURE
+from mevid.support.paths import recorded_paths
+from mevid.support.threads import Work
 
 Opened = TextFile | Path | MevidError
 """A file, a folder, or why the path is neither."""
@@ -67,9 +69,9 @@ def _read(source: Opened, reading: Reading, work: Work) -> Runs:
     if isinstance(source, MevidError):
         raise source
     if isinstance(source, Path):
-        from mevid.readers import odatse
+        from mevid.readers.odatse import folder
 
-        return odatse.read(source, work)
+        return folder.read(source, work)
     size = max(os.path.getsize(source.path), len(source.head), 1)
     work.advance(len(source.head) / size)
     if source.head.startswith(HDF5_SIGNATURE):
@@ -81,22 +83,22 @@ def _read(source: Opened, reading: Reading, work: Work) -> Runs:
 
 
 def _read_table(table: Table, reading: Reading, work: Work) -> Runs:
-    chain_columns.refuse_misfit_names(table)
+    column_roles.refuse_misfit_names(table)
     if _is_fx(table, reading):
         return fx.read(table, work)
-    known = chain_columns.names_of(table.layout, reading)
+    known = column_roles.names_of(table.layout, reading)
     names = known or next(iter(table.layout.headings), [])
     if known or (names and reading.likelihood_column):
-        return chain.read(table, names, reading, work)
+        return log_table.read(table, names, reading, work)
     objection = fx.objection(table.layout) or "--likelihood-column was given"
     raise MevidError(
         f"{table.path}: is no fx.txt, as {objection}; and no MCMC log, as "
-        f"{chain_columns.missing_likelihood(names)}."
+        f"{column_roles.missing_likelihood(names)}."
     )
 
 
 def _is_fx(table: Table, reading: Reading) -> bool:
-    is_named = chain_columns.names_of(table.layout, reading) and not fx.has_only_a_title(
+    is_named = column_roles.names_of(table.layout, reading) and not fx.has_only_a_title(
         table.layout
     )
     is_chain = reading.likelihood_column or is_named

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mevid.errors import MevidError
-from mevid.estimators import smc
-from mevid.readers.chain import chain_run
-from mevid.readers.particles import Resampling, State, are_indices, tempered_run
-from mevid.run import Array, Chain, Runs, Source
+from mevid.estimators.ladder import smc_variance
+from mevid.model.runs import Chain, Runs, Source
+from mevid.readers.chains.log_table import chain_run
+from mevid.readers.smc.particles import Resampling, State, are_indices, tempered_run
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
 
 
 def from_smc(
@@ -46,7 +47,7 @@ def from_smc(
                 f"step {index} has {len(increment)} log incremental weights for "
                 f"{len(last.log_weights)} particles."
             )
-        step = smc.reweight(last.log_weights, increment)
+        step = smc_variance.reweight(last.log_weights, increment)
         log_weights, families = step.log_weights, last.families
         if chosen is not None:
             chosen = np.asarray(chosen)

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from mevid.errors import MevidError, listing
-from mevid.estimators import smc
-from mevid.parallel import Work
-from mevid.provenance import recorded_paths, storable
-from mevid.readers import fx as fx_reader
+from mevid.estimators.ladder import smc_variance
+from mevid.model.runs import Ladder, Runs, Source
+from mevid.readers.odatse import fx as fx_reader
 from mevid.readers.odatse import ladders, proposals, space, walk
 from mevid.readers.odatse.locate import Located, locate
 from mevid.readers.odatse.log_files import F, log_paths
 from mevid.readers.odatse.settings import Settings
 from mevid.readers.table import Table, TextFile
-from mevid.run import Ladder, Runs, Source
-from mevid.spool import Spool
+from mevid.support.errors import MevidError
+from mevid.support.paths import recorded_paths
+from mevid.support.spool import Spool
+from mevid.support.text import listing, storable
+from mevid.support.threads import Work
 
 FORMAT = "odatse-folder"
 _READING_SHARE = 0.6
@@ -174,7 +175,7 @@ def _use_logs(
             )
     if len(seen.starts) > 1 and not found.variables["chosen_start"]:
         f = np.concatenate([one.start[:, F] for one in walks])
-        start = smc.reweight(np.zeros(len(f)), -ladder.beta[0] * f)
+        start = smc_variance.reweight(np.zeros(len(f)), -ladder.beta[0] * f)
         found.variables |= {
             "start_log_z": start.log_z_increment,
             "start_error": start.variance**0.5,

@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mevid.errors import MevidError
-from mevid.estimators import smc
-from mevid.estimators.populations import Population, anneal
-from mevid.estimators.stepping_stones import stepping_stones
+from mevid.estimators.ladder import smc_variance
+from mevid.estimators.ladder.populations import Population, anneal
+from mevid.estimators.ladder.stepping_stones import stepping_stones
+from mevid.model.runs import Ladder
 from mevid.readers.odatse.log_files import TEMPERATURE
 from mevid.readers.odatse.walk import Stop, Walk
-from mevid.run import Array, Ladder
-from mevid.spool import Spool
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
+from mevid.support.spool import Spool
 
 # Past this change in log Z between two resamplings, ODAT-SE's exp() loses digits and then all.
 _SAFE_EXPONENT = 690
@@ -64,10 +65,10 @@ def pamc(walks: list[Walk], spool: Spool, fx: Ladder | None, options: dict[str, 
         )
     from_beta0 = was_resampled_at_start(walks, ladder, options)
     events = annealed.resampling_events + from_beta0
-    reason = smc.population_obstacle(sizes) or smc.skipping_obstacle(events)
+    reason = smc_variance.population_obstacle(sizes) or smc_variance.skipping_obstacle(events)
     if not reason and np.isnan(annealed.initial_family_ess).any():
         reason = "it needs the ancestors in result.txt"
-    variance = smc.lee_whiteley(annealed.initial_family_ess, sizes, events)
+    variance = smc_variance.lee_whiteley(annealed.initial_family_ess, sizes, events)
     variables |= {
         "resampling_events": events,
         "total_resampling_events": events[-1],

@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from mevid.errors import MevidError, listing, os_errors
 from mevid.readers.odatse import settings
 from mevid.readers.odatse.settings import Settings
+from mevid.support.errors import MevidError, os_errors
+from mevid.support.text import listing
 
 _LOG_NAMES = ("result.txt", "combined.txt", "weight.txt")
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.errors import MevidError
-from mevid.parallel import Work
 from mevid.readers.table import Table, TextFile
-from mevid.run import Array
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
+from mevid.support.threads import Work
 
 STEP, WALKER, TEMPERATURE, F, POINT = range(5)
 """The columns of result.txt."""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.errors import MevidError
-from mevid.parallel import Work
 from mevid.readers.table import Table, TextFile
-from mevid.run import Array
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
+from mevid.support.threads import Work
 
 _MOST_GRID_NODES = 10**8
 _NODES_AT_ONCE = 1 << 18

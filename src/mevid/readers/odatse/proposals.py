@@ -3,16 +3,16 @@
 import math
 from typing import Any
 
-from mevid.estimators import recycling
-from mevid.estimators.estimate import Estimate
-from mevid.estimators.mesh_sum import mesh_sum
-from mevid.estimators.recycling import Proposals
-from mevid.parallel import Work
+from mevid.estimators.common.estimate import Estimate
+from mevid.estimators.recycling import importance_sampling
+from mevid.estimators.recycling.importance_sampling import Proposals
+from mevid.estimators.recycling.mesh_sum import mesh_sum
 from mevid.readers.odatse.settings import Settings
 from mevid.readers.odatse.space import Seen
 from mevid.readers.odatse.walk import Walk
-from mevid.run import Array
-from mevid.spool import Spool
+from mevid.support.arrays import Array
+from mevid.support.spool import Spool
+from mevid.support.threads import Work
 
 _BATCH_POINTS = 1 << 17
 _FRAGMENT_ROWS = 256
@@ -48,10 +48,10 @@ def recycled(
     if step is None:
         reason = "The proposals are not plain Gaussians (a mesh, or periodic axes)"
         return {}, [f"{reason}, so they can be used only with the run's input.toml."]
-    if len(step) > recycling.MOST_AXES:
+    if len(step) > importance_sampling.MOST_AXES:
         return {}, []
     region = settings.region if settings and settings.region else seen.explored
-    result = recycling.recycle(proposals, step, region, beta, work)
+    result = importance_sampling.recycle(proposals, step, region, beta, work)
     variables = _named("recycled", result.plain) | _named("surface", result.with_surface)
     variables |= {
         "step": step,

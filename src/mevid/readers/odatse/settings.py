@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from mevid import limits
-from mevid.errors import MevidError, os_errors
-from mevid.estimators.region import Region
+from mevid.estimators.common.region import Region
 from mevid.readers.odatse.mesh import Mesh
-from mevid.run import Array
+from mevid.support import limits
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError, os_errors
 
 
 @dataclass(frozen=True)

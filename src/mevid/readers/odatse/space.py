@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mevid.estimators.mesh_sum import places
-from mevid.estimators.proposal_density import has_spread
-from mevid.estimators.region import Region
+from mevid.estimators.common.region import Region
+from mevid.estimators.recycling.mesh_sum import places
+from mevid.estimators.recycling.proposal_density import has_spread
 from mevid.readers.odatse.log_files import POINT
 from mevid.readers.odatse.settings import Settings
 from mevid.readers.odatse.walk import Walk
-from mevid.run import Array
+from mevid.support.arrays import Array
 
 _MOVES_TO_TEST = 20_000
 

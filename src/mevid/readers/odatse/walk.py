@@ -9,21 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.errors import MevidError
-from mevid.estimators.mesh_sum import places
-from mevid.parallel import Work
-from mevid.readers.odatse.log_files import (
-    POINT,
-    STEP,
-    TEMPERATURE,
-    F,
-    Header,
-    RankFiles,
-    Stretch,
-)
+from mevid.estimators.recycling.mesh_sum import places
+from mevid.readers.odatse.log_files import POINT, STEP, TEMPERATURE, F, Header, RankFiles, Stretch
 from mevid.readers.table import Table, TextFile
-from mevid.run import Array
-from mevid.spool import Piece, Spool
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
+from mevid.support.spool import Piece, Spool
+from mevid.support.threads import Work
 
 _OPENING_STEPS = 3
 

@@ -9,7 +9,7 @@ import pyarrow.csv
 
 from mevid.readers.table.layout import Layout
 from mevid.readers.table.lines import BLANKS, COMMENT, split
-from mevid.run import Array
+from mevid.support.arrays import Array
 
 _COMMENT = re.compile(COMMENT.encode())
 _FORTRAN_EXPONENT = re.compile(rb"(?<=[\d.])[dD](?=[-+]?\d)")

@@ -5,9 +5,9 @@ from collections import Counter
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
-from mevid.errors import MevidError
 from mevid.readers.table.headings import Shape, headings, is_damaged_row, is_numbering, names_in
 from mevid.readers.table.lines import BLANKS, NUMBER, Line, first_lines, split
+from mevid.support.errors import MevidError
 
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _DATE = re.compile(r"\s*(\d{4}|\d+([-./])\d+\2\d+([ T]\d+:[\d:.]+)?)[\s,;]*")

@@ -5,8 +5,8 @@ import io
 import re
 from typing import NamedTuple
 
-from mevid import limits
-from mevid.errors import MevidError
+from mevid.support import limits
+from mevid.support.errors import MevidError
 
 BLANKS = " "
 """The separator that stands for any run of spaces and tabs."""

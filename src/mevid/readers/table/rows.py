@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.errors import MevidError
-from mevid.parallel import Work
 from mevid.readers.table import cells
 from mevid.readers.table.layout import find_layout
 from mevid.readers.table.lines import split
-from mevid.run import Array
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
+from mevid.support.threads import Work
 
 _ROWS_TO_COMPARE = 50
 

@@ -9,9 +9,9 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from mevid import limits
-from mevid.errors import MevidError
-from mevid.parallel import Work
+from mevid.support import limits
+from mevid.support.errors import MevidError
+from mevid.support.threads import Work
 
 _HEAD_BYTES = 1 << 16
 _BLOCK_BYTES = limits.LINE_BYTES

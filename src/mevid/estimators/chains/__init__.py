@@ -1,0 +1,1 @@
+"""The evidence from draws of the posterior, and the diagnostics of their chains."""

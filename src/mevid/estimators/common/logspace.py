@@ -1,0 +1,18 @@
+"""Sums of numbers that are held as logarithms."""
+
+import numpy as np
+
+from mevid.support.arrays import Array
+
+
+def logsumexp(terms: Array, axis: int = -1) -> Array:
+    """log(sum(exp(terms))). Importing scipy's would take longer than most commands do."""
+    top = np.max(terms, axis=axis, keepdims=True, initial=-np.inf)
+    top[~np.isfinite(top)] = 0
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(np.exp(terms - top).sum(axis)) + top.squeeze(axis))
+
+
+def normalised(log_weights: Array) -> Array:
+    """Weights that sum to 1."""
+    return np.asarray(np.exp(log_weights - logsumexp(log_weights)))

@@ -1,0 +1,1 @@
+"""log Z along a ladder of temperatures, from annealing, exchange Monte Carlo or SMC."""

@@ -1,0 +1,136 @@
+"""The log evidence between ladder points, and its maximum. Arrays are (run, tstep).
+
+Near a Gaussian peak of f the log evidence is a + b beta + c log beta. That law is put through
+three neighbouring points, and a cubic in log beta then bends it to the slopes known there.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mevid.support.arrays import Array
+
+_GRID = np.linspace(-1, 1, 9)
+_ZOOMS = 5
+
+
+class Curve(NamedTuple):
+    beta: Array
+    value: Array
+    fx_mean: Array
+    half_ndata: float
+    """The slope in log beta is half_ndata - beta fx_mean."""
+
+    @property
+    def usable(self) -> Array:
+        return np.asarray(np.isfinite(self.value) & (self.beta > 0))
+
+
+class Point(NamedTuple):
+    """One for each run."""
+
+    beta: Array
+    value: Array
+    doubt: Array
+    """The error of interpolating."""
+    position: Array
+    """The index in the ladder, with a fraction between two points."""
+
+    @property
+    def tstep(self) -> Array:
+        """The ladder point at or just past beta."""
+        return np.asarray(np.ceil(self.position), int)
+
+    def at_tstep(self, values: Array) -> Array:
+        return np.asarray(values[np.arange(len(values)), self.tstep])
+
+    def sampled(self, values: Array) -> Array:
+        """A (run, tstep) array, interpolated linearly."""
+        runs, lower = np.arange(len(values)), np.asarray(self.position, int)
+        share = self.position - lower
+        return np.asarray((1 - share) * values[runs, lower] + share * self.at_tstep(values))
+
+
+class _Stencil:
+    def __init__(self, curve: Curve, centre: Array) -> None:
+        index = np.clip(centre[:, None] + [-1, 0, 1], 0, curve.beta.shape[1] - 1)
+        beta, value, fx_mean = (np.take_along_axis(x, index, axis=1) for x in curve[:3])
+        self.centre, self.beta, self.value = centre, beta[:, 1:2], value[:, 1:2]
+        self.ends = t = np.log(beta / self.beta)[:, ::2]
+        rise, x = value[:, ::2] - self.value, np.expm1(t)
+        determinant = x[:, :1] * t[:, 1:] - x[:, 1:] * t[:, :1]
+        self.b = (rise[:, :1] * t[:, 1:] - rise[:, 1:] * t[:, :1]) / determinant
+        self.c = (x[:, :1] * rise[:, 1:] - x[:, 1:] * rise[:, :1]) / determinant
+        bend = curve.half_ndata - beta * fx_mean - (self.b * beta / self.beta + self.c)
+        # Slopes that would bend the law by more than its own curvature are noise, or not slopes.
+        limit = np.abs(self.b) * np.abs(t).min(axis=1, keepdims=True) / 2
+        self.bend = np.where((np.abs(bend) <= limit).all(axis=1, keepdims=True), bend, 0)
+
+    def correction(self, t: Array) -> Array:
+        end = np.where(t < 0, self.ends[:, :1], self.ends[:, 1:])
+        far = np.where(t < 0, self.bend[:, :1], self.bend[:, 2:])
+        share = t / end
+        return np.asarray(t * (1 - share) * ((1 - share) * self.bend[:, 1:2] - share * far))
+
+    def rise(self, t: Array) -> Array:
+        """The value at log(beta / centre's beta) = t, less the centre's."""
+        return np.asarray(self.b * np.expm1(t) + self.c * t + self.correction(t))
+
+    def point(self, t: Array) -> Point:
+        beta, value = self.beta * np.exp(t), self.value + self.rise(t)
+        doubt = np.abs(self.correction(t)) / 4
+        offset = np.nan_to_num(
+            t / np.where(t < 0, -self.ends[:, :1], self.ends[:, 1:]), posinf=0, neginf=0
+        )
+        return Point(beta[:, 0], value[:, 0], doubt[:, 0], self.centre + offset[:, 0].clip(-1, 1))
+
+
+def maximum(curve: Curve, handicap: Array | float = 0) -> tuple[Point, Array]:
+    """The peak, and -1 or 1 where the maximum is instead at the hot or the cold end.
+
+    The search begins where value - handicap is highest.
+    """
+    usable, runs = curve.usable, np.arange(len(curve.beta))
+    centre = np.where(usable, curve.value - handicap, -np.inf).argmax(axis=1)
+    # One step uphill, so that a curve that rises to its end is seen to.
+    around = np.clip(centre[:, None] + [0, -1, 1], 0, usable.shape[1] - 1)
+    heights = np.where(usable[runs[:, None], around], curve.value[runs[:, None], around], -np.inf)
+    centre = around[runs, heights.argmax(axis=1)]
+    edged = np.pad(usable, ((0, 0), (1, 1)))
+    end = np.where(edged[runs, centre + 2], np.where(edged[runs, centre], 0, -1), 1)
+    with np.errstate(all="ignore"):
+        stencil = _Stencil(curve, centre)
+        t, span = np.zeros((len(runs), 1)), np.abs(stencil.ends).max(axis=1, keepdims=True)
+        for _ in range(_ZOOMS):
+            grid = np.clip(t + span * _GRID, stencil.ends[:, :1], stencil.ends[:, 1:])
+            t, span = grid[runs, stencil.rise(grid).argmax(axis=1), None], span / 4
+        # The last step is Newton's, which the grid has brought close enough.
+        below, here, above = stencil.rise(t + span * [-1, 0, 1]).T[:, :, None]
+        t += span * np.nan_to_num((above - below) / (4 * here - 2 * above - 2 * below)).clip(-1, 1)
+        inner = stencil.point(t)
+    found = np.where(usable.any(axis=1), 1, np.nan)
+    at_end = Point(
+        found * curve.beta[runs, centre], found * curve.value[runs, centre], 0 * found, centre
+    )
+    return Point(*(np.where(end == 0, a, b) for a, b in zip(inner, at_end, strict=True))), end
+
+
+def at(curve: Curve, beta: float) -> Point:
+    """The value at one beta; NaN for a run whose ladder does not reach it."""
+    usable, runs = curve.usable, np.arange(len(curve.beta))
+    first, last = usable.argmax(axis=1), usable.shape[1] - 1 - usable[:, ::-1].argmax(axis=1)
+    with np.errstate(all="ignore"):
+        nearest = np.clip(np.count_nonzero(curve.beta < beta * (1 - 1e-9), axis=1), first, last)
+        on_point = np.abs(curve.beta[runs, nearest] / beta - 1) < 1e-9
+        hotter = np.maximum(nearest - 1, first)
+        is_nearer = curve.beta[runs, hotter] * curve.beta[runs, nearest] > beta**2
+        nearest = np.where(is_nearer & ~on_point, hotter, nearest)
+        stencil = _Stencil(curve, np.clip(nearest, first + 1, last - 1))
+        between = stencil.point(np.log(beta / stencil.beta))
+    inside = (curve.beta[runs, first] < beta) & (beta < curve.beta[runs, last]) & (last > first + 1)
+    return Point(
+        np.full(len(runs), beta),
+        np.where(on_point, curve.value[runs, nearest], np.where(inside, between.value, np.nan)),
+        np.where(on_point, 0, between.doubt),
+        np.where(on_point | ~inside, nearest, between.position),
+    )

@@ -1,0 +1,1 @@
+"""log Z from every point that a Metropolis sampler proposed, by importance sampling."""

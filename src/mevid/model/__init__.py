@@ -1,0 +1,1 @@
+"""The data model: runs, their variables and kinds, findings, provenance and identity."""

@@ -1,0 +1,144 @@
+"""The evidence against beta."""
+
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from mevid import evidence
+from mevid.evidence import least_squares
+from mevid.evidence.upstream_curve import Documented, documented_curve
+from mevid.model.runs import Runs
+from mevid.model.schema import Method
+from mevid.output.figures import Drawing
+from mevid.output.figures.style import MOST_RUNS, beta_axis
+from mevid.output.text.report import with_error
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_NEAR_THE_TOP = 3.0
+
+
+class Refined(NamedTuple):
+    beta: Array
+    value: Array
+    error: Array
+    peak: tuple[float, float, float]
+    """beta, value and error"""
+
+
+def drawing(runs: Runs, focus: float | None, refined: bool | None) -> Drawing:
+    """The refined curve is drawn by default where the logs gave one."""
+    if runs.shared_ladder() is None:
+        # Nothing is averaged across different betas, so each run has its own points.
+        rows = zip(runs["beta"][:MOST_RUNS], runs["log_evidence"], strict=False)
+        curves = [Documented(beta, value, None) for beta, value in rows]
+    else:
+        curves = [documented_curve(runs)]
+    curves = [shown for shown in map(_plottable, curves) if len(shown.beta)]
+    if refined is None:
+        refined = bool((runs["refined_method"] > Method.LADDER).any())
+    band = _refined(runs) if refined and runs.kind == "least_squares" else None
+    if not curves and not np.isinf(runs["log_z"]).any():
+        raise MevidError("there is no finite evidence at any beta above 0, so nothing to plot.")
+    return partial(_draw, curves, band, focus, runs.kind == "tempered")
+
+
+def _plottable(curve: Documented) -> Documented:
+    """Without beta = 0, which a log axis cannot show, and without what underflowed."""
+    shown = (curve.beta > 0) & np.isfinite(curve.value)
+    return Documented(
+        curve.beta[shown], curve.value[shown], None if curve.std is None else curve.std[shown]
+    )
+
+
+@np.errstate(all="ignore")
+def _refined(runs: Runs) -> Refined:
+    positive = runs["beta"][runs["beta"] > 0]
+    beta = np.geomspace(positive.min(), positive.max(), 120 if len(runs) < 1000 else 40)
+    result = evidence.pool(runs)
+    beta = np.sort(np.append(beta, result.beta))
+    peak = result.beta, result.pooled.value, result.pooled.error
+    return Refined(beta, *least_squares.pooled_curve(runs, beta), peak)
+
+
+def _draw(
+    curves: list[Documented],
+    band: Refined | None,
+    focus: float | None,
+    is_tempered: bool,
+    ax: "Axes",
+) -> None:
+    beta_axis(ax)
+    ax.set_ylabel(
+        "log Z(β)  (model evidence at β = 1)" if is_tempered else "model evidence  log P(D|β)"
+    )
+    ax.ticklabel_format(axis="y", useOffset=False)
+    if not curves:
+        ax.text(
+            0.5, 0.5, "log Z underflowed at every β above 0", ha="center", transform=ax.transAxes
+        )
+        return
+    for index, (beta, value, std) in enumerate(curves):
+        label = None if index else "documented" if std is None else "documented, mean ± s.d."
+        if std is None:
+            ax.plot(beta, value, "x", color="red", label=label)
+        else:
+            ax.errorbar(
+                beta, value, std, fmt="x", color="red", elinewidth=1, capsize=2, label=label
+            )
+    top = max(curves, key=lambda curve: curve.beta[-1] if is_tempered else curve.value.max())
+    best = len(top.beta) - 1 if is_tempered else top.best
+    beta_best, value_best = top.beta[best], top.value[best]
+    label = f"{'last' if is_tempered else 'maximum'} {value_best:.2f} at β = {beta_best:.3g}"
+    ax.plot(beta_best, value_best, "o", ms=13, mfc="none", mec="blue", mew=1.5, label=label)
+    if band:
+        _draw_refined(ax, band)
+    if focus is not None:
+        _focus(ax, top, best, band, focus)
+    ax.legend(loc="best")
+
+
+def _draw_refined(ax: "Axes", band: Refined) -> None:
+    known = np.isfinite(band.error)
+    ax.plot(
+        band.beta,
+        np.where(known, band.value, np.nan),
+        color="black",
+        lw=1.2,
+        label="refined ± 2 errors",
+    )
+    ax.fill_between(
+        band.beta,
+        band.value - 2 * band.error,
+        band.value + 2 * band.error,
+        color="0.5",
+        alpha=0.3,
+        lw=0,
+    )
+    if np.isfinite(band.value[~known]).any():
+        ax.plot(band.beta, band.value, ":", color="black", lw=1.2, label="refined, error unknown")
+    beta, value, error = band.peak
+    shown = with_error(value, error if np.isfinite(error) else None).replace("+/-", "±")
+    ax.plot(beta, value, "D", color="black", ms=5, label=f"peak {shown} at β = {beta:.3g}")
+
+
+def _focus(ax: "Axes", curve: Documented, best: int, band: Refined | None, factor: float) -> None:
+    """Show the top of the peak and its neighbours, and up to three times that width."""
+    log_beta = np.log(curve.beta)
+    is_near = (np.abs(curve.value - curve.value[best]) < _NEAR_THE_TOP) | (
+        np.abs(np.arange(len(log_beta)) - best) <= 1
+    )
+    reach = (log_beta[is_near][[0, -1]] - log_beta[best] + [-0.05, 0.05]) * (1 + 2 * factor)
+    low, high = np.exp(np.clip(log_beta[best] + reach, log_beta[0] - 0.2, log_beta[-1] + 0.2))
+    inside = (low <= curve.beta) & (curve.beta <= high)
+    bars = 0 if curve.std is None else np.nan_to_num(curve.std[inside])
+    values = [*(curve.value[inside] - bars), *(curve.value[inside] + bars)]
+    if band and np.isfinite(band.peak[1]):
+        values.append(band.peak[1])
+    margin = max(0.1 * np.ptp(values), 0.3)
+    ax.set_xlim(low, high)
+    ax.set_ylim(min(values) - margin, max(values) + margin)

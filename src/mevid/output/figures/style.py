@@ -1,0 +1,68 @@
+"""What the plots share. Labels are plain Unicode, since mathtext takes longer than the plot."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from mevid.support.text import printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+
+BETA_LABEL = "inverse temperature β"
+MOST_RUNS = 20
+"""More lines than this could not be told apart."""
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def literal(text: str) -> str:
+    """A user's text, such that matplotlib shows it and neither typesets nor hides it."""
+    shown = printable(text).replace("\n", r"\n").replace("$", r"\$")
+    return " " * shown.startswith("_") + shown
+
+
+def log_ticks(axis: "Axis") -> None:
+    """Powers of ten; over a narrow range, plain numbers between them too."""
+    from matplotlib.ticker import LogLocator
+
+    def decades() -> float:
+        low, high = sorted(axis.get_view_interval())
+        return math.log10(high / low)
+
+    def major(value: float, _: float) -> str:
+        power = round(math.log10(value))
+        return f"{value:g}" if decades() < 2 else "10" + str(power).translate(_SUPERSCRIPTS)
+
+    def minor(value: float, _: float) -> str:
+        is_shown = decades() < 0.8 or (decades() < 2 and f"{value:e}"[0] in "25")
+        return f"{value:g}" if is_shown else ""
+
+    class Subdivisions(LogLocator):
+        def __call__(self) -> Sequence[float]:
+            return super().__call__() if decades() < 5 else []
+
+    axis.set_minor_locator(Subdivisions(subs="auto"))
+    axis.set_major_formatter(major)
+    axis.set_minor_formatter(minor)
+
+
+def beta_axis(ax: "Axes") -> None:
+    ax.set_xscale("log")
+    log_ticks(ax.xaxis)
+    ax.set_xlabel(BETA_LABEL)
+    ax.grid(visible=True, alpha=0.4)
+
+
+def panels(ax: "Axes", rows: int, columns: int) -> list["Axes"]:
+    """Divide the place of `ax` into a grid, of which `ax` itself becomes the first."""
+    figure, place = ax.figure, ax.get_subplotspec()
+    if place is None:
+        place = figure.add_gridspec()[0]
+    if len(figure.axes) == 1:
+        figure.figure.set_size_inches(max(4.8 * columns, 7.5), 3.2 * rows)
+        figure.figure.set_layout_engine("constrained")
+    grid = place.subgridspec(rows, columns)
+    ax.set_subplotspec(grid[0])
+    return [ax, *(figure.add_subplot(grid[index]) for index in range(1, rows * columns))]

@@ -1,0 +1,40 @@
+"""Each chain's log likelihood, with its burn-in."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mevid.model.runs import Runs
+from mevid.output.figures import Drawing
+from mevid.output.figures.style import MOST_RUNS, literal, panels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_POINTS = 4000
+
+
+def drawing(runs: Runs) -> Drawing:
+    return partial(_draw, runs.select("run", slice(MOST_RUNS)))
+
+
+def _draw(runs: Runs, ax: "Axes") -> None:
+    whole, settled = panels(ax, 2, 1)
+    for run, length in enumerate(runs.lengths("draw")):
+        burn_in, colour = runs["burn_in"][run], f"C{run}"
+        rows = np.arange(0, length, 1 + length // _MOST_POINTS)
+        values = runs["log_likelihood"][run, rows]
+        label = f"{literal(runs['run'][run])} (burn-in {burn_in})"
+        whole.plot(rows, values, color=colour, lw=0.7, label=label)
+        whole.axvspan(0, burn_in, color=colour, alpha=0.12, lw=0)
+        whole.axvline(burn_in, color=colour, ls="--", lw=1)
+        settled.plot(
+            rows[rows >= burn_in], values[rows >= burn_in], color=colour, lw=0.7, alpha=0.8
+        )
+    settled.sharex(whole)
+    for panel, label in ((whole, "log likelihood"), (settled, "log likelihood after burn-in")):
+        panel.set(xlabel="row", ylabel=label)
+        panel.ticklabel_format(useOffset=False)
+        panel.grid(visible=True, alpha=0.4)
+    whole.legend(loc="lower right", fontsize="small", ncols=1 + len(runs) // 8)

@@ -1,0 +1,208 @@
+"""Summaries and comparisons in words and aligned columns."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from mevid.support.text import printable
+
+Data = Mapping[str, Any]
+
+_WIDTH = 100
+_MOST_RUNS = 12
+_SUBJECTS = {"least_squares": "ODAT-SE run", "tempered": "SMC run", "posterior": "MCMC chain"}
+_WHY_TRUST = {
+    "ladder": "It rests on column 5, and its error allows for slow mixing",
+    "anchored_ladder": "It follows the ladder's steps from the last beta at which recycling holds",
+    "recycled": "It uses every proposal, where the ladder uses one per walker and temperature",
+    "recycled_with_surface": "It uses every proposal, with a fitted surface to cancel their noise",
+    "gaussian_peak_surface": "It rests on a surface that fits the proposals around the peak",
+    "mesh_sum": "It is the sum over the mesh nodes that the walkers tried",
+    "smc": "Its error is the larger of the incremental one, which is often low, and the families'",
+    "gelfand_dey": "The harmonic mean is biased, and is shown for reference only",
+}
+# The heading and the format of each column of the runs' table.
+_RUN_COLUMNS = {
+    "log_evidence_harmonic": ("harmonic mean", "{:.3f}"),
+    "burn_in": ("burn-in", "{}"),
+    "effective_draws": ("effective draws", "{:.0f}"),
+    "variance_incremental": ("incremental", None),
+    "variance_lee_whiteley": ("Lee-Whiteley", None),
+    "variance_fixed_lag": ("fixed-lag", None),
+    "lag": ("lag", "{}"),
+    "initial_family_ess": ("family ESS", "{:.1f}"),
+    "acceptance": ("acceptance", "{:.3f}"),
+    "effective_points": ("eff. points", "{:.0f}"),
+}
+
+
+def with_error(value: float | None, error: float | None) -> str:
+    """To the second digit of the error."""
+    if value is None or not math.isfinite(value):
+        return "none"
+    if not error:
+        return f"{value:.3f} +/- unknown" if error is None else f"{value:.3f}"
+    digits = min(max(1 - math.floor(math.log10(error)), 2), 8)
+    return f"{value:.{digits}f} +/- {error:.{digits}f}"
+
+
+def headline(summary: Data) -> str:
+    """The result in a few lines."""
+    count = summary["runs"]
+    value = with_error(summary["log_evidence"], summary["error"])
+    at = f" at beta = {summary['beta']:.5g}" if summary["beta"] else ""
+    standing = "reliable" if summary["reliable"] else "UNRELIABLE"
+    rows = [("refined log evidence", f"{value}{at} ({_words(summary['method'])}; {standing})")]
+    if documented := summary.get("documented"):
+        spread = (
+            "" if documented["std"] is None else f", standard deviation {documented['std']:.3g}"
+        )
+        where = f"at Tstep {documented['tstep']}, beta = {documented['beta']:.5g}{spread}"
+        rows.append(
+            ("documented maximum", f"{_number(documented['log_evidence'], '{:.6f}')} {where}")
+        )
+        for index, difference in enumerate(documented["differences"]):
+            rows.append(
+                (
+                    "" if index else "they differ by",
+                    f"{difference['size']:+.3f}: {difference['cause']}",
+                )
+            )
+    if "log_evidence_harmonic" in summary:
+        rows.append(("harmonic mean", _number(summary["log_evidence_harmonic"], "{:.4f}")))
+    if summary.get("noise_sigma") and summary["beta"]:
+        rows.append(("noise sigma", ", ".join(f"{sigma:.4g}" for sigma in summary["noise_sigma"])))
+    if summary["spread"] is not None:
+        rows.append(("spread between runs", f"{summary['spread']:.2g}"))
+    title = f"Model evidence from {count} {_SUBJECTS[summary['kind']]}{'s' * (count != 1)}"
+    return "\n".join([title, *(_wrapped(text, f"  {label:22}") for label, text in rows)])
+
+
+def summary_report(summary: Data) -> str:
+    sections = [headline(summary)]
+    if summary["reliable"]:
+        sections.append(_wrapped(f"Trust the refined value. {_WHY_TRUST[summary['method']]}."))
+    if summary["warnings"]:
+        sections.append(
+            "\n".join(["Warnings", *(_wrapped(line, "  - ") for line in summary["warnings"])])
+        )
+    if summary["estimates"]:
+        rows = [
+            [
+                _words(one["method"]),
+                with_error(one["log_evidence"], one["error"]),
+                _number(one["spread"], "{:.2g}"),
+            ]
+            for one in summary["estimates"]
+        ]
+        sections.append(_table(["estimator", "log evidence", "spread between runs"], rows))
+    runs = summary["per_run"]
+    more = [f"  and {len(runs) - _MOST_RUNS} more runs; --json lists all"] * (
+        len(runs) > _MOST_RUNS
+    )
+    if "log_evidence" in runs[0]:
+        sections.append("\n".join([_runs_table(runs[:_MOST_RUNS]), *more]))
+    origin = [
+        f"  {run['run']}: {run['source'] or 'arrays'} ({run['source_format']})"
+        for run in runs[:_MOST_RUNS]
+    ]
+    notes = [
+        f"  {name} = {value}".replace("\n", r"\n") for name, value in summary["metadata"].items()
+    ]
+    history = [f"  {line}" for line in summary["history"]]
+    sections.append("\n".join(["Sources", *origin, *more, "Metadata", *notes, "History", *history]))
+    return printable("\n\n".join(sections))
+
+
+def _runs_table(runs: Sequence[Data]) -> str:
+    shown = {
+        key: column
+        for key, column in _RUN_COLUMNS.items()
+        if any(run.get(key) is not None for run in runs)
+    }
+    rows = [
+        [
+            run["run"],
+            with_error(run["log_evidence"], run["error"]),
+            *(
+                _number(run[key], form) if form else _root(run[key])
+                for key, (_, form) in shown.items()
+            ),
+        ]
+        for run in runs
+    ]
+    lines = [_table(["run", "log evidence", *(heading for heading, _ in shown.values())], rows)]
+    if "variance_incremental" in shown:
+        lines.append(
+            "  The incremental and Lee-Whiteley columns are standard errors of the ladder's log Z."
+        )
+    if parameters := next(filter(None, (run.get("refined_parameters") for run in runs)), ""):
+        lines.append(_wrapped(parameters.replace("\n", ", "), "  Parameters: "))
+    return "\n".join(lines)
+
+
+def comparison_report(comparison: Data) -> str:
+    models = comparison["models"]
+    rows = [
+        [
+            model["name"],
+            with_error(model["log_evidence"], model["error"]),
+            with_error(model["log_bayes_factor"], model["log_bayes_factor_error"]),
+            f"{model['probability']:.3g} +/- "
+            + _number(model["probability_error"], "{:.1g}", "unknown"),
+            _words(model["method"]) + ", UNRELIABLE" * (not model["reliable"]),
+        ]
+        for model in models
+    ]
+    lines = [
+        _table(["model", "log evidence", "log Bayes factor", "probability", "method"], rows),
+        "",
+    ]
+    best = models[0]["name"]
+    for model in models[1:]:
+        factor = _exponential(-model["log_bayes_factor"])
+        lines.append(f"Bayes factor of {best} over {model['name']}: {factor} ({model['verdict']})")
+        if (harmonic := model["log_bayes_factor_harmonic"]) is not None:
+            lines.append(f"  by the harmonic mean: {_exponential(-harmonic)} (log {-harmonic:.4f})")
+    return printable("\n".join([*lines, f"Verdict: {comparison['verdict']}."]))
+
+
+def _exponential(log: float) -> str:
+    if abs(log) < 700:
+        return f"{math.exp(log):.4g}"
+    exponent, fraction = divmod(log / math.log(10), 1)
+    return f"{10**fraction:.3g}e{exponent:+.0f}"
+
+
+def _words(method: str) -> str:
+    return (
+        "Gelfand-Dey" if method == "gelfand_dey" else method.replace("_", " ").replace("smc", "SMC")
+    )
+
+
+def _number(value: float | None, form: str, missing: str = "-") -> str:
+    return missing if value is None else form.format(value)
+
+
+def _root(variance: float | None) -> str:
+    return (
+        "-"
+        if variance is None
+        else "negative"
+        if variance < -1e-12
+        else f"{abs(variance) ** 0.5:.3f}"
+    )
+
+
+def _wrapped(text: str, lead: str = "") -> str:
+    options: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), **options
+    )
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [headings, *([printable(cell).replace("\n", r"\n") for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(("  " + "  ".join(map(str.ljust, line, widths))).rstrip() for line in lines)

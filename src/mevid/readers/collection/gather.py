@@ -1,0 +1,140 @@
+"""Reading many paths, on this machine's cores or through any `concurrent.futures` executor."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from mevid.model.runs import Runs
+from mevid.readers import read_paths
+from mevid.readers.options import Reading
+from mevid.support.errors import MevidError
+from mevid.support.threads import Work, allowed_jobs, one_blas_thread
+
+_MOST_PATHS_IN_A_TASK = 128
+_MOST_ERRORS_SHOWN = 50
+
+
+def gather(
+    paths: Sequence[str],
+    reading: Reading,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    on_progress: Callable[[float], None] | None = None,
+) -> list[Runs]:
+    """The runs in the order of `paths`. One error lists every path that is bad.
+
+    `on_progress` is told how many more paths, or what part of one, have been read.
+    """
+    if not paths:
+        raise MevidError("there is nothing to read. Give files or run folders.")
+    cores = allowed_jobs(jobs)
+    if executor:
+        # A worker has another working folder, and its scheduler decides how many tasks it runs.
+        tasks = _tasks([os.path.abspath(path) for path in paths], workers=len(paths) // 64 + 1)
+        outcomes = _run(executor, partial(_remote_task, reading), tasks, on_progress)
+    else:
+        outcomes = _run_here(_tasks(paths, cores), reading, cores, on_progress)
+    errors = [str(outcome) for outcome in outcomes if isinstance(outcome, MevidError)]
+    if len(errors) > 1:
+        more = [f"and {len(errors) - _MOST_ERRORS_SHOWN} more"] * (len(errors) > _MOST_ERRORS_SHOWN)
+        lines = [
+            f"{len(errors)} of {len(paths)} paths cannot be read:",
+            *errors[:_MOST_ERRORS_SHOWN],
+            *more,
+        ]
+        raise MevidError("\n  ".join(lines))
+    if errors:
+        raise MevidError(errors[0])
+    return [outcome for outcome in outcomes if isinstance(outcome, Runs)]
+
+
+def _tasks(paths: Sequence[str], workers: int) -> list[Sequence[str]]:
+    """Small files are read many to a task; a folder is work enough for one."""
+    size = (
+        1
+        if os.path.isdir(paths[0])
+        else min(_MOST_PATHS_IN_A_TASK, 1 + len(paths) // (8 * workers))
+    )
+    return [paths[start : start + size] for start in range(0, len(paths), size)]
+
+
+def _remote_task(reading: Reading, paths: Sequence[str]) -> list[Runs | MevidError]:
+    with one_blas_thread():
+        return read_paths(paths, reading, Work())
+
+
+def _run_here(
+    tasks: list[Sequence[str]],
+    reading: Reading,
+    cores: int,
+    on_progress: Callable[[float], None] | None,
+) -> list[Runs | MevidError]:
+    stopped = threading.Event()
+
+    def advance(amount: float) -> None:
+        # Threads cannot be killed, so after Ctrl-C each ends itself at its next step.
+        if stopped.is_set():
+            raise KeyboardInterrupt
+        if on_progress:
+            on_progress(amount)
+
+    threads = min(cores, len(tasks))
+    task = partial(read_paths, reading=reading, work=Work(-(-cores // threads), advance))
+    with ExitStack() as stack:
+        if any(os.path.isdir(paths[0]) for paths in tasks):
+            stack.enter_context(one_blas_thread())
+        pool = ThreadPoolExecutor(threads)
+        stack.callback(pool.shutdown, wait=False)
+        stack.callback(stopped.set)
+        return _run(pool, task, tasks, None)
+
+
+def _run(
+    executor: Executor,
+    task: Callable[[Sequence[str]], list[Runs | MevidError]],
+    tasks: list[Sequence[str]],
+    on_done: Callable[[float], None] | None,
+) -> list[Runs | MevidError]:
+    futures = deque(executor.submit(task, paths) for paths in tasks)
+
+    def outcomes() -> Iterator[Runs | MevidError]:
+        for paths in tasks:
+            yield from futures[0].result()
+            futures.popleft()
+            if on_done:
+                on_done(len(paths))
+
+    try:
+        return list(_packed(outcomes(), sum(map(len, tasks))))
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _packed(outcomes: Iterator[Runs | MevidError], room: int) -> Iterator[Runs | MevidError]:
+    """Join the leading batches of like fx.txt files as they come, to reuse their memory."""
+    first = next(outcomes)
+    if isinstance(first, MevidError) or first.kind != "least_squares" or len(first) == 1:
+        yield from chain([first], outcomes)
+        return
+    shapes = {name: array.shape[1:] for name, array in first.arrays.items()}
+    arrays = {name: np.empty((room, *shape), first[name].dtype) for name, shape in shapes.items()}
+    count, unlike = 0, []
+    for part in chain([first], outcomes):
+        if isinstance(part, MevidError) or shapes != {
+            n: a.shape[1:] for n, a in part.arrays.items()
+        }:
+            unlike.append(part)
+            break
+        for name, array in arrays.items():
+            array[count : count + len(part)] = part[name]
+        count += len(part)
+    yield Runs(first.kind, arrays).select("run", slice(count))
+    yield from chain(unlike, outcomes)

@@ -1,0 +1,1 @@
+"""Readers of sequential Monte Carlo output."""

@@ -1,0 +1,125 @@
+"""The HDF5 files of sequince's `SMCResult.save_to_file`, read through netCDF4."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mevid.model.runs import Runs, Source, stack
+from mevid.readers.smc.particles import Resampling, State, are_indices, tempered_run
+from mevid.support import netcdf
+from mevid.support.errors import MevidError
+from mevid.support.text import storable
+
+FORMAT = "sequince"
+_SCHEMA_VERSION = 1
+
+
+def read(path: str) -> Runs:
+    """A run for each result in the file. The caller adds the source's path and digest."""
+    source = Source("", "", FORMAT)
+    with netcdf.reading(path) as file:
+        if "mevid_format" in file.ncattrs():
+            raise MevidError(
+                f"{path}: this is a mevid archive (netCDF), not a sampler's output. Use it with "
+                "`mevid compute` or `mevid show`, or add to it with `mevid ingest --append -o`."
+            )
+        try:
+            runs = [tempered_run(_states(path, result), source) for result in _results(file)]
+        except MevidError:
+            raise
+        except (KeyError, IndexError, TypeError, ValueError) as error:
+            raise MevidError(
+                f"{path}: is a damaged or incomplete sequince result ({error})."
+            ) from error
+    if not runs:
+        raise MevidError(f"{path}: this is a netCDF or HDF5 file that holds no sequince result.")
+    return stack(runs)
+
+
+def _scalar(group: Any, name: str, default: Any = math.nan) -> Any:
+    return np.asarray(group.variables[name][...]).item() if name in group.variables else default
+
+
+def _children(group: Any) -> list[Any]:
+    return [child for _, child in sorted(group.groups.items())]
+
+
+def _descendants(group: Any) -> Iterator[Any]:
+    """The group and all within it, but for whole results that a step has nested there."""
+    if _scalar(group, "_sequince_kind") != "smc_result":
+        yield group
+        for child in _children(group):
+            yield from _descendants(child)
+
+
+def _results(file: Any) -> list[Any]:
+    inner = (child for group in _descendants(file) for child in _children(group))
+    return [group for group in inner if _scalar(group, "_sequince_kind") == "smc_result"]
+
+
+def _states(path: str, result: Any) -> list[State]:
+    if (version := _scalar(result, "_sequince_schema_version")) != _SCHEMA_VERSION:
+        raise MevidError(f"{path}: has sequince's schema version {version}, and mevid reads 1.")
+    groups, outputs = _children(result.groups["states"]), _children(result.groups["outputs"])
+    metadata = groups[-1].groups["metadata"]
+    if "nested_sampling" in metadata.groups or "nested_sampling" in metadata.variables:
+        raise MevidError(
+            f"{path}: is a nested-sampling result, whose normalising constant is a prior mass and "
+            "not the evidence. Use sequince's as_nested_sampling_result().log_evidence."
+        )
+    if len(outputs) != len(groups):
+        outputs = [None] * len(groups)
+    states = [_state(group, output) for group, output in zip(groups, outputs, strict=True)]
+    if any(math.isnan(state.beta) for state in states):
+        raise MevidError(f"{path}: its states record no beta, so it is not a tempered SMC run.")
+
+    initial = result.groups["initial_state"]
+    start = (
+        _state(initial, None) if initial.variables else states[0]._replace(log_z=0, families=None)
+    )
+    beta = 0.0 if math.isnan(start.beta) or not initial.variables else start.beta
+    # A run that was resumed does not hold the variance of its earlier steps.
+    variance = np.nan if beta else 0.0
+    return [start._replace(beta=beta, increment_variance=variance, resamplings=()), *states]
+
+
+def _state(group: Any, output: Any) -> State:
+    metadata = group.groups["metadata"]
+    log_weights = np.asarray(group.variables["log_weights"][...], float)
+    families = np.asarray(group.variables["initial_ancestor_indices"][...])
+    steps = list(_descendants(output)) if output is not None else []
+    accepted, attempted = (
+        sum(np.sum(step.variables[name][...]) for step in steps if name in step.variables)
+        for name in ("n_accepted", "n_attempted")
+    )
+    axes = (
+        math.prod(group.variables["particles"].shape[1:]) if "particles" in group.variables else 0
+    )
+    return State(
+        float(_scalar(metadata, "beta")),
+        float(_scalar(group, "log_normalizing_constant")),
+        float(_scalar(metadata, "log_normalizing_constant_increment_variance")),
+        log_weights,
+        np.unique(families, return_inverse=True)[1]
+        if families.shape == log_weights.shape
+        else None,
+        [
+            _resampling(s, len(log_weights))
+            for s in steps
+            if {"resampled", "ess"} <= s.variables.keys()
+        ],
+        accepted / attempted if attempted else np.nan,
+        # minipcn, whose output names its step_fn, fits a mean and a covariance.
+        axes * (axes + 3) / 2 * any("step_fn" in step.variables for step in steps),
+    )
+
+
+def _resampling(step: Any, count: int) -> Resampling:
+    parents = np.asarray(step.variables["ancestors"][...] if "ancestors" in step.variables else [])
+    return Resampling(
+        bool(_scalar(step, "resampled")),
+        parents if len(parents) == count and are_indices(parents, count) else None,
+        storable(str(_scalar(step, "resampling_scheme", ""))),
+    )

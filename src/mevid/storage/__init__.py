@@ -1,0 +1,1 @@
+"""The netCDF archive, and the passage to and from xarray."""

@@ -1,0 +1,1 @@
+"""What every layer needs: files, netCDF access, threads, limits, errors and type aliases."""

@@ -1,0 +1,22 @@
+"""Sizes past which input is refused. Each lies far above real use."""
+
+from mevid.support.errors import MevidError
+
+LINE_BYTES = 4 << 20
+COLUMNS = 100_000
+TITLE_LINES = 1_000
+SETTINGS_BYTES = 4 << 20
+DATASET_BYTES = 16 << 30
+# Compression could let a tiny file declare arrays that fill the memory.
+EXPANSION = 1_000
+EXPANSION_FREE_BYTES = 256 << 20
+
+
+def check_declared_size(path: object, declared: int, on_disk: int) -> None:
+    """Refuse a netCDF or HDF5 file whose arrays would be unreasonably large in memory."""
+    limit = min(DATASET_BYTES, max(EXPANSION_FREE_BYTES, EXPANSION * on_disk))
+    if declared > limit:
+        raise MevidError(
+            f"{path}: declares {declared / 2**30:,.1f} GiB of arrays, too large for the limit of "
+            f"{limit / 2**30:.3g} GiB on a file of its size. It is damaged, or must be split."
+        )

@@ -1,0 +1,114 @@
+"""Checking an archive against its digest, its schema, a fresh computation and its sources."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mevid import evidence
+from mevid.model.runs import Runs
+from mevid.model.schema import VARIABLES
+from mevid.model.version import ESTIMATOR_VERSION
+from mevid.readers.table import TextFile
+from mevid.storage import archive
+from mevid.support.errors import MevidError
+from mevid.support.paths import AnyPath, local_path
+from mevid.support.threads import Work
+
+# These follow from fixed formulas, so every release must agree on them.
+_FIXED = {"log_evidence", "log_evidence_mean", "log_evidence_std", "run_count"}
+# The wording may be improved, and a chain's fit can take another path on another processor.
+_WORDING = {"pooled_warnings"}
+_FITTED = {
+    "log_evidence_refined",
+    "log_evidence_refined_error",
+    "refined_bias",
+    "pooled_log_evidence",
+    "pooled_error",
+}
+
+
+def verify(path: AnyPath, sources: bool, work: Work) -> tuple[list[str], list[str]]:
+    """What passed and what failed, in words. Raises if the file is no readable archive."""
+    runs, is_intact, _ = archive.read(path)
+    checks = {
+        "the variables follow the schema": _schema_faults(runs),
+        "the content matches its digest": [] if is_intact else [archive.CHANGED],
+    }
+    if "estimator_version" in runs:
+        is_current = runs["estimator_version"] == ESTIMATOR_VERSION
+        scope = (
+            "what compute derived"
+            if is_current
+            else "the documented evidence (the refined is by another release's method)"
+        )
+        checks[f"recomputing gives {scope}"] = list(_derived_faults(runs, bool(is_current), work))
+    if sources:
+        checks["the source files are unchanged"] = list(_source_faults(runs, work))
+    return [name for name, faults in checks.items() if not faults], [
+        f for faults in checks.values() for f in faults
+    ]
+
+
+def _schema_faults(runs: Runs) -> list[str]:
+    """Names, dimensions and types were checked on reading."""
+    faults = [
+        f"the attribute {name} is missing"
+        for name in ("Conventions", "title", "history")
+        if name not in runs.attrs
+    ]
+    return faults + ["the labels of the runs are not unique"] * (len(set(runs["run"])) < len(runs))
+
+
+def _derived_faults(runs: Runs, is_current: bool, work: Work) -> Iterator[str]:
+    fresh, result = evidence.compute(runs, evidence.Options(), work)
+    for name, variable in VARIABLES.items():
+        if (
+            variable.stage not in ("compute", "pool")
+            or name in _WORDING
+            or not (is_current or name in _FIXED)
+        ):
+            continue
+        if (name in runs) != (name in fresh):
+            yield f"{name} is {'not expected' if name in runs else 'missing'}"
+        elif name in runs:
+            slack = (
+                np.fmax.reduce(result.run_errors, initial=0)
+                if runs.kind == "posterior" and name in _FITTED
+                else 0
+            )
+            same = (
+                np.allclose(
+                    runs[name],
+                    fresh[name],
+                    rtol=1e-11 if name in _FIXED else 1e-9,
+                    atol=1e-7 + slack,
+                    equal_nan=True,
+                )
+                if variable.dtype is float
+                else np.array_equal(runs[name], fresh[name])
+            )
+            if not same:
+                yield f"{name} differs from what recomputing gives"
+
+
+def _source_faults(runs: Runs, work: Work) -> Iterator[str]:
+    pairs = zip(runs["source_path"], runs["source_sha256"], strict=True)
+    recorded = {
+        (path, digest): None
+        for paths, digests in pairs
+        for path, digest in zip(paths.split("\n"), digests.split("\n"), strict=False)
+        if path
+    }
+
+    def fault(source: tuple[str, str]) -> str:
+        path, digest = source
+        try:
+            return (
+                ""
+                if TextFile(local_path(path)).sha256() == digest
+                else f"the source {path} has changed"
+            )
+        except MevidError as error:
+            return f"the source is missing or unreadable: {error}"
+
+    return filter(None, (work if len(recorded) < 1000 else work.alone()).map(fault, recorded))
