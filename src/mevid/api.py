@@ -18,7 +18,7 @@ from mevid.output import figures, text
 from mevid.output.figures import ranking
 from mevid.output.text import report
 from mevid.readers import arrays, collection
-from mevid.readers.options import Reading
+from mevid.readers.options import ReadOptions
 from mevid.storage import archive, datasets
 from mevid.storage.datasets import DataArray, Dataset
 from mevid.support.arrays import Array
@@ -26,7 +26,7 @@ from mevid.support.errors import MevidError, MevidWarning
 from mevid.support.files import check_outputs, exclusively, write_all
 from mevid.support.paths import AnyPath
 from mevid.support.text import printable, storable
-from mevid.support.threads import Work, allowed_jobs
+from mevid.support.threads import Workers, allowed_jobs
 from mevid.workflows import verification
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def ingest(
     names = [
         os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
     ]
-    parts = collection.gather(names, Reading(likelihood_column, prior_column), jobs, executor)
+    parts = collection.gather(names, ReadOptions(likelihood_column, prior_column), jobs, executor)
     onto = None if append_to is None else datasets.to_stored_runs(append_to)
     runs, notes = collection.merge(parts, attrs, run_attrs, onto=onto)
     _warn(notes)
@@ -127,13 +127,13 @@ def compute(
     is a number of rows or a text such as "10%", and `parameters` names such as ["a", "log:b"].
     """
     options = evidence.Options(ndata, weight, volume, burn_in, parameters)
-    computed, _ = evidence.compute(datasets.to_runs(runs), options, Work(allowed_jobs(jobs)))
+    computed, _ = evidence.compute(datasets.to_runs(runs), options, Workers(allowed_jobs(jobs)))
     return datasets.with_user_part(computed, runs)
 
 
 def save(runs: Dataset, path: AnyPath) -> None:
     """Write a netCDF-4 archive. The file is replaced in one step, or left as it was."""
-    stored = evidence.refreshed(datasets.to_stored_runs(runs))
+    stored = evidence.refresh_results(datasets.to_stored_runs(runs))
     check_outputs([path], stored.source_paths())
     with exclusively(path):
         archive.write(stored, path)
@@ -141,14 +141,14 @@ def save(runs: Dataset, path: AnyPath) -> None:
 
 def load(path: AnyPath) -> Dataset:
     """Read an archive into memory, leaving the file closed. Warns if it has been changed."""
-    opened = archive.read(path)
-    _warn([] if opened.is_intact else [f"{path}: {archive.CHANGED}."])
-    return datasets.to_dataset(opened.runs)
+    content = archive.read(path)
+    _warn([] if content.is_intact else [f"{path}: {archive.CHANGED}."])
+    return datasets.to_dataset(content.runs)
 
 
 def verify(path: AnyPath, *, sources: bool = False) -> list[str]:
     """What is wrong with an archive, as `mevid verify` finds it; empty if nothing is."""
-    return verification.verify(path, sources, Work(allowed_jobs(None)))[1]
+    return verification.verify(path, sources, Workers(allowed_jobs(None)))[1]
 
 
 def export(runs: Dataset, path: AnyPath = "model_evidence.txt") -> None:
@@ -186,7 +186,7 @@ def plot(
     if path is not None:
         name = figures.with_extension(path)
         check_outputs([name], sources)
-        write_all({name: figures.encoded(ax, name)})
+        write_all({name: figures.encode_figure(ax, name)})
     return ax
 
 

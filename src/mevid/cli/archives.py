@@ -11,7 +11,7 @@ from typer import Option
 from mevid.cli import help_texts, options, painter, terminal, trial_read
 from mevid.output import figures
 from mevid.support.files import check_outputs, exclusively, write_all
-from mevid.support.threads import Work, allowed_jobs
+from mevid.support.threads import Workers, allowed_jobs
 
 if TYPE_CHECKING:
     from mevid.model.runs import Runs
@@ -23,7 +23,7 @@ class PlotKind(StrEnum):
     TRACE = "trace"
 
 
-def opened(path: str, to_rewrite: bool = False) -> "Runs":
+def read_archive(path: str, to_rewrite: bool = False) -> "Runs":
     from mevid.storage import archive
 
     found = archive.read(path)
@@ -69,7 +69,9 @@ def compute(
     in_place = os.path.realpath(output) == os.path.realpath(path)
     given = evidence.Options(ndata, weight or None, volume, burn_in, parameters)
     with exclusively(output), terminal.progress("Computing"):
-        runs, result = evidence.compute(opened(path, in_place), given, Work(allowed_jobs(jobs)))
+        runs, result = evidence.compute(
+            read_archive(path, in_place), given, Workers(allowed_jobs(jobs))
+        )
         if not in_place:
             check_outputs([output], runs.source_paths())
             archive.refuse_losing(output, runs)
@@ -84,7 +86,7 @@ def show(path: options.Archive, as_json: options.Json = False) -> None:
     from mevid.evidence.summary import summarize
     from mevid.output.text import report
 
-    summary = summarize(opened(path))
+    summary = summarize(read_archive(path))
     if as_json:
         terminal.say_json(summary)
     else:
@@ -107,11 +109,11 @@ def export(
     from mevid.output import text
 
     if output == "-":
-        sys.stdout.write(text.as_text(opened(path)))
+        sys.stdout.write(text.as_text(read_archive(path)))
         return
     check_outputs([output], [path])
     with terminal.progress("Writing"):
-        text.export(opened(path), output)
+        text.export(read_archive(path), output)
 
 
 def plot(
@@ -130,7 +132,7 @@ def plot(
     output = figures.with_extension(output)
     check_outputs([output], [path])
     with painter.started(allowed_jobs(None)) as paint:
-        runs = opened(path)
+        runs = read_archive(path)
         check_outputs([output], runs.source_paths())
         painted = paint(figures.drawing(runs, kind, auto_focus, focus_factor, refined), output)
         write_all({output: painted()})
@@ -146,7 +148,7 @@ def verify(
 
     trial_read.refuse_if_fatal(path)
     with terminal.progress("Verifying"):
-        passed, faults = verification.verify(path, sources, Work(allowed_jobs(jobs)))
+        passed, faults = verification.verify(path, sources, Workers(allowed_jobs(jobs)))
     for check in passed:
         terminal.say(f"ok: {check}")
     if faults:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from mevid.cli import options, terminal
-from mevid.cli.archives import opened
+from mevid.cli.archives import read_archive
 from mevid.output import figures
 from mevid.support.errors import MevidError
 from mevid.support.files import check_outputs, write_all
-from mevid.support.threads import Work, allowed_jobs
+from mevid.support.threads import Workers, allowed_jobs
 
 if TYPE_CHECKING:
     from mevid.model.runs import Runs
@@ -53,14 +53,14 @@ def compare(
         if burn_in is not None:
             if not (chains := [name for name, model in runs.items() if model.kind == "posterior"]):
                 raise MevidError("--burn-in applies only to chains, and no model is one.")
-            given, work = evidence.Options(burn_in=burn_in), Work(allowed_jobs(jobs))
-            runs |= {name: evidence.compute(runs[name], given, work)[0] for name in chains}
+            given, workers = evidence.Options(burn_in=burn_in), Workers(allowed_jobs(jobs))
+            runs |= {name: evidence.compute(runs[name], given, workers)[0] for name in chains}
         compared = comparison.compare(runs, prior, beta)
     if output:
         output = figures.with_extension(output)
         sources = [*files.values(), *(model.source_paths() for model in runs.values())]
         check_outputs([output], [path for paths in sources for path in paths])
-        write_all({output: figures.rendered(ranking.drawing(compared), output)})
+        write_all({output: figures.render(ranking.drawing(compared), output)})
     if as_json:
         terminal.say_json(compared)
     else:
@@ -94,11 +94,13 @@ def _model(paths: list[str], likelihood: str | None, prior: str | None, jobs: in
     from mevid.storage import archive
 
     if len(paths) == 1 and archive.is_archive(paths[0]):
-        return opened(paths[0])
+        return read_archive(paths[0])
     from mevid.readers import collection
-    from mevid.readers.options import Reading
+    from mevid.readers.options import ReadOptions
 
-    runs, warnings = collection.merge(collection.gather(paths, Reading(likelihood, prior), jobs))
+    runs, warnings = collection.merge(
+        collection.gather(paths, ReadOptions(likelihood, prior), jobs)
+    )
     if runs.kind == "least_squares":
         raise MevidError(
             f"{paths[0]}: ODAT-SE runs need -n. Use `mevid ingest` and `mevid compute`, "

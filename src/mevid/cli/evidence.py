@@ -15,7 +15,7 @@ from mevid.output import figures
 from mevid.support.errors import MevidError
 from mevid.support.files import check_outputs, exclusively, write_all
 from mevid.support.paths import AnyPath
-from mevid.support.threads import Work, allowed_jobs
+from mevid.support.threads import Workers, allowed_jobs
 
 if TYPE_CHECKING:
     from mevid.evidence import Options
@@ -58,25 +58,25 @@ def evidence(arguments: list[str]) -> None:
     check_outputs(outputs, filter(None, [given.from_list]))
 
     with painter.started(jobs if plot else 1) as paint:
-        from mevid.evidence import Options, derived, pool
+        from mevid.evidence import Options, estimate_each_run, pool
         from mevid.evidence.options import least_squares_variables
         from mevid.evidence.summary import headline
         from mevid.output import text
         from mevid.output.text import report
         from mevid.readers import collection
-        from mevid.readers.options import Reading
+        from mevid.readers.options import ReadOptions
 
         options = Options(given.ndata, given.weight or None, given.volume)
         least_squares_variables(options)
         with terminal.progress("Reading", len(paths)) as advance:
-            reading = Reading(digests=bool(given.archive))
-            parts = collection.gather(paths, reading, jobs, on_progress=advance)
+            read_options = ReadOptions(digests=bool(given.archive))
+            parts = collection.gather(paths, read_options, jobs, on_progress=advance)
         if parts[0].kind != "least_squares":
             raise MevidError(f"{paths[0]}: is not ODAT-SE's output. Use `mevid ingest` for it.")
         # As upstream's does, the documented mean counts a file as often as it is given.
         runs = collection.merge(parts, keep_repeats=True).runs
         parts = parts if given.archive else []
-        runs = derived(runs, options, Work(jobs))
+        runs = estimate_each_run(runs, options, Workers(jobs))
         documented = text.as_text(runs)
         if plot:
             drawing = figures.drawing(runs, "evidence", given.auto_focus, given.focus_factor, None)
@@ -88,18 +88,18 @@ def evidence(arguments: list[str]) -> None:
             contents[given.result] = documented.encode()
         if plot:
             contents[plot] = painted()
-    archiving = partial(_write_archive, parts, options, given.archive, Work(jobs))
+    archiving = partial(_write_archive, parts, options, given.archive, Workers(jobs))
     write_all(contents, archiving if given.archive else None)
     terminal.say(documented.rstrip("\n") if given.result == "-" else report.headline(summary))
     terminal.warn([*summary["warnings"], *_unused_logs(paths)])
 
 
-def _write_archive(parts: list["Runs"], options: "Options", path: str, work: Work) -> None:
+def _write_archive(parts: list["Runs"], options: "Options", path: str, workers: Workers) -> None:
     from mevid import evidence
     from mevid.readers import collection
     from mevid.storage import archive
 
-    runs, _ = evidence.compute(collection.merge(parts).runs, options, work)
+    runs, _ = evidence.compute(collection.merge(parts).runs, options, workers)
     with exclusively(path):
         archive.refuse_losing(path, runs)
         archive.write(runs, path)

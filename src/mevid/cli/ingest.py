@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from mevid.cli import help_texts, options, terminal
-from mevid.cli.archives import opened
+from mevid.cli.archives import read_archive
 from mevid.cli.path_list import listed_paths
 from mevid.support.errors import MevidError
 from mevid.support.text import listing
@@ -48,7 +48,7 @@ def ingest(
     """Read the runs of one model into a netCDF archive."""
     from mevid.readers import collection
     from mevid.readers.collection.metadata import metadata
-    from mevid.readers.options import Reading
+    from mevid.readers.options import ReadOptions
     from mevid.storage import archive
     from mevid.support.files import check_outputs, exclusively
 
@@ -71,10 +71,10 @@ def ingest(
     exists()
     with _executor(scheduler) as executor, terminal.progress("Reading", len(paths)) as advance:
         parts = collection.gather(
-            paths, Reading(likelihood_column, prior_column), jobs, executor, advance
+            paths, ReadOptions(likelihood_column, prior_column), jobs, executor, advance
         )
     with exclusively(output):
-        old = opened(output, to_rewrite=True) if exists() and append else None
+        old = read_archive(output, to_rewrite=True) if exists() and append else None
         runs, warnings = collection.merge(parts, attrs, run_attrs, onto=old)
         check_outputs([output], runs.source_paths())
         archive.write(runs, output)

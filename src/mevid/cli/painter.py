@@ -22,7 +22,7 @@ def started(jobs: int) -> Iterator[Callable[[figures.Drawing, str], Callable[[],
     Enter before any thread starts.
     """
     if jobs < 2 or sys.platform != "linux":
-        yield lambda draw, path: partial(figures.rendered, draw, path)
+        yield lambda draw, path: partial(figures.render, draw, path)
         return
     (child_in, parent_out), (parent_in, child_out) = os.pipe(), os.pipe()
     if not (child := os.fork()):
@@ -42,7 +42,7 @@ def started(jobs: int) -> Iterator[Callable[[figures.Drawing, str], Callable[[],
                 return pickle.load(replies)  # type: ignore[no-any-return]
             except (pickle.UnpicklingError, EOFError):
                 # Whatever stopped the painter will be raised here, where it can be reported.
-                return figures.rendered(draw, path)
+                return figures.render(draw, path)
 
         try:
             yield begin
@@ -56,7 +56,7 @@ def _paint(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
         ax = figures.new_axes()
         draw, path = pickle.load(requests)
         draw(ax)
-        pickle.dump(figures.encoded(ax, path), replies)
+        pickle.dump(figures.encode_figure(ax, path), replies)
         replies.flush()
     finally:
         os._exit(0)

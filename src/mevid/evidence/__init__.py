@@ -13,25 +13,25 @@ from mevid.model.provenance import with_history
 from mevid.model.runs import Runs
 from mevid.model.version import ESTIMATOR_VERSION
 from mevid.support.errors import MevidError
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 __all__ = [
     "Options",
     "Result",
     "can_compute",
     "compute",
-    "computed",
-    "derived",
+    "ensure_estimates",
+    "estimate_each_run",
     "pool",
-    "refreshed",
+    "refresh_results",
 ]
 
 
-def compute(runs: Runs, given: Options, work: Work) -> tuple[Runs, Result]:
+def compute(runs: Runs, given: Options, workers: Workers) -> tuple[Runs, Result]:
     """Derive every variable afresh."""
-    runs = derived(runs, given, work)
+    runs = estimate_each_run(runs, given, workers)
     result = pool(runs)
-    attrs = with_history(runs.attrs, f"compute {options.described(runs)}".strip())
+    attrs = with_history(runs.attrs, f"compute {options.describe_options(runs)}".strip())
     return replace(_with_pooled(runs, result), attrs=attrs), result
 
 
@@ -45,7 +45,7 @@ def _is_whole(runs: Runs) -> bool:
     return "findings" in runs and bool((runs["computed_rows"] == runs.row_counts()).all())
 
 
-def computed(runs: Runs) -> Runs:
+def ensure_estimates(runs: Runs) -> Runs:
     """The runs with current per-run results: the stored ones, or else derived here and now."""
     if runs["estimator_version"] == ESTIMATOR_VERSION and _is_whole(runs):
         return runs
@@ -53,19 +53,19 @@ def computed(runs: Runs) -> Runs:
         raise MevidError(
             "the evidence has not been computed yet. Run `mevid compute` with -n first."
         )
-    return derived(runs, Options(), Work())
+    return estimate_each_run(runs, Options(), Workers())
 
 
 @np.errstate(all="ignore")
-def derived(runs: Runs, given: Options, work: Work) -> Runs:
+def estimate_each_run(runs: Runs, given: Options, workers: Workers) -> Runs:
     """With each run's own results, but nothing pooled."""
     runs = options.with_options(runs.without("compute", "pool"), given)
     if runs.kind == "posterior":
-        runs = posterior.derive(runs, work)
+        runs = posterior.estimate_each_run(runs, workers)
     elif runs.kind == "tempered":
-        runs = tempered.derive(runs)
+        runs = tempered.estimate_each_run(runs)
     else:
-        runs = least_squares.derive(runs, work)
+        runs = least_squares.estimate_each_run(runs, workers)
     return runs.updated(
         reliable=runs["findings"] & GRAVE_BITS == 0,
         computed_rows=runs.row_counts(),
@@ -81,11 +81,11 @@ def pool(runs: Runs, beta: float | None = None) -> Result:
     return tempered.pool(runs) if runs.kind == "tempered" else posterior.pool(runs)
 
 
-def refreshed(runs: Runs) -> Runs:
+def refresh_results(runs: Runs) -> Runs:
     """The runs, derived and pooled again as far as a selection has made that stale."""
     if "pooled_runs" not in runs or (runs.are_as_pooled() and _is_whole(runs)):
         return runs
-    runs = computed(runs)
+    runs = ensure_estimates(runs)
     return _with_pooled(runs, pool(runs))
 
 

@@ -93,7 +93,7 @@ def _computed(name: str, runs: Runs, beta: float | None) -> Runs:
             f"{name}: --beta applies only to ODAT-SE runs, and this model is {runs.kind}."
         )
     try:
-        return evidence.computed(runs)
+        return evidence.ensure_estimates(runs)
     except MevidError as error:
         raise MevidError(f"{name}: {error}") from error
 

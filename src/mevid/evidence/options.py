@@ -116,7 +116,7 @@ def positive(given: Numbers | None, flag: str) -> list[float]:
     return numbers
 
 
-def described(runs: Runs) -> str:
+def describe_options(runs: Runs) -> str:
     """The stored options, for the history."""
     names = [name for name in runs.arrays if VARIABLES[name].stage == "option"]
     return " ".join(f"{name}={runs[name].tolist()!r}" for name in names)

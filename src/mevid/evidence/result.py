@@ -7,7 +7,7 @@ import numpy as np
 
 from mevid.estimators.common.pooling import Pooled
 from mevid.model.findings import ADVICE, CURED_BY_POOLING, GRAVE, GRAVE_BITS, Finding
-from mevid.model.identity import fuller_form
+from mevid.model.identity import find_representatives
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.support.arrays import Array
@@ -53,8 +53,8 @@ def flags(conditions: Mapping[Finding, Array | np.bool_ | bool]) -> Array:
     )
 
 
-def repeats(runs: Runs) -> Array:
-    return np.asarray(fuller_form(runs) != np.arange(len(runs)))
+def is_repeat(runs: Runs) -> Array:
+    return np.asarray(find_representatives(runs) != np.arange(len(runs)))
 
 
 def _has_spread(pooled: Pooled) -> bool:
@@ -64,7 +64,7 @@ def _has_spread(pooled: Pooled) -> bool:
     )
 
 
-def judged(pooled: Pooled, methods: Array, run_findings: Array) -> tuple[Method, int]:
+def judge_pooled(pooled: Pooled, methods: Array, run_findings: Array) -> tuple[Method, int]:
     """The method and the findings of most of the pooled result, and those about the whole."""
     used = pooled.shares > 0
     if not used.any():

@@ -11,7 +11,7 @@ from mevid.estimators.ladder import peak
 from mevid.evidence import least_squares, posterior
 from mevid.evidence.least_squares import ladder
 from mevid.evidence.result import Result, warnings
-from mevid.evidence.upstream_curve import documented_curve
+from mevid.evidence.upstream_curve import mean_curve
 from mevid.model.runs import Runs
 from mevid.model.schema import RESERVED_ATTRS, Method
 from mevid.support.arrays import Array
@@ -49,7 +49,7 @@ def headline(runs: Runs, result: Result) -> dict[str, Any]:
     if runs.kind == "least_squares":
         summary["noise_sigma"] = 1 / np.sqrt(2 * result.beta * runs["weight"])
     if runs.kind == "least_squares" and runs.shared_ladder() is not None:
-        curve = documented_curve(runs)
+        curve = mean_curve(runs)
         summary["documented"] = {
             "log_evidence": curve.value[curve.best],
             "std": np.nan if curve.std is None else curve.std[curve.best],
@@ -63,7 +63,7 @@ def headline(runs: Runs, result: Result) -> dict[str, Any]:
 @np.errstate(all="ignore")
 def summarize(runs: Runs) -> dict[str, Any]:
     if evidence.can_compute(runs):
-        runs = evidence.computed(runs)
+        runs = evidence.ensure_estimates(runs)
         result = evidence.pool(runs)
         summary, columns = headline(runs, result), _run_columns(runs, result)
         summary["estimates"] = plain(_estimates(runs, result))
@@ -141,10 +141,10 @@ def _estimates(runs: Runs, result: Result) -> list[dict[str, Any]]:
     candidates = {
         Method.LADDER: (ladder.from_ladder(runs)[0], 0.0),
         Method.MESH_SUM if "mesh_nodes" in runs else Method.RECYCLED: (
-            ladder.stored(runs, "recycled"),
+            ladder.stored_estimate(runs, "recycled"),
             log_volume,
         ),
-        Method.RECYCLED_WITH_SURFACE: (ladder.stored(runs, "surface"), log_volume),
+        Method.RECYCLED_WITH_SURFACE: (ladder.stored_estimate(runs, "surface"), log_volume),
     }
     estimates = []
     for method, (estimate, offset) in candidates.items():

@@ -11,7 +11,7 @@ from mevid.support.errors import MevidError
 from mevid.support.text import listing
 
 
-class Documented(NamedTuple):
+class UpstreamCurve(NamedTuple):
     beta: Array
     value: Array
     std: Array | None
@@ -22,7 +22,7 @@ class Documented(NamedTuple):
         return int(np.argmax(np.nan_to_num(self.value, nan=-np.inf, neginf=-np.inf)))
 
 
-def documented_curve(runs: Runs) -> Documented:
+def mean_curve(runs: Runs) -> UpstreamCurve:
     """Of computed runs. Raises unless they share a ladder."""
     if runs.kind == "posterior":
         raise MevidError(
@@ -39,9 +39,9 @@ def documented_curve(runs: Runs) -> Documented:
             "or, in an archive, use `mevid show`, which pools them, or export a .csv."
         )
     if len(runs) == 1:
-        return Documented(beta, runs["log_evidence"][0], None)
+        return UpstreamCurve(beta, runs["log_evidence"][0], None)
     if runs.are_as_pooled() and "log_evidence_mean" in runs:
-        return Documented(beta, runs["log_evidence_mean"], runs["log_evidence_std"])
-    return Documented(
+        return UpstreamCurve(beta, runs["log_evidence_mean"], runs["log_evidence_std"])
+    return UpstreamCurve(
         beta, *upstream_formula.over_runs(runs["log_evidence"], ~np.isnan(runs["beta"]))[:2]
     )

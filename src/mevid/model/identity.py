@@ -16,7 +16,7 @@ _COMPARED = {
 _SAME, _AS_PRINTED = 1e-11, 1e-5
 
 
-def fuller_form(runs: Runs) -> Array:
+def find_representatives(runs: Runs) -> Array:
     """For each run, the index of the fullest run that holds all of it; usually its own."""
     lengths = runs.row_counts()
     fuller = np.arange(len(runs))

@@ -12,13 +12,13 @@ import numpy as np
 from mevid.model.runs import Runs
 from mevid.readers.chains import column_roles, log_table
 from mevid.readers.odatse import fx
-from mevid.readers.options import Reading
+from mevid.readers.options import ReadOptions
 from mevid.readers.smc import sequince
 from mevid.readers.table import Table, TextFile
 from mevid.support.errors import MevidError
 from mevid.support.netcdf import HDF5_SIGNATURE
 from mevid.support.paths import recorded_paths
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 Opened = TextFile | Path | MevidError
 """A file, a folder, or why the path is neither."""
@@ -40,7 +40,9 @@ _OTHER_SORTS = {
 }
 
 
-def read_paths(paths: Sequence[str], reading: Reading, work: Work) -> list[Runs | MevidError]:
+def read_paths(
+    paths: Sequence[str], read_options: ReadOptions, workers: Workers
+) -> list[Runs | MevidError]:
     """Read each path, in order, going on past the bad ones.
 
     Neighbouring small files with the same header are parsed in one call, which is many times
@@ -52,44 +54,46 @@ def read_paths(paths: Sequence[str], reading: Reading, work: Work) -> list[Runs 
     in_order = itertools.chain(opened, map(_opened, paths[len(opened) :]))
     for _, group in itertools.groupby(in_order, _shared_header):
         sources = list(group)
-        if len(sources) > 1 and (joined := _read_joined(sources, reading)):
+        if len(sources) > 1 and (joined := _read_joined(sources, read_options)):
             outcomes.append(joined)
-            work.advance(len(joined))
+            workers.advance(len(joined))
             continue
         for source in sources:
             try:
-                outcomes.append(_read(source, reading, work))
+                outcomes.append(_read(source, read_options, workers))
             except MevidError as error:
                 outcomes.append(error)
     return outcomes
 
 
-def _read(source: Opened, reading: Reading, work: Work) -> Runs:
+def _read(source: Opened, read_options: ReadOptions, workers: Workers) -> Runs:
     """A new format is one more line here."""
     if isinstance(source, MevidError):
         raise source
     if isinstance(source, Path):
         from mevid.readers.odatse import folder
 
-        return folder.read(source, work)
+        return folder.read(source, workers)
     size = max(os.path.getsize(source.path), len(source.head), 1)
-    work.advance(len(source.head) / size)
+    workers.advance(len(source.head) / size)
     if source.head.startswith(HDF5_SIGNATURE):
         runs = sequince.read(source.path)
     else:
         _refuse_other_sorts(source)
-        runs = _read_table(Table(source.path, source.blocks(work.part(1, size))), reading, work)
-    return _with_source(runs, [source], reading)
+        runs = _read_table(
+            Table(source.path, source.blocks(workers.part(1, size))), read_options, workers
+        )
+    return _with_source(runs, [source], read_options)
 
 
-def _read_table(table: Table, reading: Reading, work: Work) -> Runs:
+def _read_table(table: Table, read_options: ReadOptions, workers: Workers) -> Runs:
     column_roles.refuse_misfit_names(table)
-    if _is_fx(table, reading):
-        return fx.read(table, work)
-    known = column_roles.names_of(table.layout, reading)
+    if _is_fx(table, read_options):
+        return fx.read(table, workers)
+    known = column_roles.names_of(table.layout, read_options)
     names = known or next(iter(table.layout.headings), [])
-    if known or (names and reading.likelihood_column):
-        return log_table.read(table, names, reading, work)
+    if known or (names and read_options.likelihood_column):
+        return log_table.read(table, names, read_options, workers)
     objection = fx.objection(table.layout) or "--likelihood-column was given"
     raise MevidError(
         f"{table.path}: is no fx.txt, as {objection}; and no MCMC log, as "
@@ -97,11 +101,11 @@ def _read_table(table: Table, reading: Reading, work: Work) -> Runs:
     )
 
 
-def _is_fx(table: Table, reading: Reading) -> bool:
-    is_named = column_roles.names_of(table.layout, reading) and not fx.has_only_a_title(
+def _is_fx(table: Table, read_options: ReadOptions) -> bool:
+    is_named = column_roles.names_of(table.layout, read_options) and not fx.has_only_a_title(
         table.layout
     )
-    is_chain = reading.likelihood_column or is_named
+    is_chain = read_options.likelihood_column or is_named
     return not (is_chain or fx.objection(table.layout))
 
 
@@ -141,27 +145,31 @@ def _split_comments(text: bytes) -> tuple[bytes, memoryview]:
     return text[:end], memoryview(text)[end:]
 
 
-def _read_joined(sources: Sequence[Opened], reading: Reading) -> Runs | None:
+def _read_joined(sources: Sequence[Opened], read_options: ReadOptions) -> Runs | None:
     files = [source for source in sources if isinstance(source, TextFile)]
     try:
         _refuse_other_sorts(files[0])
         comments, bodies = zip(*(_split_comments(file.opening()) for file in files), strict=True)
         text = b"".join([comments[0], *bodies])
         table = Table(files[0].path, [text])
-        if table.layout.offset != len(comments[0]) or not _is_fx(table, reading):
+        if table.layout.offset != len(comments[0]) or not _is_fx(table, read_options):
             return None
         is_line_end = np.frombuffer(text, np.uint8) == ord("\n")
         edges = itertools.accumulate(map(len, bodies), initial=len(comments[0]))
         counts = [int(np.count_nonzero(is_line_end[a:b])) for a, b in itertools.pairwise(edges)]
-        return _with_source(fx.read(table, Work(), counts), files, reading) if all(counts) else None
+        return (
+            _with_source(fx.read(table, Workers(), counts), files, read_options)
+            if all(counts)
+            else None
+        )
     except MevidError:
         return None
 
 
-def _with_source(runs: Runs, files: Sequence[TextFile], reading: Reading) -> Runs:
+def _with_source(runs: Runs, files: Sequence[TextFile], read_options: ReadOptions) -> Runs:
     """Add the provenance of a file each, or of one file that holds all the runs."""
-    repeats = len(runs) // len(files)
+    copies = len(runs) // len(files)
     return runs.updated(
-        source_path=recorded_paths(file.path for file in files) * repeats,
-        source_sha256=[file.sha256() if reading.digests else "" for file in files] * repeats,
+        source_path=recorded_paths(file.path for file in files) * copies,
+        source_sha256=[file.sha256() if read_options.digests else "" for file in files] * copies,
     )

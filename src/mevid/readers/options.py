@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     likelihood_column: str | None = None
     prior_column: str | None = None
     """What the user calls a chain's columns, where mevid would not know them."""

@@ -12,7 +12,7 @@ from mevid.model.provenance import with_history
 from mevid.model.runs import Labelled, Runs
 from mevid.model.schema import DIGEST_ATTR, RESERVED_ATTRS
 from mevid.storage import labelling
-from mevid.storage.cf_encoding import content_digest, decoded, encoded, storable_attributes
+from mevid.storage.cf_encoding import content_digest, decode, encode, storable_attributes
 from mevid.support import netcdf
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -24,7 +24,7 @@ _CHUNK_BYTES = 1 << 20
 CHANGED = "its content does not match its digest: it was changed by another tool, or is damaged"
 
 
-class Opened(NamedTuple):
+class ArchiveContent(NamedTuple):
     runs: Runs
     is_intact: bool
     """Whether the content is what mevid wrote."""
@@ -32,39 +32,39 @@ class Opened(NamedTuple):
     """Groups that another tool added, which a rewrite would lose."""
 
 
-def read(path: AnyPath) -> Opened:
-    with netcdf.reading(path) as file:
+def read(path: AnyPath) -> ArchiveContent:
+    with netcdf.open_to_read(path) as file:
         attrs = _attributes(file)
         stored = {
             name: Labelled(variable.dimensions, _values(variable), _attributes(variable))
             for name, variable in file.variables.items()
         }
         groups = list(file.groups)
-        variables = {name: decoded(name, variable) for name, variable in stored.items()}
-    runs = labelling.as_runs(variables, attrs, path)
+        variables = {name: decode(name, variable) for name, variable in stored.items()}
+    runs = labelling.from_labelled(variables, attrs, path)
     is_intact = not groups and str(attrs.pop(DIGEST_ATTR, "")) == content_digest(stored, attrs)
     if not is_intact:
         # The next save has a digest of its own, so only the history can keep this.
         runs = replace(
             runs, attrs=with_history(runs.attrs, f"read {os.path.basename(path)}; {CHANGED}")
         )
-    return Opened(runs, is_intact, groups)
+    return ArchiveContent(runs, is_intact, groups)
 
 
 def write(runs: Runs, path: AnyPath) -> None:
     """Replace the file in one step, or leave it as it was."""
-    variables, attrs = labelling.laid_out(runs)
-    stored = {name: encoded(name, variable) for name, variable in variables.items()}
+    variables, attrs = labelling.to_labelled(runs)
+    stored = {name: encode(name, variable) for name, variable in variables.items()}
     if "beta" in stored:
         for name, variable in stored.items():
             if name not in ("beta", "tstep") and {*stored["beta"].dims} <= {*variable.dims}:
                 stored[name] = variable._replace(attrs={**variable.attrs, "coordinates": "beta"})
-    stored |= {name: encoded(name, variable) for name, variable in runs.user_variables.items()}
+    stored |= {name: encode(name, variable) for name, variable in runs.user_variables.items()}
     attrs = storable_attributes(attrs)
     with (
         ThreadPoolExecutor(1) as pool,
         replacing(path) as temporary,
-        netcdf.creating(temporary) as file,
+        netcdf.open_to_write(temporary) as file,
     ):
         digest = pool.submit(content_digest, stored, attrs)
         for name, variable in stored.items():
@@ -77,7 +77,7 @@ def is_archive(path: AnyPath) -> bool:
     if not os.path.isfile(path):
         return False
     try:
-        with netcdf.reading(path) as file:
+        with netcdf.open_to_read(path) as file:
             return "mevid_format" in file.ncattrs()
     except MevidError:
         return False
@@ -100,10 +100,10 @@ def refuse_losing(path: AnyPath, runs: Runs) -> None:
         )
 
 
-def refuse_losing_groups(path: AnyPath, opened: Opened) -> None:
-    if opened.groups:
+def refuse_losing_groups(path: AnyPath, content: ArchiveContent) -> None:
+    if content.groups:
         raise MevidError(
-            f"{path}: holds the netCDF groups {listing(opened.groups)}, which rewriting it would "
+            f"{path}: holds the netCDF groups {listing(content.groups)}, which rewriting it would "
             "lose. Move them to a file of their own, or use `compute -o`."
         )
 

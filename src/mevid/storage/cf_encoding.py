@@ -12,7 +12,7 @@ from mevid.support.errors import MevidError
 from mevid.support.text import storable
 
 
-def decoded(name: str, variable: Labelled) -> Labelled:
+def decode(name: str, variable: Labelled) -> Labelled:
     """With text as str. Numbers of the user's own stay as they are stored."""
     dims, values, attrs = variable
     if values.dtype == "S1" and dims and "_Encoding" in attrs:
@@ -31,7 +31,7 @@ def decoded(name: str, variable: Labelled) -> Labelled:
     return variable
 
 
-def encoded(name: str, variable: Labelled) -> Labelled:
+def encode(name: str, variable: Labelled) -> Labelled:
     """In netCDF's types, by the conventions that xarray decodes."""
     dims, values, attrs = variable
     attrs = storable_attributes(attrs)

@@ -17,7 +17,7 @@ _IS_COORDINATE = "mevid_coordinate"
 
 
 def to_dataset(runs: Runs) -> xr.Dataset:
-    variables, attrs = labelling.laid_out(runs)
+    variables, attrs = labelling.to_labelled(runs)
     dataset = xr.Dataset(
         {name: _variable(*variable) for name, variable in variables.items()}, attrs=attrs
     )
@@ -57,7 +57,7 @@ def to_runs(dataset: xr.Dataset) -> Runs:
         for name, variable in dataset.variables.items()
         if name in labelling.OWN_NAMES
     }
-    return labelling.as_runs(variables, dataset.attrs, "the Dataset")
+    return labelling.from_labelled(variables, dataset.attrs, "the Dataset")
 
 
 def _user_part(dataset: xr.Dataset, runs: Runs) -> xr.Dataset:

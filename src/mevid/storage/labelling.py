@@ -18,7 +18,7 @@ _METHOD_ATTRS = {"method", "inputs", "flag_values", "flag_masks", "flag_meanings
 _STORAGE_ATTRS = {"_FillValue", "_Encoding", "coordinates", "dtype", "scale_factor", "add_offset"}
 
 
-def laid_out(runs: Runs) -> tuple[dict[str, Labelled], dict[str, Any]]:
+def to_labelled(runs: Runs) -> tuple[dict[str, Labelled], dict[str, Any]]:
     """mevid's own variables, and the global attributes."""
     variables = {
         name: Labelled(runs.dims(name), runs[name], variable.attrs)
@@ -46,7 +46,9 @@ def laid_out(runs: Runs) -> tuple[dict[str, Labelled], dict[str, Any]]:
     }
 
 
-def as_runs(variables: Mapping[str, Labelled], attrs: Mapping[str, Any], origin: object) -> Runs:
+def from_labelled(
+    variables: Mapping[str, Labelled], attrs: Mapping[str, Any], origin: object
+) -> Runs:
     """Accepts what xarray makes of a dataset too: one run selected, or dimensions transposed."""
     kind = _kind(attrs, origin)
     if missing := [name for name in REQUIRED[kind] if name not in variables]:

@@ -29,7 +29,7 @@ def _dataset(*arguments: Any, **options: Any) -> Any:
 
 
 @contextmanager
-def reading(path: AnyPath) -> Iterator[Any]:
+def open_to_read(path: AnyPath) -> Iterator[Any]:
     """The file's root group, giving values just as they are stored.
 
     The library sees only the bytes. So it takes no lock, and never mistakes the path for a URL.
@@ -63,7 +63,7 @@ def _declared_bytes(group: Any) -> int:
 
 
 @contextmanager
-def creating(path: AnyPath) -> Iterator[Any]:
+def open_to_write(path: AnyPath) -> Iterator[Any]:
     """A new netCDF-4 file. A failure to write is raised as OSError."""
     # Through Latin-1, the path's bytes reach the library unchanged under any locale.
     name = os.fsencode(os.path.abspath(path)).decode("latin-1")

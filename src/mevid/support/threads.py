@@ -37,7 +37,7 @@ def one_blas_thread() -> AbstractContextManager[object]:
 
 
 @dataclass(frozen=True)
-class Work:
+class Workers:
     """The threads that a task may use, and where it reports progress."""
 
     jobs: int = 1
@@ -48,11 +48,11 @@ class Work:
         if self.on_progress:
             self.on_progress(amount * self.unit)
 
-    def part(self, share: float, total: float) -> "Work":
+    def part(self, share: float, total: float) -> "Workers":
         """The same work, for a stage that is `share` of it and counts up to `total`."""
         return replace(self, unit=self.unit * share / max(total, 1))
 
-    def alone(self) -> "Work":
+    def alone(self) -> "Workers":
         return replace(self, jobs=1)
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -12,7 +12,7 @@ from mevid.readers.table import TextFile
 from mevid.storage import archive
 from mevid.support.errors import MevidError
 from mevid.support.paths import AnyPath, local_path
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 # These follow from fixed formulas, so every release must agree on them.
 _FIXED = {"log_evidence", "log_evidence_mean", "log_evidence_std", "run_count"}
@@ -27,7 +27,7 @@ _FITTED = {
 }
 
 
-def verify(path: AnyPath, sources: bool, work: Work) -> tuple[list[str], list[str]]:
+def verify(path: AnyPath, sources: bool, workers: Workers) -> tuple[list[str], list[str]]:
     """What passed and what failed, in words. Raises if the file is no readable archive."""
     runs, is_intact, _ = archive.read(path)
     checks = {
@@ -41,9 +41,11 @@ def verify(path: AnyPath, sources: bool, work: Work) -> tuple[list[str], list[st
             if is_current
             else "the documented evidence (the refined is by another release's method)"
         )
-        checks[f"recomputing gives {scope}"] = list(_derived_faults(runs, bool(is_current), work))
+        checks[f"recomputing gives {scope}"] = list(
+            _derived_faults(runs, bool(is_current), workers)
+        )
     if sources:
-        checks["the source files are unchanged"] = list(_source_faults(runs, work))
+        checks["the source files are unchanged"] = list(_source_faults(runs, workers))
     return [name for name, faults in checks.items() if not faults], [
         f for faults in checks.values() for f in faults
     ]
@@ -59,8 +61,8 @@ def _schema_faults(runs: Runs) -> list[str]:
     return faults + ["the labels of the runs are not unique"] * (len(set(runs["run"])) < len(runs))
 
 
-def _derived_faults(runs: Runs, is_current: bool, work: Work) -> Iterator[str]:
-    fresh, result = evidence.compute(runs, evidence.Options(), work)
+def _derived_faults(runs: Runs, is_current: bool, workers: Workers) -> Iterator[str]:
+    fresh, result = evidence.compute(runs, evidence.Options(), workers)
     for name, variable in VARIABLES.items():
         if (
             variable.stage not in ("compute", "pool")
@@ -91,7 +93,7 @@ def _derived_faults(runs: Runs, is_current: bool, work: Work) -> Iterator[str]:
                 yield f"{name} differs from what recomputing gives"
 
 
-def _source_faults(runs: Runs, work: Work) -> Iterator[str]:
+def _source_faults(runs: Runs, workers: Workers) -> Iterator[str]:
     pairs = zip(runs["source_path"], runs["source_sha256"], strict=True)
     recorded = {
         (path, digest): None
@@ -111,4 +113,4 @@ def _source_faults(runs: Runs, work: Work) -> Iterator[str]:
         except MevidError as error:
             return f"the source is missing or unreadable: {error}"
 
-    return filter(None, (work if len(recorded) < 1000 else work.alone()).map(fault, recorded))
+    return filter(None, (workers if len(recorded) < 1000 else workers.alone()).map(fault, recorded))

@@ -41,7 +41,7 @@ class Mass(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Target:
+class ReferenceDensity:
     warp: Warp
     frame: Gaussian
     mixture: Mixture
@@ -88,7 +88,7 @@ class Target:
 
 def fit(
     points: Array, log_posterior: Array, weight: Array, effective: float, rng: "np.random.Generator"
-) -> Target:
+) -> ReferenceDensity:
     """Warped or not, whichever fits better. Raises LinAlgError if the points are flat."""
     warping = warp.fit(points, effective)
     options = [warp.NONE, warping] if warping.axes else [warp.NONE]
@@ -103,7 +103,7 @@ def _fit(
     weight: Array,
     effective: float,
     rng: "np.random.Generator",
-) -> tuple[Target, float]:
+) -> tuple[ReferenceDensity, float]:
     """The target, and the variance of its log ratio to the posterior."""
     thinned = slice(None, None, 1 + len(points) // (_FIT_POINTS + 1))
     warped, log_jacobian = warping.forward(points[thinned])
@@ -124,7 +124,9 @@ def _fit(
     height = base + _tilted(tilt, standard)
     cut, inner = np.quantile(height, [2 * _CUT if tilt is None else _CUT, 0.5])
     drawn = warping.backward(frame.coloured(fitted.draw(20_000, rng)))
-    target = Target(warping, frame, fitted, tilt, cut, inner, *_walls(points, drawn, effective))
+    target = ReferenceDensity(
+        warping, frame, fitted, tilt, cut, inner, *_walls(points, drawn, effective)
+    )
     return target, float(np.var(height - log_density))
 
 

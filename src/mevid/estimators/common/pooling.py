@@ -26,10 +26,10 @@ class Pooled(NamedTuple):
         return float(np.hypot(self.noise, self.bias))
 
 
-def pool(value: Array, noise: Array, bias: Array, effort: Array, power: int = 1) -> Pooled:
+def pool(value: Array, noise: Array, bias: Array, size_class: Array, power: int = 1) -> Pooled:
     """Average like runs on the scale that is unbiased, Z^power, and weigh unlike groups by error.
 
-    Runs are alike if they have the same `effort` label and similar errors. Those with no value,
+    Runs are alike if they have the same `size_class` label and similar errors. Those with no value,
     or with no error while others have one, are left out.
     """
     shares, known = np.zeros(len(value)), np.isfinite(value + noise)
@@ -43,7 +43,9 @@ def pool(value: Array, noise: Array, bias: Array, effort: Array, power: int = 1)
     value, noise, bias = value[used], noise[used], np.nan_to_num(bias[used])
     error = np.sqrt(noise**2 + bias**2) + 1e-12
     middle = np.partition(error, (len(error) - 1) // 2)[(len(error) - 1) // 2]
-    group = 1000 * effort[used] + np.nan_to_num(np.rint(np.log(error / middle) / np.log(_ALIKE)))
+    group = 1000 * size_class[used] + np.nan_to_num(
+        np.rint(np.log(error / middle) / np.log(_ALIKE))
+    )
     members = [np.flatnonzero(group == label) for label in sorted(set(group.tolist()))]
     *groups, within = zip(
         *(_alike(value[m], noise[m], bias[m], power) for m in members), strict=True

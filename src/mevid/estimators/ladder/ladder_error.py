@@ -12,7 +12,7 @@ def step_variance(beta: Array, fx_error: Array) -> Array:
     return np.asarray(np.square(variance, out=variance))
 
 
-def memory_from_acceptance(acceptance: Array) -> Array:
+def autocorrelation_from_acceptance(acceptance: Array) -> Array:
     """A guess at the autocorrelation of f across one temperature, for want of the logs.
 
     Walkers forget slowly when few moves are accepted, and when nearly all are, since the steps
@@ -22,19 +22,19 @@ def memory_from_acceptance(acceptance: Array) -> Array:
     return np.asarray(np.nan_to_num(np.exp(-np.abs(rate)), copy=False))
 
 
-def variance_with_memory(step_variance: Array, memory: Array) -> Array:
+def variance_with_autocorrelation(step_variance: Array, autocorrelation: Array) -> Array:
     """The variance of log Z when the population's error carries over between temperatures.
 
     Each resampling adds a fresh error to the population, and the moves then erase all but the
     share `memory` of what it holds. With no memory this is the sum of the steps' variances.
     """
-    errors, memory = np.sqrt(step_variance).T.copy(), memory.T.copy()
+    errors, autocorrelation = np.sqrt(step_variance).T.copy(), autocorrelation.T.copy()
     variance = np.zeros(errors.shape)
     variance[0] = errors[0] ** 2
     excess, carried = np.zeros((2, errors.shape[1]))
     for step in range(1, len(errors)):
-        excess = 1 + memory[step - 1] ** 2 * np.minimum(excess, 3)
-        carried *= memory[step - 1]
+        excess = 1 + autocorrelation[step - 1] ** 2 * np.minimum(excess, 3)
+        carried *= autocorrelation[step - 1]
         variance[step] = variance[step - 1] + errors[step] * (excess * errors[step] + 2 * carried)
         carried += excess * errors[step]
     return variance.T

@@ -31,7 +31,7 @@ class Point(NamedTuple):
 
     beta: Array
     value: Array
-    doubt: Array
+    interpolation_error: Array
     """The error of interpolating."""
     position: Array
     """The index in the ladder, with a fraction between two points."""
@@ -78,11 +78,16 @@ class _Stencil:
 
     def point(self, t: Array) -> Point:
         beta, value = self.beta * np.exp(t), self.value + self.rise(t)
-        doubt = np.abs(self.correction(t)) / 4
+        interpolation_error = np.abs(self.correction(t)) / 4
         offset = np.nan_to_num(
             t / np.where(t < 0, -self.ends[:, :1], self.ends[:, 1:]), posinf=0, neginf=0
         )
-        return Point(beta[:, 0], value[:, 0], doubt[:, 0], self.centre + offset[:, 0].clip(-1, 1))
+        return Point(
+            beta[:, 0],
+            value[:, 0],
+            interpolation_error[:, 0],
+            self.centre + offset[:, 0].clip(-1, 1),
+        )
 
 
 def maximum(curve: Curve, handicap: Array | float = 0) -> tuple[Point, Array]:
@@ -131,6 +136,6 @@ def at(curve: Curve, beta: float) -> Point:
     return Point(
         np.full(len(runs), beta),
         np.where(on_point, curve.value[runs, nearest], np.where(inside, between.value, np.nan)),
-        np.where(on_point, 0, between.doubt),
+        np.where(on_point, 0, between.interpolation_error),
         np.where(on_point | ~inside, nearest, between.position),
     )

@@ -55,9 +55,11 @@ def anneal(populations: Iterable[Population]) -> Annealed:
         known = np.isfinite(population.family).all()
         ess = smc_variance.family_ess(population.family.astype(int), weights) if known else np.nan
         mean, error = _jackknife_mean(population.f, weights)
-        memory = _correlation(population.first_f, population.f)
+        autocorrelation = _correlation(population.first_f, population.f)
         stale = _stale_share(population, last) if last else 0.0
-        rows.append((log_z, mean, error, len(weights), variance, ess, events, memory, stale))
+        rows.append(
+            (log_z, mean, error, len(weights), variance, ess, events, autocorrelation, stale)
+        )
         last = population
     return Annealed(*np.array(rows).T)
 

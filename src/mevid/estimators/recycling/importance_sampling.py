@@ -18,9 +18,9 @@ from mevid.estimators.common.region import Region
 from mevid.estimators.recycling import control_variate, density_of_states, surface
 from mevid.estimators.recycling.proposal_density import density
 from mevid.support.arrays import Array
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
-MOST_AXES = 32
+MOST_PARAMETERS = 32
 """Past this, no affordable number of proposals covers a posterior."""
 
 _TAIL = 200
@@ -65,8 +65,10 @@ class _Frame(NamedTuple):
         return np.asarray(in_one_period & self.region.contains(scaled * self.step + self.origin))
 
 
-def recycle(proposals: Proposals, step: Array, region: Region, beta: Array, work: Work) -> Recycled:
-    """The result does not depend on the number of threads in `work`."""
+def recycle(
+    proposals: Proposals, step: Array, region: Region, beta: Array, workers: Workers
+) -> Recycled:
+    """The result does not depend on the number of threads in `workers`."""
     axes = len(step)
     lowest, count = _lowest(proposals, axes)
     frame = _Frame(lowest[0, 1:], step, region)
@@ -87,7 +89,7 @@ def recycle(proposals: Proposals, step: Array, region: Region, beta: Array, work
     walls = frame.scaled(fair[~np.isfinite(fair[:, 0]), 1:])
     walls = walls[frame.allowed(walls)]
     levels = _levels(lowest, fair, proposals.batches)
-    corrections = [correction for correction in work.map(prepare, levels) if correction]
+    corrections = [correction for correction in workers.map(prepare, levels) if correction]
     tail_steps = np.unique(np.linspace(0, len(beta) - 1, _TAIL_BETAS).round().astype(int))
 
     def weigh(index: int) -> tuple[list[Array], list[Array]]:
@@ -101,11 +103,11 @@ def recycle(proposals: Proposals, step: Array, region: Region, beta: Array, work
         lonely = weight * loneliness[inside]
         sums = [bins.histograms(f, weight, weight**2, lonely)]
         sums += [correction.histograms(points, f, weight) for correction in corrections]
-        work.advance(1)
+        workers.advance(1)
         log_weight, excess = np.log(weight), f - bins.origin
         return sums, [pareto.largest(log_weight - b * excess, _TAIL) for b in beta[tail_steps]]
 
-    weighed = work.map(weigh, range(proposals.batches))
+    weighed = workers.map(weigh, range(proposals.batches))
     totals, tails = next(weighed)
     for sums, more in weighed:
         totals = [total + part for total, part in zip(totals, sums, strict=True)]

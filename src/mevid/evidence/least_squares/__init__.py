@@ -6,12 +6,12 @@ from mevid.estimators.common import pooling
 from mevid.estimators.ladder import peak, upstream_formula
 from mevid.estimators.ladder.peak import Curve, Point
 from mevid.evidence.least_squares import ladder, ladder_findings
-from mevid.evidence.result import Result, flags, judged, repeats
+from mevid.evidence.result import Result, flags, is_repeat, judge_pooled
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.support.arrays import Array
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 _CELLS_AT_ONCE = 200_000
 _AT_END = int(Finding.PEAK_AT_HOT_END | Finding.PEAK_AT_COLD_END)
@@ -22,12 +22,12 @@ def evidence_from(runs: Runs, log_z: Array, volume: float = 1) -> Array:
     return upstream_formula.log_evidence(runs["beta"], log_z, volume, runs["ndata"], runs["weight"])
 
 
-def derive(runs: Runs, work: Work) -> Runs:
+def estimate_each_run(runs: Runs, workers: Workers) -> Runs:
     """In blocks of runs, whose arrays stay in the processor's cache."""
     size = 1 + _CELLS_AT_ONCE // runs.sizes["tstep"]
     derived: dict[str, Array] = {}
     blocks = [slice(start, start + size) for start in range(0, len(runs), size)]
-    results = work.map(_derive, (runs.select("run", block) for block in blocks))
+    results = workers.map(_estimate_block, (runs.select("run", block) for block in blocks))
     for block, some in zip(blocks, results, strict=True):
         for name in some.arrays.keys() - runs.arrays.keys():
             if name not in derived:
@@ -36,7 +36,7 @@ def derive(runs: Runs, work: Work) -> Runs:
     return runs.updated(**derived)
 
 
-def _derive(runs: Runs) -> Runs:
+def _estimate_block(runs: Runs) -> Runs:
     estimate, method, volume = ladder.refined(runs)
     runs = runs.updated(
         log_evidence=evidence_from(runs, runs["log_z"], float(runs["volume"])),
@@ -56,7 +56,7 @@ def _derive(runs: Runs) -> Runs:
     of_peak = {
         Finding.PEAK_AT_HOT_END: (end < 0) & ~underflow,
         Finding.PEAK_AT_COLD_END: (end > 0) & ~underflow,
-        Finding.FROZEN: ladder_findings.is_mostly_memory(runs, point, noise),
+        Finding.FROZEN: ladder_findings.is_dominated_by_autocorrelation(runs, point, noise),
     }
     return runs.updated(
         peak_beta=point.beta,
@@ -69,7 +69,7 @@ def _derive(runs: Runs) -> Runs:
 
 def pool(runs: Runs, beta: float | None = None) -> Result:
     """At `beta`, or at the peak of the pooled curve."""
-    curve, repeated = _curve(runs), repeats(runs)
+    curve, repeated = _curve(runs), is_repeat(runs)
     if beta is not None:
         return _pool_at(runs, curve, beta, repeated, at_end=0)
     at_end, peaks = runs["findings"] & _AT_END, runs["peak_beta"]
@@ -91,7 +91,7 @@ def pool(runs: Runs, beta: float | None = None) -> Result:
 
 def pooled_curve(runs: Runs, betas: Array) -> tuple[Array, Array]:
     """The pooled refined evidence and its error."""
-    curve, repeated = _curve(runs), repeats(runs)
+    curve, repeated = _curve(runs), is_repeat(runs)
     pooled = [_pool_at(runs, curve, beta, repeated, at_end=0).pooled for beta in betas]
     return np.array([one.value for one in pooled]), np.array([one.error for one in pooled])
 
@@ -106,9 +106,9 @@ def _pool_at(runs: Runs, curve: Curve, beta: float, repeated: Array, at_end: Arr
     value = np.where(well_started | ~well_started.any(), value, np.nan)
     methods = point.at_tstep(runs["refined_method"])
     is_ladder = np.isin(methods, (Method.LADDER, Method.ANCHORED_LADDER))
-    effort = np.where(is_ladder, np.rint(np.log2(np.fmax(runs["nreplica"][:, 0], 1))), -1)
-    pooled = pooling.pool(value, noise, bias, effort)
-    method, found = judged(pooled, methods, findings)
+    size_class = np.where(is_ladder, np.rint(np.log2(np.fmax(runs["nreplica"][:, 0], 1))), -1)
+    pooled = pooling.pool(value, noise, bias, size_class)
+    method, found = judge_pooled(pooled, methods, findings)
     found |= int(np.bitwise_or.reduce(findings)) & (Finding.UNDERFLOW | Finding.UNDERFLOW_PAST_PEAK)
     return Result(
         pooled, beta, method, found, findings, point.value, np.hypot(noise, bias), point.tstep
@@ -135,4 +135,4 @@ def _errors(runs: Runs, point: Point) -> tuple[Array, Array]:
     error, bias = (
         point.sampled(runs[name]) for name in ("log_evidence_refined_error", "refined_bias")
     )
-    return np.sqrt(np.maximum(error**2 - bias**2, 0)), np.hypot(bias, point.doubt)
+    return np.sqrt(np.maximum(error**2 - bias**2, 0)), np.hypot(bias, point.interpolation_error)

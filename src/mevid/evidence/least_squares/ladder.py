@@ -16,7 +16,7 @@ _FROZEN_ACCEPTANCE = 1e-3
 _STALE_BIAS = 1.0
 _FEWEST_DRAWS = 20
 # The errors in an exchange run's fx.txt ignore autocorrelation, typically of this many steps.
-_EXCHANGE_MEMORY = 16
+_EXCHANGE_AUTOCORRELATION_TIME = 16
 _FEWEST_CORRECTING_POINTS = 25
 
 
@@ -43,7 +43,7 @@ def refined(runs: Runs) -> Refined:
     best = Estimate(*np.array(from_prior))
     for run in np.flatnonzero(np.isfinite(runs["recycled_log_z"]).any(axis=1)).tolist():
         ladder = Estimate(*(field[run] for field in from_prior))
-        plain, surface = (stored(runs, prefix, run) for prefix in ("recycled", "surface"))
+        plain, surface = (stored_estimate(runs, prefix, run) for prefix in ("recycled", "surface"))
         volume = _volume(runs, run, ladder, best_of([splice.if_covered(plain), surface])[0])
         volumes[run] = np.exp(volume.log)
         # A ladder with a doubtful start is no witness against an estimate that needs no start.
@@ -63,7 +63,7 @@ def refined(runs: Runs) -> Refined:
     return Refined(best, method, volumes)
 
 
-def stored(runs: Runs, prefix: str, run: int | slice = slice(None)) -> Estimate:
+def stored_estimate(runs: Runs, prefix: str, run: int | slice = slice(None)) -> Estimate:
     return Estimate(*(runs[f"{prefix}_{field}"][run] for field in Estimate._fields))
 
 
@@ -86,20 +86,20 @@ def from_ladder(runs: Runs) -> tuple[Estimate, Array]:
 def step_variance(runs: Runs) -> Array:
     """The variance that each step adds if the walkers mix well."""
     steps = ladder_error.step_variance(runs["beta"], runs["fx_error"])
-    steps[_is_exchange(runs)] *= _EXCHANGE_MEMORY
+    steps[_is_exchange(runs)] *= _EXCHANGE_AUTOCORRELATION_TIME
     return steps
 
 
 def ladder_variance(runs: Runs) -> Array:
     """The variance of log(Z/Z0), which rises along the ladder and is NaN once walkers freeze."""
     steps = step_variance(runs)
-    memory = ladder_error.memory_from_acceptance(runs["acceptance"])
+    autocorrelation = ladder_error.autocorrelation_from_acceptance(runs["acceptance"])
     if "fx_autocorrelation" in runs:
         logged = np.diff(runs["variance_incremental"], axis=1, prepend=0)
         steps = np.where(np.isnan(logged) | (runs["nreplica"] < 2), steps, np.abs(logged))
         measured = runs["fx_autocorrelation"]
-        memory = np.where(np.isnan(measured), memory, measured.clip(0, 1))
-    variance = ladder_error.variance_with_memory(steps, memory)
+        autocorrelation = np.where(np.isnan(measured), autocorrelation, measured.clip(0, 1))
+    variance = ladder_error.variance_with_autocorrelation(steps, autocorrelation)
     if "initial_family_ess" in runs or "variance_batches" in runs:
         # The families' estimate is noisy, so it can at most double the error.
         measured = np.minimum(np.nan_to_num(genealogy_variance(runs)), 4 * variance)
@@ -129,7 +129,7 @@ def start(runs: Runs) -> warm_start.Start:
     )
     offset, noise, bias = warm_start.extrapolated(beta, log_z, *columns)
 
-    noise *= np.where(_is_exchange(runs), np.sqrt(_EXCHANGE_MEMORY), 1)
+    noise *= np.where(_is_exchange(runs), np.sqrt(_EXCHANGE_AUTOCORRELATION_TIME), 1)
 
     drawn, error = runs["start_log_z"], runs["start_error"]
     # The walkers start from the prior, and keep some of it unless they mix at the first beta.

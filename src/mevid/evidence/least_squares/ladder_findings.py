@@ -11,7 +11,7 @@ from mevid.model.schema import Method
 from mevid.support.arrays import Array
 
 _FEWEST_MOVING_WALKERS = 0.25
-_MOST_MEMORY = 12
+_MOST_VARIANCE_INFLATION = 12
 
 
 def at_point(runs: Runs, point: Point, error: Array) -> Array:
@@ -60,12 +60,12 @@ def _of_sampling(runs: Runs, point: Point, error: Array) -> dict[Finding, Array]
     }
 
 
-def is_mostly_memory(runs: Runs, point: Point, noise: Array) -> Array:
+def is_dominated_by_autocorrelation(runs: Runs, point: Point, noise: Array) -> Array:
     """Whether a ladder's error comes mainly from walkers that failed to move at some stage."""
     found = np.asarray((point.at_tstep(runs["refined_method"]) == Method.LADDER) & (noise > 0.3))
     if not found.any():
         return found
     steps = ladder.step_variance(runs.select("run", found))
     if_mixed = steps.sum(axis=1, where=np.arange(steps.shape[1]) <= point.tstep[found, None])
-    found[found] = noise[found] ** 2 > _MOST_MEMORY * if_mixed
+    found[found] = noise[found] ** 2 > _MOST_VARIANCE_INFLATION * if_mixed
     return found

@@ -10,23 +10,23 @@ from mevid.estimators.common import pooling
 from mevid.estimators.common.logspace import logsumexp
 from mevid.evidence.posterior import chain_parameters
 from mevid.evidence.posterior.chain_parameters import Draws
-from mevid.evidence.result import Result, flags, judged, repeats
+from mevid.evidence.result import Result, flags, is_repeat, judge_pooled
 from mevid.model.findings import GRAVE_BITS, Finding
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
-from mevid.support.threads import Work, one_blas_thread
+from mevid.support.threads import Workers, one_blas_thread
 
 _FEWEST_ROWS = 40
 _FEWEST_EFFECTIVE = 40
 _LARGEST_R_HAT = 1.1
 
 
-def derive(runs: Runs, work: Work) -> Runs:
+def estimate_each_run(runs: Runs, workers: Workers) -> Runs:
     lengths = runs.lengths("draw")
     with one_blas_thread():
-        rows = list(work.map(lambda run: _one(runs, run, lengths[run]), range(len(runs))))
+        rows = list(workers.map(lambda run: _one(runs, run, lengths[run]), range(len(runs))))
     return runs.updated(**{name: [row[name] for row in rows] for name in rows[0]})
 
 
@@ -117,7 +117,7 @@ def _gelfand_dey(
 
 
 def pool(runs: Runs) -> Result:
-    repeated, methods = repeats(runs), runs["refined_method"]
+    repeated, methods = is_repeat(runs), runs["refined_method"]
     value, error, bias = (
         runs[name]
         for name in ("log_evidence_refined", "log_evidence_refined_error", "refined_bias")
@@ -129,7 +129,7 @@ def pool(runs: Runs) -> Result:
     if (methods == Method.HARMONIC_MEAN).all():
         pooled = pooled._replace(value=pooled_harmonic(runs))
     findings = runs["findings"] | flags({Finding.REPEATED_RUN: repeated})
-    method, found = judged(pooled, methods, findings)
+    method, found = judge_pooled(pooled, methods, findings)
     # One chain that is not a sample of the posterior puts the others in doubt too.
     found |= int(np.bitwise_or.reduce(findings[pooled.shares > 0])) & GRAVE_BITS
     found |= int(np.bitwise_or.reduce(findings)) & Finding.UNSETTLED

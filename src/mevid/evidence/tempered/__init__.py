@@ -4,7 +4,14 @@ import numpy as np
 
 from mevid.estimators.common import pooling
 from mevid.evidence.least_squares.ladder import genealogy_variance
-from mevid.evidence.result import FEWEST_FAMILIES, LARGEST_ERROR, Result, flags, judged, repeats
+from mevid.evidence.result import (
+    FEWEST_FAMILIES,
+    LARGEST_ERROR,
+    Result,
+    flags,
+    is_repeat,
+    judge_pooled,
+)
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
@@ -14,7 +21,7 @@ from mevid.support.arrays import Array
 _BIAS_PER_FITTED_PARAMETER = 0.3
 
 
-def derive(runs: Runs) -> Runs:
+def estimate_each_run(runs: Runs) -> Runs:
     # The incremental variance ignores what carries over between steps, and the families' is noisy.
     from_families = genealogy_variance(runs)
     variance = np.fmax(
@@ -35,16 +42,16 @@ def derive(runs: Runs) -> Runs:
 
 
 def pool(runs: Runs) -> Result:
-    (tstep, arrived), repeated = _posterior_step(runs), repeats(runs)
+    (tstep, arrived), repeated = _posterior_step(runs), is_repeat(runs)
     index = np.arange(len(runs)), tstep
     value = np.where(arrived, runs["log_evidence_refined"][index], np.nan)
     error = runs["log_evidence_refined_error"][index]
-    effort = np.rint(np.log2(runs["nreplica"][:, 0]))
+    size_class = np.rint(np.log2(runs["nreplica"][:, 0]))
     bias = np.nan_to_num(runs["refined_bias"][index])
     noise = np.sqrt(error**2 - bias**2)
-    pooled = pooling.pool(np.where(repeated, np.nan, value), noise, bias, effort)
+    pooled = pooling.pool(np.where(repeated, np.nan, value), noise, bias, size_class)
     findings = runs["findings"] | flags({Finding.REPEATED_RUN: repeated})
-    method, found = judged(pooled, runs["refined_method"][index], findings)
+    method, found = judge_pooled(pooled, runs["refined_method"][index], findings)
     return Result(
         pooled, 1.0 if arrived.any() else np.nan, method, found, findings, value, error, tstep
     )

@@ -36,7 +36,7 @@ def drawing(
     check_focus_factor(focus_factor)
     if kind not in KINDS:
         raise MevidError(f"there is no plot of the kind {kind}. Choose one of {listing(KINDS)}.")
-    runs = evidence.computed(runs)
+    runs = evidence.ensure_estimates(runs)
     if runs.kind == "posterior" and kind != "diagnostics":
         return trace.drawing(runs)
     if runs.kind == "posterior" or kind == "trace":
@@ -76,7 +76,7 @@ def pyplot_axes() -> "Axes":
     return pyplot.figure(layout="constrained").add_subplot()
 
 
-def encoded(ax: "Axes", path: str) -> bytes:
+def encode_figure(ax: "Axes", path: str) -> bytes:
     """The whole figure, in the format of the path's extension."""
     figure, content = ax.figure.figure, io.BytesIO()
     try:
@@ -88,7 +88,7 @@ def encoded(ax: "Axes", path: str) -> bytes:
     return content.getvalue()
 
 
-def rendered(draw: Drawing, path: str) -> bytes:
+def render(draw: Drawing, path: str) -> bytes:
     ax = new_axes()
     draw(ax)
-    return encoded(ax, path)
+    return encode_figure(ax, path)

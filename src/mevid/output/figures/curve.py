@@ -7,7 +7,7 @@ import numpy as np
 
 from mevid import evidence
 from mevid.evidence import least_squares
-from mevid.evidence.upstream_curve import Documented, documented_curve
+from mevid.evidence.upstream_curve import UpstreamCurve, mean_curve
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.output.figures import Drawing
@@ -35,9 +35,9 @@ def drawing(runs: Runs, focus: float | None, refined: bool | None) -> Drawing:
     if runs.shared_ladder() is None:
         # Nothing is averaged across different betas, so each run has its own points.
         rows = zip(runs["beta"][:MOST_RUNS], runs["log_evidence"], strict=False)
-        curves = [Documented(beta, value, None) for beta, value in rows]
+        curves = [UpstreamCurve(beta, value, None) for beta, value in rows]
     else:
-        curves = [documented_curve(runs)]
+        curves = [mean_curve(runs)]
     curves = [shown for shown in map(_plottable, curves) if len(shown.beta)]
     if refined is None:
         refined = bool((runs["refined_method"] > Method.LADDER).any())
@@ -47,10 +47,10 @@ def drawing(runs: Runs, focus: float | None, refined: bool | None) -> Drawing:
     return partial(_draw, curves, band, focus, runs.kind == "tempered")
 
 
-def _plottable(curve: Documented) -> Documented:
+def _plottable(curve: UpstreamCurve) -> UpstreamCurve:
     """Without beta = 0, which a log axis cannot show, and without what underflowed."""
     shown = (curve.beta > 0) & np.isfinite(curve.value)
-    return Documented(
+    return UpstreamCurve(
         curve.beta[shown], curve.value[shown], None if curve.std is None else curve.std[shown]
     )
 
@@ -66,7 +66,7 @@ def _refined(runs: Runs) -> Refined:
 
 
 def _draw(
-    curves: list[Documented],
+    curves: list[UpstreamCurve],
     band: Refined | None,
     focus: float | None,
     is_tempered: bool,
@@ -126,7 +126,9 @@ def _draw_refined(ax: "Axes", band: Refined) -> None:
     ax.plot(beta, value, "D", color="black", ms=5, label=f"peak {shown} at β = {beta:.3g}")
 
 
-def _focus(ax: "Axes", curve: Documented, best: int, band: Refined | None, factor: float) -> None:
+def _focus(
+    ax: "Axes", curve: UpstreamCurve, best: int, band: Refined | None, factor: float
+) -> None:
     """Show the top of the peak and its neighbours, and up to three times that width."""
     log_beta = np.log(curve.beta)
     is_near = (np.abs(curve.value - curve.value[best]) < _NEAR_THE_TOP) | (

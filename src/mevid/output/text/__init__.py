@@ -3,12 +3,12 @@
 import os
 
 from mevid import evidence
-from mevid.evidence.upstream_curve import documented_curve
+from mevid.evidence.upstream_curve import mean_curve
 from mevid.model.runs import Runs
-from mevid.output.text.upstream_text import documented_text
+from mevid.output.text.upstream_text import format_curve
 from mevid.support.files import check_outputs, refuse_replacing_archive, replacing, write_all
 from mevid.support.paths import AnyPath
-from mevid.support.threads import Work, allowed_jobs
+from mevid.support.threads import Workers, allowed_jobs
 
 
 def export(runs: Runs, path: AnyPath) -> None:
@@ -21,8 +21,8 @@ def export(runs: Runs, path: AnyPath) -> None:
 
     refuse_replacing_archive(path)
     with replacing(path) as temporary, temporary.open("wb") as file:
-        csv_table.write(evidence.refreshed(runs), file, Work(allowed_jobs(None)))
+        csv_table.write(evidence.refresh_results(runs), file, Workers(allowed_jobs(None)))
 
 
 def as_text(runs: Runs) -> str:
-    return documented_text(documented_curve(evidence.computed(runs)))
+    return format_curve(mean_curve(evidence.ensure_estimates(runs)))

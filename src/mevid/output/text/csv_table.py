@@ -12,7 +12,7 @@ from mevid.model.runs import Runs
 from mevid.model.schema import VARIABLES, Method
 from mevid.support.arrays import Array
 from mevid.support.text import printable
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 _ROWS_AT_ONCE = 10_000
 # Too long to repeat, these stand only in the first row of their run, or of the table.
@@ -26,7 +26,7 @@ class _Column(NamedTuple):
     values: Array
 
 
-def write(runs: Runs, file: IO[bytes], work: Work) -> None:
+def write(runs: Runs, file: IO[bytes], workers: Workers) -> None:
     along = "draw" if runs.kind == "posterior" else "tstep"
     lengths = runs.row_counts()
     all_runs = np.repeat(np.arange(len(runs)), lengths)
@@ -58,7 +58,7 @@ def write(runs: Runs, file: IO[bytes], work: Work) -> None:
         _, offsets, text = _joined([*cells[:-1], ended]).buffers()
         return text[: np.frombuffer(offsets, np.int64)[len(run)]]
 
-    file.writelines(work.map(lines, range(0, len(all_runs), _ROWS_AT_ONCE)))
+    file.writelines(workers.map(lines, range(0, len(all_runs), _ROWS_AT_ONCE)))
 
 
 def _columns(runs: Runs, along: str) -> Iterator[_Column]:

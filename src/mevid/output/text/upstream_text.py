@@ -1,9 +1,9 @@
 """The text format of odatse_plt_model_evidence."""
 
-from mevid.evidence.upstream_curve import Documented
+from mevid.evidence.upstream_curve import UpstreamCurve
 
 
-def documented_text(curve: Documented) -> str:
+def format_curve(curve: UpstreamCurve) -> str:
     beta, value, best = curve.beta.tolist(), curve.value.tolist(), curve.best
     columns = {"Tstep": list(range(len(beta))), "beta": beta}
     if curve.std is None:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from mevid.readers.options import Reading
+from mevid.readers.options import ReadOptions
 from mevid.readers.table import Layout, Table, plain_name
 from mevid.support.errors import MevidError
 from mevid.support.text import listing
@@ -36,7 +36,7 @@ class Columns:
     """What turns the two columns into the log likelihood and the log prior."""
 
 
-def names_of(layout: Layout, given: Reading) -> list[str]:
+def names_of(layout: Layout, given: ReadOptions) -> list[str]:
     """The column names, if they are those of an MCMC log, even of one that cannot be used."""
     for names in layout.headings:
         plain = [plain_name(name) for name in names]
@@ -67,7 +67,7 @@ def missing_likelihood(names: list[str]) -> str:
     )
 
 
-def columns(table: Table, names: list[str], given: Reading) -> Columns:
+def columns(table: Table, names: list[str], given: ReadOptions) -> Columns:
     plain = [plain_name(name) for name in names]
     numeric = table.layout.numeric
 

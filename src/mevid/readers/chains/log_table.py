@@ -7,22 +7,24 @@ import numpy as np
 
 from mevid.model.runs import Chain, Runs, stack
 from mevid.readers.chains import column_roles
-from mevid.readers.options import Reading
+from mevid.readers.options import ReadOptions
 from mevid.readers.table import Chunk, Table, plain_name
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.text import storable
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 _POWER = "power|pathlikelihoodtheta|beta|heat"
 
 
-def read(table: Table, names: list[str], given: Reading, work: Work) -> Runs:
+def read(table: Table, names: list[str], given: ReadOptions, workers: Workers) -> Runs:
     """A run for each replicate in the file. The caller adds the source's path and digest."""
     columns = column_roles.columns(table, names, given)
     roles = (columns.likelihood, columns.prior, columns.weight, columns.counter, columns.replicate)
     wanted = [*dict.fromkeys(index for index in roles if index is not None), *columns.parameters]
-    values, sample, lines = _joined(table.read(wanted, work), len(wanted) - len(columns.parameters))
+    values, sample, lines = _joined(
+        table.read(wanted, workers), len(wanted) - len(columns.parameters)
+    )
 
     def checked(index: int | None, role: str, is_valid: Callable[[Array], Array]) -> Array | None:
         if index is None:

@@ -13,9 +13,9 @@ import numpy as np
 
 from mevid.model.runs import Runs
 from mevid.readers import read_paths
-from mevid.readers.options import Reading
+from mevid.readers.options import ReadOptions
 from mevid.support.errors import MevidError
-from mevid.support.threads import Work, allowed_jobs, one_blas_thread
+from mevid.support.threads import Workers, allowed_jobs, one_blas_thread
 
 _MOST_PATHS_IN_A_TASK = 128
 _MOST_ERRORS_SHOWN = 50
@@ -23,7 +23,7 @@ _MOST_ERRORS_SHOWN = 50
 
 def gather(
     paths: Sequence[str],
-    reading: Reading,
+    read_options: ReadOptions,
     jobs: int | None = None,
     executor: Executor | None = None,
     on_progress: Callable[[float], None] | None = None,
@@ -37,10 +37,10 @@ def gather(
     cores = allowed_jobs(jobs)
     if executor:
         # A worker has another working folder, and its scheduler decides how many tasks it runs.
-        tasks = _tasks([os.path.abspath(path) for path in paths], workers=len(paths) // 64 + 1)
-        outcomes = _run(executor, partial(_remote_task, reading), tasks, on_progress)
+        tasks = _tasks([os.path.abspath(path) for path in paths], cores=len(paths) // 64 + 1)
+        outcomes = _run(executor, partial(_remote_task, read_options), tasks, on_progress)
     else:
-        outcomes = _run_here(_tasks(paths, cores), reading, cores, on_progress)
+        outcomes = _run_here(_tasks(paths, cores), read_options, cores, on_progress)
     errors = [str(outcome) for outcome in outcomes if isinstance(outcome, MevidError)]
     if len(errors) > 1:
         more = [f"and {len(errors) - _MOST_ERRORS_SHOWN} more"] * (len(errors) > _MOST_ERRORS_SHOWN)
@@ -55,24 +55,22 @@ def gather(
     return [outcome for outcome in outcomes if isinstance(outcome, Runs)]
 
 
-def _tasks(paths: Sequence[str], workers: int) -> list[Sequence[str]]:
+def _tasks(paths: Sequence[str], cores: int) -> list[Sequence[str]]:
     """Small files are read many to a task; a folder is work enough for one."""
     size = (
-        1
-        if os.path.isdir(paths[0])
-        else min(_MOST_PATHS_IN_A_TASK, 1 + len(paths) // (8 * workers))
+        1 if os.path.isdir(paths[0]) else min(_MOST_PATHS_IN_A_TASK, 1 + len(paths) // (8 * cores))
     )
     return [paths[start : start + size] for start in range(0, len(paths), size)]
 
 
-def _remote_task(reading: Reading, paths: Sequence[str]) -> list[Runs | MevidError]:
+def _remote_task(read_options: ReadOptions, paths: Sequence[str]) -> list[Runs | MevidError]:
     with one_blas_thread():
-        return read_paths(paths, reading, Work())
+        return read_paths(paths, read_options, Workers())
 
 
 def _run_here(
     tasks: list[Sequence[str]],
-    reading: Reading,
+    read_options: ReadOptions,
     cores: int,
     on_progress: Callable[[float], None] | None,
 ) -> list[Runs | MevidError]:
@@ -86,7 +84,9 @@ def _run_here(
             on_progress(amount)
 
     threads = min(cores, len(tasks))
-    task = partial(read_paths, reading=reading, work=Work(-(-cores // threads), advance))
+    task = partial(
+        read_paths, read_options=read_options, workers=Workers(-(-cores // threads), advance)
+    )
     with ExitStack() as stack:
         if any(os.path.isdir(paths[0]) for paths in tasks):
             stack.enter_context(one_blas_thread())

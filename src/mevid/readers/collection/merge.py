@@ -11,8 +11,8 @@ from mevid.model.runs import Runs, stack
 from mevid.model.version import __version__
 from mevid.readers.collection.labels import labels
 from mevid.readers.collection.metadata import metadata, user_variables
-from mevid.readers.collection.one_model import of_one_model
-from mevid.readers.collection.repeated_runs import once_each
+from mevid.readers.collection.one_model import check_one_model
+from mevid.readers.collection.repeated_runs import drop_repeats
 from mevid.support.text import listing
 
 _TITLES = {
@@ -38,14 +38,14 @@ def merge(
     """`onto` is an archive's runs, which keep their labels and lose what `compute` derived."""
     attrs, run_attrs = metadata(attrs, "--attr"), metadata(run_attrs, "--run-attr")
     old = [onto.without("compute", "pool")] if onto else []
-    runs = stack(of_one_model([*old, *parts]))
+    runs = stack(check_one_model([*old, *parts]))
     first_new = len(onto) if onto else 0
     is_new = np.arange(len(runs)) >= first_new
     runs = replace(runs, user_variables=user_variables(runs, run_attrs, is_new))
 
     warnings: list[str] = []
     if not keep_repeats and len(runs) > 1:
-        runs, warnings = once_each(runs, first_new)
+        runs, warnings = drop_repeats(runs, first_new)
     kept = runs["run"][:first_new].tolist()
     new = labels(runs.first_paths()[first_new:], kept) if len(runs) > first_new else []
     created = {"title": _TITLES[runs.kind], "source": f"mevid {__version__}", "date_created": now()}

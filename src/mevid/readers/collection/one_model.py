@@ -6,7 +6,7 @@ from mevid.model.runs import Runs
 from mevid.support.errors import MevidError
 
 
-def of_one_model(parts: list[Runs]) -> list[Runs]:
+def check_one_model(parts: list[Runs]) -> list[Runs]:
     """The parts with their parameters in one order. Raises if they cannot be one model's."""
     _refuse_mixed("kinds", {f"the kind {part.kind}": part for part in parts})
     _refuse_mixed("ranges", {max(part["region"]): part for part in parts if "region" in part})

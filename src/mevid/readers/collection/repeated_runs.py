@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from mevid.model.identity import fuller_form
+from mevid.model.identity import find_representatives
 from mevid.model.runs import Labelled, Runs
 
 _MOST_WARNINGS = 10
 
 
-def once_each(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
+def drop_repeats(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
     """Put each run's fullest form in the place of its first, and drop the others.
 
     The runs before `first_new` are an archive's, and keep their places.
     """
-    fuller, paths = fuller_form(runs), runs.first_paths()
+    fuller, paths = find_representatives(runs), runs.first_paths()
     lengths = runs.row_counts()
 
     def is_replaced(run: int, full: int) -> bool:

@@ -18,7 +18,7 @@ from mevid.support.errors import MevidError
 from mevid.support.paths import recorded_paths
 from mevid.support.spool import Spool
 from mevid.support.text import listing, storable
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 FORMAT = "odatse-folder"
 _READING_SHARE = 0.6
@@ -36,7 +36,7 @@ class _Found:
     notes: list[str] = field(default_factory=list)
 
 
-def read(folder: Path, work: Work) -> Runs:
+def read(folder: Path, workers: Workers) -> Runs:
     """Logs that cannot be used are named in the notes, and fx.txt then stands alone."""
     located = locate(folder)
     found = _Found(variables={"relative_log_z": True}, notes=located.notes)
@@ -44,7 +44,7 @@ def read(folder: Path, work: Work) -> Runs:
         _read_fx(fx_path, found)
     with Spool() as spool, np.errstate(all="ignore"):
         try:
-            walks = _read_logs(located, spool, work)
+            walks = _read_logs(located, spool, workers)
             rebuilt = _rebuild(walks, spool, found, located)
         except MevidError as error:
             if found.ladder is None:
@@ -62,7 +62,7 @@ def read(folder: Path, work: Work) -> Runs:
             if located.settings:
                 _record(located.settings[0], found)
         else:
-            _use_logs(walks, rebuilt, located, found, spool, work)
+            _use_logs(walks, rebuilt, located, found, spool, workers)
     assert found.ladder
     paths = "\n".join(recorded_paths(found.digests))
     source = Source(paths, "\n".join(found.digests.values()), FORMAT)
@@ -78,11 +78,11 @@ def _are_newer(located: Located, fx_path: Path) -> bool:
 
 def _read_fx(path: Path, found: _Found) -> None:
     file = TextFile(str(path))
-    table = Table(file.path, file.blocks(Work()))
+    table = Table(file.path, file.blocks(Workers()))
     if objection := fx_reader.objection(table.layout):
         raise MevidError(f"{path}: {objection}.")
     try:
-        runs = fx_reader.read(table, Work())
+        runs = fx_reader.read(table, Workers())
         found.ladder = Ladder(*(runs[name][0] for name in Ladder._fields))
         found.variables["algorithm"] = runs["algorithm"][0]
     except fx_reader.SwappedLadderError as error:
@@ -94,16 +94,18 @@ def _options(located: Located) -> dict[str, Any]:
     return located.settings[0].options if located.settings else {}
 
 
-def _read_logs(located: Located, spool: Spool, work: Work) -> list[walk.Walk]:
+def _read_logs(located: Located, spool: Spool, workers: Workers) -> list[walk.Walk]:
     numbers = [int(rank.name) for rank in located.ranks]
     if numbers != list(range(max(len(numbers), 1))):
         missing = min(set(range(len(numbers) + 1)) - set(numbers))
         raise MevidError(f"the folder of rank {missing} is missing.")
     combined = bool(_options(located).get("export_combined_files"))
     paths = [path for rank in located.ranks for path in log_paths(rank, combined)]
-    reading = work.part(_READING_SHARE, sum(p.stat().st_size for p in paths if p.exists()))
+    readers = workers.part(_READING_SHARE, sum(p.stat().st_size for p in paths if p.exists()))
     # Threads go to the ranks if there are enough of them, and otherwise to each file's blocks.
-    across, within = (reading, reading.alone()) if len(numbers) >= work.jobs else (Work(), reading)
+    across, within = (
+        (readers, readers.alone()) if len(numbers) >= workers.jobs else (Workers(), readers)
+    )
     walks = list(across.map(lambda rank: walk.read(rank, spool, within, combined), located.ranks))
     if len({one.header for one in walks}) > 1:
         raise MevidError("the ranks have different columns.")
@@ -130,7 +132,7 @@ def _record(settings: Settings, found: _Found) -> None:
         "chosen_start": settings.chosen_start,
     }
     try:
-        found.variables |= space.described(settings, found.digests)
+        found.variables |= space.space_variables(settings, found.digests)
     except MevidError as error:
         found.notes.append(f"The mesh is not used: {error}")
     if settings.region:
@@ -145,7 +147,7 @@ def _use_logs(
     located: Located,
     found: _Found,
     spool: Spool,
-    work: Work,
+    workers: Workers,
 ) -> None:
     header = walks[0].header
     found.ladder = ladder = rebuilt.ladder
@@ -163,29 +165,29 @@ def _use_logs(
     proposed = proposals.in_batches(walks, spool)
     from_beta0 = ladders.was_resampled_at_start(walks, ladder, _options(located))
     sample = proposed.batch(0) if proposed else np.empty((0, 1 + 2 * len(header.labels)))
-    seen = space.Seen.in_logs(walks, sample, from_beta0)
-    settings = next((one for one in located.settings if not seen.objection(one)), None)
+    logged = space.LoggedSpace.in_logs(walks, sample, from_beta0)
+    settings = next((one for one in located.settings if not logged.objection(one)), None)
     if settings:
         _record(settings, found)
     else:
-        found.variables["chosen_start"] = seen.has_chosen_start()
+        found.variables["chosen_start"] = logged.has_chosen_start()
         for one in located.settings[:1]:
             found.notes.append(
-                f"{one.path} is not this run's, and is not used: {seen.objection(one)}."
+                f"{one.path} is not this run's, and is not used: {logged.objection(one)}."
             )
-    if len(seen.starts) > 1 and not found.variables["chosen_start"]:
+    if len(logged.starts) > 1 and not found.variables["chosen_start"]:
         f = np.concatenate([one.start[:, F] for one in walks])
         start = smc_variance.reweight(np.zeros(len(f)), -ladder.beta[0] * f)
         found.variables |= {
             "start_log_z": start.log_z_increment,
             "start_error": start.variance**0.5,
         }
-    if not (proposed and np.isfinite(seen.f).any()):
+    if not (proposed and np.isfinite(logged.f).any()):
         return
     if "mesh_nodes" in found.variables:
         found.variables |= proposals.on_mesh(proposed, found.variables["mesh_nodes"], ladder.beta)
         return
-    work = work.part(1 - _READING_SHARE, proposed.batches)
-    variables, notes = proposals.recycled(proposed, seen, settings, ladder.beta, work)
+    workers = workers.part(1 - _READING_SHARE, proposed.batches)
+    variables, notes = proposals.recycled(proposed, logged, settings, ladder.beta, workers)
     found.variables |= variables
     found.notes += notes

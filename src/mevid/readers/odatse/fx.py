@@ -9,7 +9,7 @@ from mevid.model.runs import Ladder, Runs
 from mevid.readers.table import Layout, Table, plain_name
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 FORMAT = "odatse-fx"
 
@@ -69,11 +69,11 @@ def _columns(layout: Layout) -> dict[str, int]:
     return _named_columns(names) or dict(zip(_NAMES, range(first, layout.width), strict=False))
 
 
-def read(table: Table, work: Work, counts: Sequence[int] | None = None) -> Runs:
+def read(table: Table, workers: Workers, counts: Sequence[int] | None = None) -> Runs:
     """One run, or, given the number of rows of each, the runs of files that were joined."""
     layout = table.layout
     columns = _columns(layout)
-    chunks = table.read(list(columns.values()), work, vital=columns["log_z"])
+    chunks = table.read(list(columns.values()), workers, vital=columns["log_z"])
     values, lines = (
         chunks[0] if len(chunks) == 1 else map(np.concatenate, zip(*chunks, strict=True))
     )

@@ -10,7 +10,7 @@ from mevid.estimators.ladder.populations import Population, anneal
 from mevid.estimators.ladder.stepping_stones import stepping_stones
 from mevid.model.runs import Ladder
 from mevid.readers.odatse.log_files import TEMPERATURE
-from mevid.readers.odatse.walk import Stop, Walk
+from mevid.readers.odatse.walk import RankPopulation, Walk
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.spool import Spool
@@ -27,16 +27,24 @@ class Rebuilt(NamedTuple):
 
 
 def pamc(walks: list[Walk], spool: Spool, fx: Ladder | None, options: dict[str, Any]) -> Rebuilt:
-    by_beta: defaultdict[float, list[Stop]] = defaultdict(list)
+    by_beta: defaultdict[float, list[RankPopulation]] = defaultdict(list)
     for walk in walks:
-        for stop in walk.stops if fx else _completed(walk, options):
-            by_beta[stop.beta].append(stop)
-    levels = [stops for _, stops in sorted(by_beta.items()) if fx or len(stops) == len(walks)]
+        for population in walk.populations if fx else _completed(walk, options):
+            by_beta[population.beta].append(population)
+    levels = [
+        populations
+        for _, populations in sorted(by_beta.items())
+        if fx or len(populations) == len(walks)
+    ]
     if not levels:
         raise MevidError("the run has not completed its first temperature yet.")
-    beta = np.array([stops[0].beta for stops in levels])
-    sizes = np.array([sum(stop.walkers.rows for stop in stops) for stops in levels])
-    resampled = np.array([all(stop.resampled for stop in stops) for stops in levels])
+    beta = np.array([populations[0].beta for populations in levels])
+    sizes = np.array(
+        [sum(population.walkers.rows for population in populations) for populations in levels]
+    )
+    resampled = np.array(
+        [all(population.resampled for population in populations) for populations in levels]
+    )
     if fx:
         _require(fx.beta, beta, "temperatures")
         _require(fx.nreplica, sizes, "replicas")
@@ -45,11 +53,19 @@ def pamc(walks: list[Walk], spool: Spool, fx: Ladder | None, options: dict[str, 
         raise MevidError("the number of walkers changes without a resampling.")
     families = _Families(sizes, options)
     annealed = anneal(
-        Population(b, r, *families.labelled(spool.get([stop.walkers for stop in stops])))
-        for b, r, stops in zip(beta, resampled, levels, strict=True)
+        Population(
+            b, r, *families.labelled(spool.get([population.walkers for population in populations]))
+        )
+        for b, r, populations in zip(beta, resampled, levels, strict=True)
     )
-    moves = [sum(stop.steps * stop.walkers.rows for stop in stops) for stops in levels]
-    acceptance = np.array([sum(stop.accepted for stop in stops) for stops in levels]) / moves
+    moves = [
+        sum(population.steps * population.walkers.rows for population in populations)
+        for populations in levels
+    ]
+    acceptance = (
+        np.array([sum(population.accepted for population in populations) for populations in levels])
+        / moves
+    )
 
     variables = annealed._asdict()
     columns = {name: variables.pop(name) for name in ("fx_mean", "fx_error", "nreplica", "log_z")}
@@ -105,12 +121,12 @@ class _Families:
         return f, first_f, place, family
 
 
-def _completed(walk: Walk, options: dict[str, Any]) -> list[Stop]:
+def _completed(walk: Walk, options: dict[str, Any]) -> list[RankPopulation]:
     """The last temperature counts only if it has all the steps that the others had."""
-    *earlier, last = walk.stops
+    *earlier, last = walk.populations
     expected = options.get("numsteps_annealing") or (earlier[-1].steps if earlier else np.inf)
     is_whole = walk.steps and last.steps == expected
-    return walk.stops if is_whole else earlier
+    return walk.populations if is_whole else earlier
 
 
 def _mended_log_z(printed: Array, rebuilt: Array, events: Array) -> Array:

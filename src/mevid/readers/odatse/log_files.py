@@ -11,7 +11,7 @@ import numpy as np
 from mevid.readers.table import Table, TextFile
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 STEP, WALKER, TEMPERATURE, F, POINT = range(5)
 """The columns of result.txt."""
@@ -37,11 +37,11 @@ class Stretch(NamedTuple):
 
 
 class RankFiles:
-    def __init__(self, folder: Path, work: Work, prefer_combined: bool) -> None:
-        self._work = work
+    def __init__(self, folder: Path, workers: Workers, prefer_combined: bool) -> None:
+        self._work = workers
         self.was_resumed = False
         self.files = [TextFile(str(path)) for path in log_paths(folder, prefer_combined)]
-        streams = [file.blocks(work) for file in self.files]
+        streams = [file.blocks(workers) for file in self.files]
         names = [file.path for file in self.files]
         if names[0].endswith("combined.txt"):
             tags = ("<result.txt> ", "<trial.txt> ")
@@ -97,12 +97,12 @@ def _header(table: Table) -> Header:
     match = _HEADER.search(table.layout.preamble)
     if not match:
         raise MevidError(f"{table.path}: lacks the header `# step walker beta fx ...`.")
-    axes = table.layout.width - POINT - (2 if match[3] else 0)
-    if axes < 1:
+    dimension = table.layout.width - POINT - (2 if match[3] else 0)
+    if dimension < 1:
         raise MevidError(f"{table.path}: has fewer columns than its header.")
     labels = match[2].split()
     # A label with a space in it cannot be told from two labels.
-    labels = labels if len(labels) == axes else [f"x{axis + 1}" for axis in range(axes)]
+    labels = labels if len(labels) == dimension else [f"x{axis + 1}" for axis in range(dimension)]
     return Header(bool(match[3]), match[1] == "beta", tuple(labels))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from mevid.readers.table import Table, TextFile
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 _MOST_GRID_NODES = 10**8
 _NODES_AT_ONCE = 1 << 18
@@ -36,9 +36,9 @@ class Mesh(NamedTuple):
     def _points(self, digests: dict[str, str]) -> Iterator[Array]:
         if isinstance(self.nodes, Path):
             file = TextFile(str(self.nodes))
-            table = Table(file.path, file.blocks(Work()))
+            table = Table(file.path, file.blocks(Workers()))
             yield from (
-                c.values[:, 1:] for c in table.chunks(range(table.layout.width), Work(), vital=0)
+                c.values[:, 1:] for c in table.chunks(range(table.layout.width), Workers(), vital=0)
             )
             if table.unfinished:
                 raise table.error(table.unfinished, " is cut short")

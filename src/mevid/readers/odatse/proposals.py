@@ -8,11 +8,11 @@ from mevid.estimators.recycling import importance_sampling
 from mevid.estimators.recycling.importance_sampling import Proposals
 from mevid.estimators.recycling.mesh_sum import mesh_sum
 from mevid.readers.odatse.settings import Settings
-from mevid.readers.odatse.space import Seen
+from mevid.readers.odatse.space import LoggedSpace
 from mevid.readers.odatse.walk import Walk
 from mevid.support.arrays import Array
 from mevid.support.spool import Spool
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 _BATCH_POINTS = 1 << 17
 _FRAGMENT_ROWS = 256
@@ -41,24 +41,28 @@ def on_mesh(proposals: Proposals, nodes: float, beta: Array) -> dict[str, Any]:
 
 
 def recycled(
-    proposals: Proposals, seen: Seen, settings: Settings | None, beta: Array, work: Work
+    proposals: Proposals,
+    logged: LoggedSpace,
+    settings: Settings | None,
+    beta: Array,
+    workers: Workers,
 ) -> tuple[dict[str, Any], list[str]]:
     """The variables, and notes on what stood in their way."""
-    step = settings.step if settings else seen.gaussian_step()
+    step = settings.step if settings else logged.gaussian_step()
     if step is None:
         reason = "The proposals are not plain Gaussians (a mesh, or periodic axes)"
         return {}, [f"{reason}, so they can be used only with the run's input.toml."]
-    if len(step) > importance_sampling.MOST_AXES:
+    if len(step) > importance_sampling.MOST_PARAMETERS:
         return {}, []
-    region = settings.region if settings and settings.region else seen.explored
-    result = importance_sampling.recycle(proposals, step, region, beta, work)
+    region = settings.region if settings and settings.region else logged.explored
+    result = importance_sampling.recycle(proposals, step, region, beta, workers)
     variables = _named("recycled", result.plain) | _named("surface", result.with_surface)
     variables |= {
         "step": step,
         "effective_points": result.effective_points,
         "pareto_k": result.pareto_k,
     }
-    if settings and seen.has_unstated_walls(region):
+    if settings and logged.has_unstated_boundary(region):
         reason = f"f is infinite in part of the region that {settings.path} allows"
         return variables | {"prior_volume": math.nan}, [
             f"{reason}, so the ladder gives its volume."

@@ -16,7 +16,7 @@ from mevid.support.arrays import Array
 _MOVES_TO_TEST = 20_000
 
 
-class Seen(NamedTuple):
+class LoggedSpace(NamedTuple):
     """What the logs show of the space. `f`, `points` and `parents` are a fair sample."""
 
     is_pamc: bool
@@ -28,18 +28,20 @@ class Seen(NamedTuple):
     explored: Region
 
     @classmethod
-    def in_logs(cls, walks: list[Walk], sample: Array, resampled_at_start: bool) -> "Seen":
-        axes = len(walks[0].header.labels)
+    def in_logs(cls, walks: list[Walk], sample: Array, resampled_at_start: bool) -> "LoggedSpace":
+        dimension = len(walks[0].header.labels)
         sample = sample[:: 1 + len(sample) // _MOVES_TO_TEST]
-        starts = [w.start[:, POINT : POINT + axes].reshape(len(w.start), axes) for w in walks]
-        lower = np.min([np.broadcast_to(walk.lower, axes) for walk in walks], axis=0)
-        upper = np.max([np.broadcast_to(walk.upper, axes) for walk in walks], axis=0)
+        starts = [
+            w.start[:, POINT : POINT + dimension].reshape(len(w.start), dimension) for w in walks
+        ]
+        lower = np.min([np.broadcast_to(walk.lower, dimension) for walk in walks], axis=0)
+        upper = np.max([np.broadcast_to(walk.upper, dimension) for walk in walks], axis=0)
         return cls(
             walks[0].header.is_pamc,
             sample[:, 0],
-            sample[:, 1 : 1 + axes],
-            sample[:, 1 + axes :],
-            np.empty((0, axes)) if resampled_at_start else np.concatenate(starts),
+            sample[:, 1 : 1 + dimension],
+            sample[:, 1 + dimension :],
+            np.empty((0, dimension)) if resampled_at_start else np.concatenate(starts),
             Region.box(lower, upper),
         )
 
@@ -55,9 +57,9 @@ class Seen(NamedTuple):
         """Whether step 0 repeats a point, has a typed one, or huddles in a corner of the space."""
         if len(self.starts) < 2 or not len(self.points) or self.gaussian_step() is None:
             return False
-        repeats = len(np.unique(places(self.starts))) < len(self.starts)
+        is_repeat = len(np.unique(places(self.starts))) < len(self.starts)
         typed = _are_round(self.starts).any() and not _are_round(self.points).any()
-        return bool(repeats or typed or self._starts_huddle(self.explored, 0.3))
+        return bool(is_repeat or typed or self._starts_huddle(self.explored, 0.3))
 
     def _starts_huddle(self, region: Region, most_span: float) -> bool:
         """Whether uniform draws would hardly ever span so little of some axis."""
@@ -88,7 +90,7 @@ class Seen(NamedTuple):
             return "the logged proposals are not spread as its step_list says"
         return ""
 
-    def has_unstated_walls(self, region: Region) -> bool:
+    def has_unstated_boundary(self, region: Region) -> bool:
         """Whether f is infinite in part of the region, as with constraints set from Python."""
         return bool(region.contains(self.points[np.isinf(self.f)]).sum() > 1e-4 * len(self.f))
 
@@ -99,7 +101,7 @@ def _are_round(points: Array) -> Array:
     return np.asarray(((points == 0) | (np.abs(digits - digits.round()) < 1e-9)).all(axis=1))
 
 
-def described(settings: Settings, digests: dict[str, str]) -> dict[str, Any]:
+def space_variables(settings: Settings, digests: dict[str, str]) -> dict[str, Any]:
     """The variables that say which space the settings define. Adds a mesh file to `digests`."""
     if region := settings.region:
         words = " x ".join(

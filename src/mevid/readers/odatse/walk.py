@@ -15,12 +15,12 @@ from mevid.readers.table import Table, TextFile
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.spool import Piece, Spool
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 _OPENING_STEPS = 3
 
 
-class Stop(NamedTuple):
+class RankPopulation(NamedTuple):
     """A rank's share of the population at the end of one temperature of PAMC."""
 
     beta: float
@@ -46,15 +46,15 @@ class Walk:
     was_resumed: bool = False
     proposals: list[Piece] = field(default_factory=list)
     """Rows of (f, point, parent)."""
-    stops: list[Stop] = field(default_factory=list)
+    populations: list[RankPopulation] = field(default_factory=list)
     states: list[Piece] = field(default_factory=list)
     """Of exchange runs, rows of (step, beta, f, moved)."""
 
 
-def read(folder: Path, spool: Spool, work: Work, prefer_combined: bool) -> Walk:
+def read(folder: Path, spool: Spool, workers: Workers, prefer_combined: bool) -> Walk:
     if not (folder / "result.txt").exists() and not (folder / "combined.txt").exists():
-        return _read_weights(folder / "weight.txt", spool, work)
-    files = RankFiles(folder, work, prefer_combined)
+        return _read_weights(folder / "weight.txt", spool, workers)
+    files = RankFiles(folder, workers, prefer_combined)
     walk = Walk(files.header)
     # Resampling comes between temperatures, so only within one is a proposal's parent known.
     for _, stretches in groupby(
@@ -110,9 +110,11 @@ def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -
     if header.is_pamc and last is not None:
         place = places(last[:, state][:, 1:])
         walkers = spool.put(np.column_stack([last[:, F], first_f, place, last[:, -1]]))
-        resampled = bool(walk.stops) and bool((last[:, -2] == 1).all())
-        walk.stops.append(
-            Stop(float(header.beta(last[0, TEMPERATURE])), resampled, steps, accepted, walkers)
+        resampled = bool(walk.populations) and bool((last[:, -2] == 1).all())
+        walk.populations.append(
+            RankPopulation(
+                float(header.beta(last[0, TEMPERATURE])), resampled, steps, accepted, walkers
+            )
         )
 
 
@@ -122,26 +124,26 @@ def _keep_proposals(walk: Walk, trial: Array, parents: Array, spool: Spool) -> N
     rows = np.concatenate([trial, parents[:, :, 1:]], axis=2)
     walk.proposals.append(spool.put(rows.reshape(-1, rows.shape[2])))
     finite = np.isfinite(trial[:, :, 0])
-    axes = [axis[finite] for axis in np.moveaxis(trial[:, :, 1:], 2, 0)]
-    walk.lower = np.minimum(walk.lower, [axis.min(initial=np.inf) for axis in axes])
-    walk.upper = np.maximum(walk.upper, [axis.max(initial=-np.inf) for axis in axes])
+    coordinates = [axis[finite] for axis in np.moveaxis(trial[:, :, 1:], 2, 0)]
+    walk.lower = np.minimum(walk.lower, [axis.min(initial=np.inf) for axis in coordinates])
+    walk.upper = np.maximum(walk.upper, [axis.max(initial=-np.inf) for axis in coordinates])
 
 
-def _read_weights(path: Path, spool: Spool, work: Work) -> Walk:
+def _read_weights(path: Path, spool: Spool, workers: Workers) -> Walk:
     """The populations alone, for a folder from which the larger logs were deleted."""
     file = TextFile(str(path))
-    table = Table(file.path, file.blocks(work))
+    table = Table(file.path, file.blocks(workers))
     names = next((names for names in table.layout.headings if names[0] == "Tindex"), [])
     if len(names) < 7:
         raise MevidError(f"{path}: lacks the header `# Tindex beta walker ...`.")
     walk = Walk(Header(is_pamc=True, is_beta=True, labels=tuple(names[6:])))
-    chunks = (chunk.values for chunk in table.chunks(range(len(names)), work, whole=True))
+    chunks = (chunk.values for chunk in table.chunks(range(len(names)), workers, whole=True))
     parts = (p for rows in chunks for p in np.split(rows, np.flatnonzero(np.diff(rows[:, 0])) + 1))
     for _, group in groupby(filter(len, parts), lambda rows: rows[0, 0]):
         rows = np.concatenate(list(group))
         unknown = np.full(len(rows), np.nan)
         walkers = spool.put(np.column_stack([rows[:, 4], unknown, places(rows[:, 6:]), unknown]))
-        resampled = bool(walk.stops) and not rows[:, 5].any()
-        walk.stops.append(Stop(rows[0, 1], resampled, 1, np.nan, walkers))
+        resampled = bool(walk.populations) and not rows[:, 5].any()
+        walk.populations.append(RankPopulation(rows[0, 1], resampled, 1, np.nan, walkers))
     walk.digests = {file.path: file.sha256()}
     return walk

@@ -19,7 +19,7 @@ _SCHEMA_VERSION = 1
 def read(path: str) -> Runs:
     """A run for each result in the file. The caller adds the source's path and digest."""
     source = Source("", "", FORMAT)
-    with netcdf.reading(path) as file:
+    with netcdf.open_to_read(path) as file:
         if "mevid_format" in file.ncattrs():
             raise MevidError(
                 f"{path}: this is a mevid archive (netCDF), not a sampler's output. Use it with "
@@ -94,7 +94,7 @@ def _state(group: Any, output: Any) -> State:
         sum(np.sum(step.variables[name][...]) for step in steps if name in step.variables)
         for name in ("n_accepted", "n_attempted")
     )
-    axes = (
+    dimension = (
         math.prod(group.variables["particles"].shape[1:]) if "particles" in group.variables else 0
     )
     return State(
@@ -112,7 +112,7 @@ def _state(group: Any, output: Any) -> State:
         ],
         accepted / attempted if attempted else np.nan,
         # minipcn, whose output names its step_fn, fits a mean and a covariance.
-        axes * (axes + 3) / 2 * any("step_fn" in step.variables for step in steps),
+        dimension * (dimension + 3) / 2 * any("step_fn" in step.variables for step in steps),
     )
 
 

@@ -12,7 +12,7 @@ from mevid.readers.table.layout import find_layout
 from mevid.readers.table.lines import split
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 _ROWS_TO_COMPARE = 50
 
@@ -39,7 +39,7 @@ class Table:
         self.unfinished: int | None = None
 
     def chunks(
-        self, columns: Sequence[int], work: Work, *, vital: int = -1, whole: bool = False
+        self, columns: Sequence[int], workers: Workers, *, vital: int = -1, whole: bool = False
     ) -> Iterator[Chunk]:
         """Yield the chosen columns.
 
@@ -47,11 +47,11 @@ class Table:
         line without its end counts as cut.
         """
         blocks = self._numbered_blocks(vital in (-1, self.layout.width - 1), whole)
-        return work.map(partial(self._parse, columns), blocks)
+        return workers.map(partial(self._parse, columns), blocks)
 
-    def read(self, columns: Sequence[int], work: Work, *, vital: int = -1) -> list[Chunk]:
+    def read(self, columns: Sequence[int], workers: Workers, *, vital: int = -1) -> list[Chunk]:
         """All the chunks. Raises if they hold no row."""
-        chunks = list(self.chunks(columns, work, vital=vital))
+        chunks = list(self.chunks(columns, workers, vital=vital))
         if not any(len(chunk.lines) for chunk in chunks):
             raise self.error(self.layout.first_line, " is cut short, and there are no other rows")
         return chunks

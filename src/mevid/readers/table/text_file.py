@@ -11,7 +11,7 @@ from typing import Any
 
 from mevid.support import limits
 from mevid.support.errors import MevidError
-from mevid.support.threads import Work
+from mevid.support.threads import Workers
 
 _HEAD_BYTES = 1 << 16
 _BLOCK_BYTES = limits.LINE_BYTES
@@ -67,11 +67,11 @@ class TextFile:
             raise MevidError(f"{self.path}: this is {sort}.")
         return _plain_line_ends(self.head.removeprefix(codecs.BOM_UTF8))
 
-    def blocks(self, work: Work) -> Iterator[bytes]:
+    def blocks(self, workers: Workers) -> Iterator[bytes]:
         """Whole lines, a few MiB at a time. Only the last block can lack a final line end."""
         rest, after_return = self.opening(), self.head.endswith(b"\r")
         for chunk in self._rest():
-            work.advance(len(chunk))
+            workers.advance(len(chunk))
             text = _plain_line_ends(chunk.removeprefix(b"\n") if after_return else chunk)
             after_return = chunk.endswith(b"\r")
             end = text.rfind(b"\n") + 1
