@@ -1,15 +1,17 @@
-"""Write schemas/ and the table in docs/variables.md from `mevid.schema`."""
+"""Write schemas/ and the table in docs/variables.md from `mevid.model.schema`."""
 
 import json
 from pathlib import Path
 
 import numpy as np
 
-from mevid.model.schema import INDEXES, REQUIRED, RUN_BETA, VARIABLES, Method
+from mevid.model.kinds import KINDS
+from mevid.model.schema import DERIVED, INDEXES, PROVENANCE, RUN_BETA, VARIABLES, Method
 from mevid.model.version import FORMAT_VERSION
 
 ROOT = Path(__file__).parent.parent
 ALL = VARIABLES | {"run_beta": RUN_BETA}
+REQUIRED = {name: (*PROVENANCE, *kind.required) for name, kind in KINDS.items()}
 NUMBER, TEXT = {"type": ["number", "null"]}, {"type": "string"}
 INTEGER, BOOLEAN = {"type": "integer"}, {"type": "boolean"}
 METHOD = {"enum": [method.label for method in Method]}
@@ -33,7 +35,7 @@ def dataset_schema():
     """Of `Dataset.to_dict(data=False)`. Users may add variables and attributes of their own."""
 
     def described(name, variable):
-        shapes = {variable.dims_for(kind) for kind in REQUIRED}
+        shapes = {variable.dims_for(kind) for kind in KINDS.values()}
         shapes |= {("tstep",)} if name == "beta" else set()
         dtype = "^(object|str|<U)" if variable.dtype is object else np.dtype(variable.dtype).name
         attrs = {key: TEXT for key, value in variable.attrs.items() if isinstance(value, str)}
@@ -130,9 +132,7 @@ def example_cdl():
         "volume_given",
     ]
     chains_only = {"burn_in", "log_evidence_harmonic", "effective_draws", "refined_parameters"}
-    names += [
-        n for n, v in VARIABLES.items() if v.stage in ("compute", "pool") and n not in chains_only
-    ]
+    names += [n for n, v in VARIABLES.items() if v.stage in DERIVED and n not in chains_only]
     types = {
         float: "double",
         bool: "byte",

@@ -1,38 +1,45 @@
 """The Python functions. They take and return plain Datasets, and never change their arguments."""
 
 import os
-import sys
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mevid import evidence
-from mevid.evidence import comparison, summary, variances
-from mevid.evidence.options import Numbers
+from mevid.evidence import comparison, computing, summary, variances
+from mevid.evidence.options import Numbers, Options
 from mevid.model.runs import Runs
-from mevid.output import figures, text
-from mevid.output.figures import ranking
+from mevid.output import figures
+from mevid.output.figures import PlotOptions, ranking
 from mevid.output.text import report
-from mevid.readers import arrays, collection
+from mevid.readers.chains import arrays as chain_arrays
+from mevid.readers.collection.merge import label_single_run
+from mevid.readers.collection.metadata import Metadata
 from mevid.readers.options import ReadOptions
-from mevid.storage import archive, datasets
-from mevid.storage.datasets import DataArray, Dataset
+from mevid.readers.smc import arrays as smc_arrays
+from mevid.storage.datasets import (
+    DataArray,
+    Dataset,
+    to_dataset,
+    to_runs,
+    to_stored_runs,
+    with_user_part,
+)
 from mevid.support.arrays import Array
-from mevid.support.errors import MevidError, MevidWarning
-from mevid.support.files import check_outputs, exclusively, write_all
+from mevid.support.errors import MevidError, warn
 from mevid.support.paths import AnyPath
-from mevid.support.text import printable, storable
-from mevid.support.threads import Workers, allowed_jobs
-from mevid.workflows import verification
+from mevid.support.threads import Workers
+from mevid.workflows import archives
+from mevid.workflows import export as exporting
+from mevid.workflows import ingest as ingesting
+from mevid.workflows import plot as plotting
+from mevid.workflows import verify as verifying
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-Metadata = Mapping[str, object] | None
 
 
 class Summary(dict[str, Any]):
@@ -51,28 +58,37 @@ class Comparison(dict[str, Any]):
 
 def ingest(
     paths: AnyPath | Iterable[AnyPath],
-    attrs: Metadata = None,
+    attrs: Mapping[str, object] | None = None,
     *,
-    run_attrs: Metadata = None,
+    run_attrs: Mapping[str, object] | None = None,
     append_to: Dataset | None = None,
     likelihood_column: str | None = None,
     prior_column: str | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
 ) -> Dataset:
-    """Read the runs of one model: fx.txt files, ODAT-SE folders, sequince results or MCMC logs.
+    """Read the runs of one model into a Dataset. Warns of anything that was left out.
 
-    `attrs` describe the dataset, and `run_attrs` just these runs. `executor` does the reading in
-    place of `jobs` local threads.
+    Args:
+        paths: One or more fx.txt files, ODAT-SE run folders, sequince results or MCMC logs.
+        attrs: Metadata for the whole Dataset, which is stored as text.
+        run_attrs: Metadata for just these runs. Each entry becomes a variable on `run`.
+        append_to: A Dataset whose runs come first in the result, without their evidence.
+        likelihood_column: The name of a chain's log likelihood, if mevid does not know it.
+        prior_column: The name of a chain's log prior, if mevid does not know it.
+        jobs: The most cores to use. The default is all that this process may use.
+        executor: Does the reading in place of local threads, for instance on a dask cluster.
     """
-    names = [
-        os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
-    ]
-    parts = collection.gather(names, ReadOptions(likelihood_column, prior_column), jobs, executor)
-    onto = None if append_to is None else datasets.to_stored_runs(append_to)
-    runs, notes = collection.merge(parts, attrs, run_attrs, onto=onto)
-    _warn(notes)
-    return datasets.to_dataset(runs)
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    runs = ingesting.ingest(
+        [os.fspath(path) for path in given],
+        ReadOptions(likelihood_column, prior_column),
+        Metadata.check(attrs, run_attrs),
+        Workers.up_to(jobs),
+        executor,
+        None if append_to is None else to_stored_runs(append_to),
+    )
+    return to_dataset(runs)
 
 
 def from_smc(
@@ -82,17 +98,22 @@ def from_smc(
     *,
     resampling_scheme: str | None = None,
     label: str = "smc",
-    attrs: Metadata = None,
+    attrs: Mapping[str, object] | None = None,
 ) -> Dataset:
-    """A tempered run from any SMC sampler, whose particles start with equal weights.
+    """Make a Dataset of one tempered run of any SMC sampler that starts with equal weights.
 
-    Step t multiplies each weight by exp(log_incremental_weights[t]) to reach betas[t]; `betas`
-    may also begin with the starting 0. ancestors[t] are the indices that resampling then drew, or
-    None if it was skipped. With no `ancestors` at all, every step is taken to have resampled.
+    Args:
+        betas: The power of the likelihood after each step. It may also begin with the starting 0.
+        log_incremental_weights: For each step, the log of the factor by which it multiplied each
+            particle's weight.
+        ancestors: For each step, the indices that resampling then drew, or None if it was
+            skipped. If this is left out, every step is taken to have resampled.
+        resampling_scheme: Its name. The Lee-Whiteley variances assume "multinomial".
+        label: The run's label on the dimension `run`.
+        attrs: Metadata for the Dataset, which is stored as text.
     """
-    return _labelled(
-        arrays.from_smc(betas, log_incremental_weights, ancestors, resampling_scheme), label, attrs
-    )
+    run = smc_arrays.read(betas, log_incremental_weights, ancestors, resampling_scheme)
+    return to_dataset(label_single_run(run, label, Metadata.check(attrs)))
 
 
 def from_chain(
@@ -103,12 +124,21 @@ def from_chain(
     names: Sequence[str] | None = None,
     weights: ArrayLike | None = None,
     label: str = "chain",
-    attrs: Metadata = None,
+    attrs: Mapping[str, object] | None = None,
 ) -> Dataset:
-    """One MCMC chain. `samples` is (draw, parameter), or maps names to columns."""
-    return _labelled(
-        arrays.from_chain(log_likelihood, log_prior, samples, names, weights), label, attrs
-    )
+    """Make a Dataset of one MCMC chain.
+
+    Args:
+        log_likelihood: Its value at each draw, with all of its constants.
+        log_prior: The normalised log prior density at each draw, or one number if it is flat.
+        samples: The draws, as a (draw, parameter) array or as a mapping from names to columns.
+        names: The names of an array's columns. The default is x1, x2 and so on.
+        weights: How many times each draw counts. The default is once.
+        label: The chain's label on the dimension `run`.
+        attrs: Metadata for the Dataset, which is stored as text.
+    """
+    run = chain_arrays.read(log_likelihood, log_prior, samples, names, weights)
+    return to_dataset(label_single_run(run, label, Metadata.check(attrs)))
 
 
 def compute(
@@ -121,42 +151,64 @@ def compute(
     parameters: str | Iterable[str] | None = None,
     jobs: int | None = None,
 ) -> Dataset:
-    """A new Dataset with the evidence, its errors and the pooled result.
+    """Return a new Dataset with the evidence, its errors and the pooled result.
 
-    ODAT-SE runs need `ndata`, the number of data points in each dataset. For chains, `burn_in`
-    is a number of rows or a text such as "10%", and `parameters` names such as ["a", "log:b"].
+    An option that is left out stays as the last `compute` had it, except that a different `ndata`
+    resets `weight` and `volume`.
+
+    Args:
+        runs: A Dataset from `ingest`, `load`, `from_smc` or `from_chain`.
+        ndata: The number of data points in each dataset. ODAT-SE runs need it.
+        weight: The relative weight of each dataset in f. The default is equal weights.
+        volume: The volume of the prior's domain, V in the documented formula. The default is 1.
+        burn_in: The rows to discard from each chain: a number, a text such as "10%", or "auto".
+        parameters: Every sampled column of a chain, such as ["a", "log:b"], or "auto". "log:b"
+            says that the logged prior is a density over the logarithm of b.
+        jobs: The most cores to use. The default is all that this process may use.
     """
-    options = evidence.Options(ndata, weight, volume, burn_in, parameters)
-    computed, _ = evidence.compute(datasets.to_runs(runs), options, Workers(allowed_jobs(jobs)))
-    return datasets.with_user_part(computed, runs)
+    options = Options(ndata, weight, volume, burn_in, parameters)
+    computed, _ = computing.compute(to_runs(runs), options, Workers.up_to(jobs))
+    return with_user_part(computed, runs)
 
 
 def save(runs: Dataset, path: AnyPath) -> None:
-    """Write a netCDF-4 archive. The file is replaced in one step, or left as it was."""
-    stored = evidence.refresh_results(datasets.to_stored_runs(runs))
-    check_outputs([path], stored.source_paths())
-    with exclusively(path):
-        archive.write(stored, path)
+    """Write a netCDF-4 archive. The file is replaced in one step, or left as it was.
+
+    Args:
+        runs: The Dataset, with any variables and attributes of your own.
+        path: The archive to write.
+    """
+    archives.save(to_stored_runs(runs), path, Workers.up_to(None))
 
 
 def load(path: AnyPath) -> Dataset:
-    """Read an archive into memory, leaving the file closed. Warns if it has been changed."""
-    content = archive.read(path)
-    _warn([] if content.is_intact else [f"{path}: {archive.CHANGED}."])
-    return datasets.to_dataset(content.runs)
+    """Read an archive into memory, leaving the file closed. Warns if it has been changed.
+
+    Args:
+        path: An archive that this or any earlier release wrote.
+    """
+    return to_dataset(archives.load(path))
 
 
 def verify(path: AnyPath, *, sources: bool = False) -> list[str]:
-    """What is wrong with an archive, as `mevid verify` finds it; empty if nothing is."""
-    return verification.verify(path, sources, Workers(allowed_jobs(None)))[1]
+    """Return what is wrong with an archive, in words. The list is empty if nothing is.
+
+    Args:
+        path: The archive, which is checked against its schema, its digest and a new computation.
+        sources: Whether to check too that the files from which it was read are unchanged.
+    """
+    return verifying.verify(path, sources, Workers.up_to(None)).faults
 
 
 def export(runs: Dataset, path: AnyPath = "model_evidence.txt") -> None:
-    """Write the documented text, "-" being standard output; or, for a .csv name, every variable."""
-    if os.fspath(path) == "-":
-        sys.stdout.write(text.as_text(datasets.to_runs(runs)))
-    else:
-        text.export(datasets.to_stored_runs(runs), path)
+    """Write the text format of odatse_plt_model_evidence, or every variable as a CSV table.
+
+    Args:
+        runs: The Dataset.
+        path: A name that ends in .csv gives the table, and any other the text. "-" stands for
+            standard output.
+    """
+    exporting.export(to_stored_runs(runs), path, Workers.up_to(None))
 
 
 def plot(
@@ -169,30 +221,38 @@ def plot(
     focus_factor: float = 0.5,
     refined: bool | None = None,
 ) -> "Axes":
-    """Draw runs or a comparison on `ax` or a new figure, and save it if given a `path`.
+    """Draw runs or a comparison, and return the axes; the first, if there are several panels.
 
-    A plot of several panels divides the place of `ax`, and returns the first.
+    Args:
+        runs: A Dataset, or what `compare` returned.
+        path: A file to save the figure in. Its extension gives the format.
+        ax: The axes to draw on. A plot of several panels divides their place. The default is a
+            new figure.
+        kind: "evidence" or "diagnostics" for runs with a ladder, and "trace" for chains.
+        auto_focus: Whether to show only the region of the maximum.
+        focus_factor: The width of that region, from 0 (tightest) to 1.
+        refined: Whether to draw the refined curve too. The default is to do so where logs gave one.
     """
     if isinstance(runs, Comparison):
         draw, sources = ranking.drawing(runs), []
     else:
-        given = datasets.to_runs(runs)
-        draw, sources = (
-            figures.drawing(given, kind, auto_focus, focus_factor, refined),
-            given.source_paths(),
-        )
+        given, options = to_runs(runs), PlotOptions(kind, auto_focus, focus_factor, refined)
+        draw = plotting.prepare_drawing(given, options, Workers.up_to(None))
+        sources = given.source_paths()
     ax = ax or (figures.pyplot_axes() if path is None else figures.new_axes())
     draw(ax)
     if path is not None:
-        name = figures.with_extension(path)
-        check_outputs([name], sources)
-        write_all({name: figures.encode_figure(ax, name)})
+        plotting.save_figure(path, partial(figures.encode_figure, ax), sources)
     return ax
 
 
 def summarize(runs: Dataset) -> Summary:
-    """The pooled result, its error, what to distrust, and where it came from."""
-    return Summary(summary.summarize(datasets.to_runs(runs)))
+    """Return the pooled result, its error, what to distrust, and where it came from.
+
+    Args:
+        runs: The Dataset.
+    """
+    return Summary(summary.summarize(to_runs(runs), Workers.up_to(None)))
 
 
 def compare(
@@ -200,9 +260,12 @@ def compare(
     prior: Numbers | Mapping[str, float] | None = None,
     beta: float | None = None,
 ) -> Comparison:
-    """Rank models, given as a mapping from their names, or one after another.
+    """Rank models by their Bayes factors and posterior probabilities.
 
-    `prior` holds their prior odds. ODAT-SE models are each taken at their peak, or at `beta`.
+    Args:
+        models: A mapping from names to Datasets, a list of Datasets, or Datasets one after another.
+        prior: The models' prior odds, in their order or by name. The default is equal odds.
+        beta: Compare ODAT-SE models at this beta. The default is each at its own peak.
     """
     given: Any = models[0] if len(models) == 1 and not isinstance(models[0], Dataset) else models
     named = (
@@ -212,14 +275,21 @@ def compare(
         if prior.keys() != named.keys():
             raise MevidError(f"prior must have the odds of just these models: {', '.join(named)}.")
         prior = [prior[name] for name in named]
-    runs = {str(name): datasets.to_runs(model) for name, model in named.items()}
-    return Comparison(comparison.compare(runs, prior, beta))
+    runs = {str(name): to_runs(model) for name, model in named.items()}
+    return Comparison(comparison.compare(runs, prior, beta, Options(), Workers.up_to(None)))
 
 
 def bayes_factor(a: Dataset, b: Dataset, log: bool = False, *, beta: float | None = None) -> float:
-    """P(D|a) / P(D|b), or its logarithm. Warns if either estimate is unreliable."""
+    """Return P(D|a) / P(D|b). Warns if either evidence is unreliable.
+
+    Args:
+        a: The model in the numerator.
+        b: The model in the denominator.
+        log: Whether to return the natural logarithm of the factor, which cannot overflow.
+        beta: Compare ODAT-SE models at this beta. The default is each at its own peak.
+    """
     rows = {row["name"]: row for row in compare({"a": a, "b": b}, beta=beta)["models"]}
-    _warn(
+    warn(
         f"The evidence of {name} is unreliable. {row['warnings'][0]}"
         for name, row in rows.items()
         if not row["reliable"]
@@ -232,32 +302,33 @@ def bayes_factor(a: Dataset, b: Dataset, log: bool = False, *, beta: float | Non
 def log_evidence_variance(
     runs: Dataset, method: str = "incremental", lag: int | None = None
 ) -> DataArray:
-    """Each run's own estimate of Var(log Z) at its last step; a scalar for a single run.
+    """Return each run's own estimate of Var(log Z) at its last step; a scalar for a single run.
 
-    `method` is "incremental", "lee-whiteley" or, with a `lag`, "fixed-lag-lee-whiteley". The
-    value can be negative. Raises ValueError if a run breaks the method's conditions.
+    The value can be negative. Raises MevidError if a run breaks the method's conditions.
+
+    Args:
+        runs: A Dataset of SMC runs or ODAT-SE run folders.
+        method: "incremental", "lee-whiteley" or "fixed-lag-lee-whiteley".
+        lag: For the last of these, how many resampling events to trace the families back.
     """
-    given = datasets.to_runs(runs)
+    given = to_runs(runs)
     return _by_run(given, variances.variance(given, method, lag), f"{method} variance of log Z")
 
 
 def log_evidence_error(
     runs: Dataset, method: str = "incremental", lag: int | None = None
 ) -> DataArray:
-    """The square root of `log_evidence_variance`. Raises ValueError where that is negative."""
-    given = datasets.to_runs(runs)
+    """Return the square root of `log_evidence_variance`. Raises MevidError if that is negative.
+
+    Args:
+        runs: A Dataset of SMC runs or ODAT-SE run folders.
+        method: "incremental", "lee-whiteley" or "fixed-lag-lee-whiteley".
+        lag: For the last of these, how many resampling events to trace the families back.
+    """
+    given = to_runs(runs)
     error = variances.standard_error(given, variances.variance(given, method, lag))
     return _by_run(given, error, f"{method} standard error of log Z")
 
 
 def _by_run(runs: Runs, values: Array, long_name: str) -> DataArray:
     return DataArray(values, {"run": runs["run"]}, "run", attrs={"long_name": long_name}).squeeze()
-
-
-def _labelled(run: Runs, label: str, attrs: Metadata) -> Dataset:
-    return datasets.to_dataset(collection.merge([run], attrs).runs.updated(run=[storable(label)]))
-
-
-def _warn(messages: Iterable[str]) -> None:
-    for message in messages:
-        warnings.warn(printable(message), MevidWarning, stacklevel=3)

@@ -33,8 +33,11 @@ def main() -> None:
 
 def _status() -> int:
     from mevid.cli.terminal import say_error, warn
-    from mevid.support.errors import MevidError
+    from mevid.support.errors import MevidError, MevidWarning
+    from mevid.support.spelling import IS_COMMAND
 
+    IS_COMMAND.set(True)
+    warnings.simplefilter("always", MevidWarning)
     warnings.showwarning = lambda message, *_, **__: warn([str(message)])
     try:
         try:

@@ -1,37 +1,19 @@
 """The commands that work on one archive."""
 
-import os
-import sys
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
 from mevid.cli import help_texts, options, painter, terminal, trial_read
+from mevid.model.kinds import PLOTS
 from mevid.output import figures
-from mevid.support.files import check_outputs, exclusively, write_all
-from mevid.support.threads import Workers, allowed_jobs
+from mevid.support.files import check_outputs
+from mevid.support.threads import Workers
 
-if TYPE_CHECKING:
-    from mevid.model.runs import Runs
-
-
-class PlotKind(StrEnum):
-    EVIDENCE = "evidence"
-    DIAGNOSTICS = "diagnostics"
-    TRACE = "trace"
-
-
-def read_archive(path: str, to_rewrite: bool = False) -> "Runs":
-    from mevid.storage import archive
-
-    found = archive.read(path)
-    if to_rewrite:
-        archive.refuse_losing_groups(path, found)
-    if not found.is_intact:
-        terminal.warn([f"{path}: {archive.CHANGED}."])
-    return found.runs
+PlotKind = StrEnum("PlotKind", PLOTS)  # type: ignore[misc]
+_DEFAULT_PLOT = PlotKind("evidence")
 
 
 def compute(
@@ -60,22 +42,14 @@ def compute(
     jobs: options.Jobs = None,
 ) -> None:
     """Add the evidence, its errors and the pooled result to an archive."""
-    from mevid import evidence
+    from mevid.evidence.options import Options
     from mevid.evidence.summary import headline
     from mevid.output.text import report
-    from mevid.storage import archive
+    from mevid.workflows.compute import compute_archive
 
-    output = output or path
-    in_place = os.path.realpath(output) == os.path.realpath(path)
-    given = evidence.Options(ndata, weight or None, volume, burn_in, parameters)
-    with exclusively(output), terminal.progress("Computing"):
-        runs, result = evidence.compute(
-            read_archive(path, in_place), given, Workers(allowed_jobs(jobs))
-        )
-        if not in_place:
-            check_outputs([output], runs.source_paths())
-            archive.refuse_losing(output, runs)
-        archive.write(runs, output)
+    given = Options(ndata, weight or None, volume, burn_in, parameters)
+    with terminal.progress("Computing"):
+        runs, result = compute_archive(path, given, Workers.up_to(jobs), output or path)
     summary = headline(runs, result)
     terminal.say(report.headline(summary))
     terminal.warn(summary["warnings"])
@@ -85,8 +59,9 @@ def show(path: options.Archive, as_json: options.Json = False) -> None:
     """Print the result, its error, what to distrust, and where it came from."""
     from mevid.evidence.summary import summarize
     from mevid.output.text import report
+    from mevid.workflows.archives import load
 
-    summary = summarize(read_archive(path))
+    summary = summarize(load(path), Workers.up_to(None))
     if as_json:
         terminal.say_json(summary)
     else:
@@ -106,14 +81,12 @@ def export(
     ] = "model_evidence.txt",
 ) -> None:
     """Write the documented text format, or a tidy CSV table."""
-    from mevid.output import text
+    from mevid.workflows import archives, export
 
-    if output == "-":
-        sys.stdout.write(text.as_text(read_archive(path)))
-        return
-    check_outputs([output], [path])
+    if output != "-":
+        check_outputs([output], [path])
     with terminal.progress("Writing"):
-        text.export(read_archive(path), output)
+        export.export(archives.load(path), output, Workers.up_to(None))
 
 
 def plot(
@@ -121,7 +94,7 @@ def plot(
     output: Annotated[
         str, Option("-o", "--output", metavar="FILE", help="Its extension gives the format.")
     ] = "model_evidence.png",
-    kind: Annotated[PlotKind, Option(help="What to draw.")] = PlotKind.EVIDENCE,
+    kind: Annotated[PlotKind, Option(help="What to draw.")] = _DEFAULT_PLOT,
     auto_focus: Annotated[bool, Option("--auto-focus", help=help_texts.AUTO_FOCUS)] = False,
     focus_factor: Annotated[float, Option(help=help_texts.FOCUS_FACTOR)] = 0.5,
     refined: Annotated[
@@ -129,13 +102,17 @@ def plot(
     ] = None,
 ) -> None:
     """Plot the evidence against beta, its diagnostics, or the chains' traces."""
-    output = figures.with_extension(output)
-    check_outputs([output], [path])
-    with painter.started(allowed_jobs(None)) as paint:
-        runs = read_archive(path)
-        check_outputs([output], runs.source_paths())
-        painted = paint(figures.drawing(runs, kind, auto_focus, focus_factor, refined), output)
-        write_all({output: painted()})
+    given, workers = (
+        figures.PlotOptions(kind, auto_focus, focus_factor, refined),
+        Workers.up_to(None),
+    )
+    with painter.started(workers.jobs) as paint:
+        from mevid.workflows.archives import load
+        from mevid.workflows.plot import prepare_drawing, save_figure
+
+        runs = load(path)
+        drawing = prepare_drawing(runs, given, workers)
+        save_figure(output, lambda name: paint(drawing, name)(), [path, *runs.source_paths()])
 
 
 def verify(
@@ -144,11 +121,11 @@ def verify(
     jobs: options.Jobs = None,
 ) -> None:
     """Check an archive's schema and digest, and recompute what was derived."""
-    from mevid.workflows import verification
+    from mevid.workflows import verify as verification
 
     trial_read.refuse_if_fatal(path)
     with terminal.progress("Verifying"):
-        passed, faults = verification.verify(path, sources, Workers(allowed_jobs(jobs)))
+        passed, faults = verification.verify(path, sources, Workers.up_to(jobs))
     for check in passed:
         terminal.say(f"ok: {check}")
     if faults:

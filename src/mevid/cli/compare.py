@@ -1,19 +1,16 @@
 """`mevid compare`"""
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from functools import partial
+from itertools import chain
+from typing import Annotated
 
 from typer import Argument, Option
 
 from mevid.cli import options, terminal
-from mevid.cli.archives import read_archive
 from mevid.output import figures
 from mevid.support.errors import MevidError
-from mevid.support.files import check_outputs, write_all
-from mevid.support.threads import Workers, allowed_jobs
-
-if TYPE_CHECKING:
-    from mevid.model.runs import Runs
+from mevid.support.threads import Workers
 
 
 def compare(
@@ -39,28 +36,21 @@ def compare(
     jobs: options.Jobs = None,
 ) -> None:
     """Rank models by Bayes factor and posterior probability."""
-    from mevid import evidence
     from mevid.evidence import comparison
+    from mevid.evidence.options import Options
     from mevid.output.figures import ranking
     from mevid.output.text import report
+    from mevid.readers.options import ReadOptions
+    from mevid.workflows.compare import load_models
+    from mevid.workflows.plot import save_figure
 
-    files = _named(models)
+    files, workers = _named(models), Workers.up_to(jobs)
     with terminal.progress("Comparing"):
-        runs = {
-            name: _model(paths, likelihood_column, prior_column, jobs)
-            for name, paths in files.items()
-        }
-        if burn_in is not None:
-            if not (chains := [name for name, model in runs.items() if model.kind == "posterior"]):
-                raise MevidError("--burn-in applies only to chains, and no model is one.")
-            given, workers = evidence.Options(burn_in=burn_in), Workers(allowed_jobs(jobs))
-            runs |= {name: evidence.compute(runs[name], given, workers)[0] for name in chains}
-        compared = comparison.compare(runs, prior, beta)
+        runs = load_models(files, ReadOptions(likelihood_column, prior_column), workers)
+        compared = comparison.compare(runs, prior, beta, Options(burn_in=burn_in), workers)
     if output:
-        output = figures.with_extension(output)
-        sources = [*files.values(), *(model.source_paths() for model in runs.values())]
-        check_outputs([output], [path for paths in sources for path in paths])
-        write_all({output: figures.render(ranking.drawing(compared), output)})
+        sources = chain(*files.values(), *(model.source_paths() for model in runs.values()))
+        save_figure(output, partial(figures.render, ranking.drawing(compared)), sources)
     if as_json:
         terminal.say_json(compared)
     else:
@@ -88,23 +78,3 @@ def _named(models: list[str]) -> dict[str, list[str]]:
     ]
     made = iter(labels(unnamed, given) if unnamed else [])
     return {name or next(made): paths for (name, _, _), paths in zip(parts, files, strict=True)}
-
-
-def _model(paths: list[str], likelihood: str | None, prior: str | None, jobs: int | None) -> "Runs":
-    from mevid.storage import archive
-
-    if len(paths) == 1 and archive.is_archive(paths[0]):
-        return read_archive(paths[0])
-    from mevid.readers import collection
-    from mevid.readers.options import ReadOptions
-
-    runs, warnings = collection.merge(
-        collection.gather(paths, ReadOptions(likelihood, prior), jobs)
-    )
-    if runs.kind == "least_squares":
-        raise MevidError(
-            f"{paths[0]}: ODAT-SE runs need -n. Use `mevid ingest` and `mevid compute`, "
-            "and compare the archives."
-        )
-    terminal.warn(warnings)
-    return runs

@@ -5,24 +5,14 @@ also spares it the import of typer, which can take longer than all its work.
 """
 
 import argparse
-import os
-from functools import partial
-from typing import TYPE_CHECKING
 
 from mevid.cli import help_texts, painter, terminal
 from mevid.cli.path_list import listed_paths
 from mevid.output import figures
-from mevid.support.errors import MevidError
-from mevid.support.files import check_outputs, exclusively, write_all
-from mevid.support.paths import AnyPath
+from mevid.support.files import check_outputs
 from mevid.support.threads import Workers, allowed_jobs
 
-if TYPE_CHECKING:
-    from mevid.evidence import Options
-    from mevid.model.runs import Runs
-
 SUMMARY = "All in one step, with the flags and output of odatse_plt_model_evidence."
-_PATHS_TO_LOOK_BESIDE = 100
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -53,65 +43,21 @@ def evidence(arguments: list[str]) -> None:
         parser.error("give at least one FILE, or --from-list")
     paths, jobs = [*given.paths, *rest, *listed_paths(given.from_list)], allowed_jobs(given.jobs)
     plot = "" if given.no_plot or not given.output else figures.with_extension(given.output)
-    outputs = [path for path in (given.result, plot, given.archive) if path and path != "-"]
-    figures.check_focus_factor(given.focus_factor)
-    check_outputs(outputs, filter(None, [given.from_list]))
+    text_path = "" if given.result == "-" else given.result
+    plot_options = figures.PlotOptions("evidence", given.auto_focus, given.focus_factor)
+    plot_options.check()
+    check_outputs(filter(None, [text_path, plot, given.archive]), filter(None, [given.from_list]))
 
     with painter.started(jobs if plot else 1) as paint:
-        from mevid.evidence import Options, estimate_each_run, pool
-        from mevid.evidence.options import least_squares_variables
-        from mevid.evidence.summary import headline
-        from mevid.output import text
+        from mevid.evidence.options import Options
         from mevid.output.text import report
-        from mevid.readers import collection
-        from mevid.readers.options import ReadOptions
+        from mevid.workflows.all_in_one import Outputs, run_all
 
         options = Options(given.ndata, given.weight or None, given.volume)
-        least_squares_variables(options)
+        outputs = Outputs(text_path, plot, given.archive or "")
         with terminal.progress("Reading", len(paths)) as advance:
-            read_options = ReadOptions(digests=bool(given.archive))
-            parts = collection.gather(paths, read_options, jobs, on_progress=advance)
-        if parts[0].kind != "least_squares":
-            raise MevidError(f"{paths[0]}: is not ODAT-SE's output. Use `mevid ingest` for it.")
-        # As upstream's does, the documented mean counts a file as often as it is given.
-        runs = collection.merge(parts, keep_repeats=True).runs
-        parts = parts if given.archive else []
-        runs = estimate_each_run(runs, options, Workers(jobs))
-        documented = text.as_text(runs)
-        if plot:
-            drawing = figures.drawing(runs, "evidence", given.auto_focus, given.focus_factor, None)
-            painted = paint(drawing, plot)
-        check_outputs(outputs, runs.source_paths())
-        summary = headline(runs, pool(runs))
-        contents: dict[AnyPath, bytes] = {}
-        if given.result in outputs:
-            contents[given.result] = documented.encode()
-        if plot:
-            contents[plot] = painted()
-    archiving = partial(_write_archive, parts, options, given.archive, Workers(jobs))
-    write_all(contents, archiving if given.archive else None)
-    terminal.say(documented.rstrip("\n") if given.result == "-" else report.headline(summary))
-    terminal.warn([*summary["warnings"], *_unused_logs(paths)])
-
-
-def _write_archive(parts: list["Runs"], options: "Options", path: str, workers: Workers) -> None:
-    from mevid import evidence
-    from mevid.readers import collection
-    from mevid.storage import archive
-
-    runs, _ = evidence.compute(collection.merge(parts).runs, options, workers)
-    with exclusively(path):
-        archive.refuse_losing(path, runs)
-        archive.write(runs, path)
-
-
-def _unused_logs(paths: list[str]) -> list[str]:
-    for path in paths[:_PATHS_TO_LOOK_BESIDE]:
-        folder, name = os.path.split(path)
-        logs = (os.path.join(folder, "0", log) for log in ("trial.txt", "combined.txt"))
-        if name == "fx.txt" and any(map(os.path.exists, logs)):
-            return [
-                f"There are logs beside {path}. Give the folder {folder or '.'} instead, and the "
-                "refined value will usually be ten times as accurate."
-            ]
-    return []
+            text, summary = run_all(
+                paths, options, plot_options, outputs, paint, Workers(jobs, advance)
+            )
+    terminal.say(text.rstrip("\n") if given.result == "-" else report.headline(summary))
+    terminal.warn(summary["warnings"])

@@ -1,6 +1,5 @@
 """`mevid ingest`"""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
@@ -10,10 +9,11 @@ import typer
 from typer import Argument, Option
 
 from mevid.cli import help_texts, options, terminal
-from mevid.cli.archives import read_archive
 from mevid.cli.path_list import listed_paths
 from mevid.support.errors import MevidError
+from mevid.support.files import check_outputs
 from mevid.support.text import listing
+from mevid.support.threads import Workers
 
 
 def ingest(
@@ -46,43 +46,24 @@ def ingest(
     ] = None,
 ) -> None:
     """Read the runs of one model into a netCDF archive."""
-    from mevid.readers import collection
-    from mevid.readers.collection.metadata import metadata
+    from mevid.readers.collection.metadata import Metadata
     from mevid.readers.options import ReadOptions
-    from mevid.storage import archive
-    from mevid.support.files import check_outputs, exclusively
+    from mevid.workflows.ingest import ingest_to_archive
 
     if append and force:
         raise typer.BadParameter("give either --append or --force.")
     if not (paths or from_list):
         raise typer.BadParameter("give at least one file or folder, or --from-list.")
     paths = [*(paths or []), *listed_paths(from_list)]
-    attrs, run_attrs = metadata(_pairs(attr), "--attr"), metadata(_pairs(run_attr), "--run-attr")
-    check_outputs([output], [*paths, *filter(None, [from_list])])
-
-    def exists() -> bool:
-        found = os.path.isfile(output) and os.path.getsize(output) > 0
-        if found and not (append or force):
-            raise MevidError(
-                f"{output}: already exists. Add to it with --append, or replace it with --force."
-            )
-        return found
-
-    exists()
+    metadata = Metadata.check(_pairs(attr), _pairs(run_attr))
+    read_options = ReadOptions(likelihood_column, prior_column)
+    check_outputs([output], filter(None, [from_list]))
     with _executor(scheduler) as executor, terminal.progress("Reading", len(paths)) as advance:
-        parts = collection.gather(
-            paths, ReadOptions(likelihood_column, prior_column), jobs, executor, advance
+        workers = Workers.up_to(jobs, advance)
+        runs = ingest_to_archive(
+            paths, read_options, metadata, workers, executor, output, append=append, force=force
         )
-    with exclusively(output):
-        old = read_archive(output, to_rewrite=True) if exists() and append else None
-        runs, warnings = collection.merge(parts, attrs, run_attrs, onto=old)
-        check_outputs([output], runs.source_paths())
-        archive.write(runs, output)
-    notes = {
-        note: None for part in parts for note in "\n".join(part["source_notes"]).split("\n") if note
-    }
-    terminal.warn([*warnings, *notes])
-    hint = " -n NDATA" * (runs.kind == "least_squares" and "ndata" not in runs)
+    hint = " -n NDATA" * ("ndata" in runs.kind.needed_options and "ndata" not in runs)
     count = f"{len(runs)} run{'s' * (len(runs) != 1)}"
     terminal.say(
         f"{output}: {count} ({listing(runs['run'], 4)}). Next: mevid compute {output}{hint}"

@@ -16,7 +16,7 @@ from mevid.output import figures
 
 
 @contextmanager
-def started(jobs: int) -> Iterator[Callable[[figures.Drawing, str], Callable[[], bytes]]]:
+def started(jobs: int) -> Iterator[figures.Painter]:
     """Yields a function to begin one plot, which returns a function to wait for its bytes.
 
     Enter before any thread starts.

@@ -5,48 +5,57 @@ from typing import Any
 
 import numpy as np
 
-from mevid import evidence
 from mevid.estimators.common.logspace import normalised
-from mevid.evidence import posterior
-from mevid.evidence.options import Numbers, positive
-from mevid.evidence.result import warnings
+from mevid.evidence.computing import current_evidence, estimate_each_run, pool
+from mevid.evidence.options import Numbers, Options, positive_numbers
+from mevid.evidence.result import Result, warnings
 from mevid.evidence.summary import plain
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
+from mevid.support.spelling import argument
 from mevid.support.text import listing
+from mevid.support.threads import Workers
 
 UNDECIDED = "undecided"
 # Kass and Raftery (1995), JASA 90, 773, whose scale is in 2 log B.
 _SCALE = {5: "very strong", 3: "strong", 1: "positive", 0: "not worth more than a bare mention"}
+# A convention: a grade must still be earned with this many errors taken off the Bayes factor.
 _ERRORS_OF_MARGIN = 2
 
 
 @np.errstate(all="ignore")
 def compare(
-    models: Mapping[str, Runs], prior: Numbers | None, beta: float | None
+    models: Mapping[str, Runs],
+    prior: Numbers | None,
+    beta: float | None,
+    options: Options,
+    workers: Workers,
 ) -> dict[str, Any]:
-    """`prior` holds the models' prior odds, in their order."""
+    """`prior` holds the models' prior odds, in their order.
+
+    Each of `options` goes to the models that it applies to, which are then computed again.
+    """
     if len(models) < 2:
         raise MevidError("a comparison needs at least two models.")
-    odds = np.ones(len(models)) if prior is None else np.array(positive(prior, "--prior"))
+    odds = np.ones(len(models)) if prior is None else np.array(positive_numbers(prior, "prior"))
     if len(odds) != len(models):
         raise MevidError(
-            f"--prior has {len(odds)} values for {len(models)} models. Give one for each."
+            f"{argument('prior')} has {len(odds)} values for {len(models)} models. "
+            "Give one for each."
         )
     if beta is not None:
-        positive(beta, "--beta")
-    models = {name: _computed(name, runs, beta) for name, runs in models.items()}
-    _check_same_data(models)
-    results = {name: evidence.pool(runs, beta) for name, runs in models.items()}
-    for name, result in results.items():
-        if not np.isfinite(result.pooled.value):
-            why = (
-                f"its ladder does not reach beta = {beta:g}."
-                if beta
-                else " ".join(warnings(models[name], result)[:1])
-            )
-            raise MevidError(f"{name}: has no evidence to compare: {why}")
+        positive_numbers(beta, "beta")
+    for option in options.given:
+        if not any(option in runs.kind.options for runs in models.values()):
+            raise MevidError(f"{argument(option)} applies to none of these models. Leave it out.")
+    results = {}
+    for name, runs in models.items():
+        try:
+            results[name] = _result_of(runs, beta, options.applicable_to(runs.kind), workers)
+        except MevidError as fault:
+            raise MevidError(f"{name}: {fault}") from fault
+    _check_same_data({name: result.runs for name, result in results.items()})
 
     names = list(models)
     value, error = np.array(
@@ -55,9 +64,7 @@ def compare(
     order = np.argsort(-(value + np.log(odds)), kind="stable")
     best = order[0]
     probability = normalised(value - value[best] + np.log(odds))
-    harmonic = np.array(
-        [posterior.pooled_harmonic(r) if r.kind == "posterior" else np.nan for r in models.values()]
-    )
+    harmonic = np.array([result.harmonic_mean for result in results.values()])
     rows = []
     for index in order:
         result, is_best = results[names[index]], index == best
@@ -80,22 +87,30 @@ def compare(
             "verdict": "best"
             if is_best
             else _strength(value[best] - value[index], factor_error, is_sound),
-            "warnings": warnings(models[names[index]], result),
+            "warnings": warnings(result),
         }
         rows.append(row)
     unsound = [name for name, result in results.items() if not result.supports_verdict]
     return plain({"models": rows, "verdict": _verdict(rows, unsound)})  # type: ignore[no-any-return]
 
 
-def _computed(name: str, runs: Runs, beta: float | None) -> Runs:
-    if beta is not None and runs.kind != "least_squares":
+def _result_of(runs: Runs, beta: float | None, options: Options, workers: Workers) -> Result:
+    if beta is not None and not runs.kind.has_peak:
         raise MevidError(
-            f"{name}: --beta applies only to ODAT-SE runs, and this model is {runs.kind}."
+            f"{argument('beta')} applies only to ODAT-SE runs, and this model is {runs.kind.name}."
         )
-    try:
-        return evidence.ensure_estimates(runs)
-    except MevidError as error:
-        raise MevidError(f"{name}: {error}") from error
+    if options.given:
+        result = pool(estimate_each_run(runs, options, workers), beta)
+    else:
+        _, result = current_evidence(runs, workers, beta)
+    if not np.isfinite(result.pooled.value):
+        why = (
+            f"its ladder does not reach beta = {beta:g}."
+            if beta
+            else " ".join(warnings(result)[:1])
+        )
+        raise MevidError(f"has no evidence to compare: {why}")
+    return result
 
 
 def _check_same_data(models: Mapping[str, Runs]) -> None:
@@ -104,7 +119,8 @@ def _check_same_data(models: Mapping[str, Runs]) -> None:
         found = listing(f"{name} has {count}" for name, count in counts.items())
         raise MevidError(
             "the models were computed with different numbers of data points (ndata), so their "
-            f"evidences are of different data: {found}. Compute them with the same -n."
+            f"evidences are of different data: {found}. Compute them with the same "
+            f"{argument('ndata')}."
         )
 
 

@@ -1,4 +1,4 @@
-"""The pooled result of a model's runs, whatever their kind."""
+"""The pooled result of a model's runs, whatever their kind, and the verdict on it."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -7,34 +7,39 @@ import numpy as np
 
 from mevid.estimators.common.pooling import Pooled
 from mevid.model.findings import ADVICE, CURED_BY_POOLING, GRAVE, GRAVE_BITS, Finding
-from mevid.model.identity import find_representatives
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.support.arrays import Array
 from mevid.support.text import listing
 
+# A convention: past an error of 1 in log Z, the distribution of an estimate is too skewed for its
+# error to describe it.
 LARGEST_ERROR = 1.0
-"""Past this, the distribution of an estimate is too skewed for its error to describe it."""
-
-FEWEST_FAMILIES = 3
-_RUNS_FOR_A_SPREAD = 3
+# A convention: a spread, between families or between runs, means little with fewer than three.
+FEWEST_FAMILIES = _FEWEST_RUNS_FOR_A_SPREAD = 3
+# A convention: a fifth of what a well-tuned Metropolis move accepts.
+LOWEST_ACCEPTANCE = 0.05
+# A convention: a finding belongs to the pooled result if runs with half the say have it.
+_MAJORITY = 0.5
+# Tuned on benchmarks/odatse_problems.py: the spread in log Z past which one run decides the mean.
 _LARGEST_SPREAD = 2.0
-_TENSION = 2.5
-# A ladder's own error is rough, and for such runs the spread has the last word.
-_LADDER_TENSION = 5.0
+# Tuned on benchmarks/odatse_problems.py: the tension (see `pooling`) at which runs disagree. A
+# ladder's own error is rough, so runs that rest on one are allowed twice as much.
+_LARGEST_TENSION, _LARGEST_LADDER_TENSION = 2.5, 5.0
 
 
 class Result(NamedTuple):
+    runs: Runs
+    """The runs that were pooled. `pooled.shares` and `run_findings` have an entry for each."""
     pooled: Pooled
-    beta: float
     method: Method
     findings: int
     run_findings: Array
-    run_values: Array
-    run_errors: Array
-    """Those of each run at `beta`."""
-    tstep: Array | None = None
-    """Where each run's ladder reaches `beta`."""
+    beta: float = np.nan
+    harmonic_mean: float = np.nan
+    """The harmonic-mean estimate of the log evidence, where the runs are chains."""
+    repeats: tuple[str, ...] = ()
+    """The labels of the runs that were left out because they repeat others."""
 
     @property
     def reliable(self) -> bool:
@@ -53,60 +58,63 @@ def flags(conditions: Mapping[Finding, Array | np.bool_ | bool]) -> Array:
     )
 
 
-def is_repeat(runs: Runs) -> Array:
-    return np.asarray(find_representatives(runs) != np.arange(len(runs)))
+def in_any_run(run_findings: Array) -> int:
+    return int(np.bitwise_or.reduce(run_findings))
 
 
-def _has_spread(pooled: Pooled) -> bool:
-    """Whether the spread between runs can stand in for their own errors."""
-    return bool(
-        np.count_nonzero(pooled.shares) >= _RUNS_FOR_A_SPREAD and pooled.spread < LARGEST_ERROR
-    )
+def noise_part(error: Array, bias: Array) -> Array:
+    """The noise, given that error^2 = noise^2 + bias^2."""
+    return np.asarray(np.sqrt(np.maximum(error**2 - bias**2, 0)))
 
 
 def judge_pooled(pooled: Pooled, methods: Array, run_findings: Array) -> tuple[Method, int]:
     """The method and the findings of most of the pooled result, and those about the whole."""
     used = pooled.shares > 0
     if not used.any():
-        found = int(np.bitwise_or.reduce(run_findings))
+        found = in_any_run(run_findings)
         return Method.NONE, found if found & GRAVE_BITS else found | Finding.ERROR_UNKNOWN
     method = Method(int(np.bincount(methods, pooled.shares).argmax()))
+    has_one_method = len(set(methods[used])) == 1
     # Counted by run as well, since one run that came out high can hold most of the weight.
-    say = (pooled.shares + used / used.sum()) / 2 if len(set(methods[used])) == 1 else pooled.shares
+    say = (pooled.shares + used / used.sum()) / 2 if has_one_method else pooled.shares
     found = sum(
-        int(finding) for finding in Finding if say @ (run_findings & int(finding) > 0) >= 0.5
+        int(finding) for finding in Finding if say @ (run_findings & int(finding) > 0) >= _MAJORITY
     )
     if _has_spread(pooled):
         found &= ~CURED_BY_POOLING
     is_rough = np.isin(methods[used], (Method.LADDER, Method.ANCHORED_LADDER, Method.SMC)).any()
     is_scattered = (
         pooled.spread > _LARGEST_SPREAD
-        and len(set(methods[used])) == 1
+        and has_one_method
         and (pooled.noise > pooled.spread / np.sqrt(used.sum()) / 2)
     )
+    largest_tension = _LARGEST_LADDER_TENSION if is_rough else _LARGEST_TENSION
     overall = {
         Finding.IMPRECISE: method != Method.HARMONIC_MEAN
         and (pooled.error > LARGEST_ERROR or is_scattered),
-        Finding.RUNS_DISAGREE: pooled.tension > (_LADDER_TENSION if is_rough else _TENSION),
+        Finding.RUNS_DISAGREE: pooled.tension > largest_tension,
     }
     return method, found | int(flags(overall))
 
 
-def warnings(runs: Runs, result: Result) -> list[str]:
+def _has_spread(pooled: Pooled) -> bool:
+    """Whether the spread between runs can stand in for their own errors."""
+    are_enough = np.count_nonzero(pooled.shares) >= _FEWEST_RUNS_FOR_A_SPREAD
+    return bool(are_enough and pooled.spread < LARGEST_ERROR)
+
+
+def warnings(result: Result) -> list[str]:
     """The findings in words, the grave ones first. Those of only some runs name them."""
-    lines, labels = [], runs["run"]
-    is_cured = _has_spread(result.pooled)
+    lines, labels = [], result.runs["run"]
+    cured = CURED_BY_POOLING if _has_spread(result.pooled) else 0
     for finding, words in (GRAVE | ADVICE).items():
         affected = labels[result.run_findings & int(finding) > 0]
-        if not result.findings & finding and (
-            not len(affected) or (is_cured and finding & CURED_BY_POOLING)
-        ):
-            continue
-        lines.append(f"{listing(affected)}: {words}" if 0 < len(affected) < len(runs) else words)
-    noted: dict[str, list[str]] = {}
-    for run in np.flatnonzero(runs["source_notes"]):
-        for note in runs["source_notes"][run].split("\n"):
-            noted.setdefault(note, []).append(labels[run])
+        if finding == Finding.REPEATED_RUN and result.repeats:
+            lines.append(f"{listing(result.repeats)}: {words}")
+        elif result.findings & finding or (len(affected) and not finding & cured):
+            is_of_some = 0 < len(affected) < len(labels)
+            lines.append(f"{listing(affected)}: {words}" if is_of_some else words)
     return lines + [
-        f"{listing(names)}: {note}" if len(runs) > 1 else note for note, names in noted.items()
+        f"{listing(names)}: {note}" if len(labels) > 1 else note
+        for note, names in result.runs.notes().items()
     ]

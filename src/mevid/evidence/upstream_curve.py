@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.ladder import upstream_formula
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
+from mevid.support.spelling import step
 from mevid.support.text import listing
 
 
@@ -24,9 +24,9 @@ class UpstreamCurve(NamedTuple):
 
 def mean_curve(runs: Runs) -> UpstreamCurve:
     """Of computed runs. Raises unless they share a ladder."""
-    if runs.kind == "posterior":
+    if not runs.kind.has_ladder:
         raise MevidError(
-            "a chain has no curve over beta. Export it as .csv, or plot it with --kind trace."
+            f"{runs.kind.run_noun}s have no curve over beta. Export them as .csv, or plot them."
         )
     beta = runs.shared_ladder()
     if beta is None:
@@ -36,12 +36,8 @@ def mean_curve(runs: Runs) -> UpstreamCurve:
         raise MevidError(
             f"the ladder (the betas) of {listing(names[off])} differs from that of "
             f"{listing(names[~off], 3)}, so there is no mean over them. Give runs with one ladder; "
-            "or, in an archive, use `mevid show`, which pools them, or export a .csv."
+            f"or, in an archive, use {step('show')}, which pools them, or export a .csv."
         )
     if len(runs) == 1:
         return UpstreamCurve(beta, runs["log_evidence"][0], None)
-    if runs.are_as_pooled() and "log_evidence_mean" in runs:
-        return UpstreamCurve(beta, runs["log_evidence_mean"], runs["log_evidence_std"])
-    return UpstreamCurve(
-        beta, *upstream_formula.over_runs(runs["log_evidence"], ~np.isnan(runs["beta"]))[:2]
-    )
+    return UpstreamCurve(beta, runs["log_evidence_mean"], runs["log_evidence_std"])

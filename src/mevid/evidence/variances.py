@@ -1,13 +1,11 @@
 """A single run's variance of the log evidence, by the name of its method."""
 
-import warnings
-
 import numpy as np
 
-from mevid.evidence.tempered import is_not_multinomial
+from mevid.evidence.particles import is_not_multinomial
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
-from mevid.support.errors import MevidError, MevidWarning
+from mevid.support.errors import MevidError, warn
 from mevid.support.text import listing
 
 INCREMENTAL, LEE_WHITELEY, FIXED_LAG = METHODS = (
@@ -27,23 +25,22 @@ def variance(runs: Runs, method: str, lag: int | None) -> Array:
         isinstance(lag, bool) or not isinstance(lag, int | np.integer) or lag < 0
     ):
         raise MevidError(f"{FIXED_LAG} needs a lag that is a non-negative integer, not {lag!r}.")
-    if runs.kind == "posterior":
-        raise MevidError("a chain has no particles. Its error is log_evidence_refined_error.")
+    if not runs.kind.has_ladder:
+        raise MevidError(
+            f"{runs.kind.run_noun}s have no particles. Their error is log_evidence_refined_error."
+        )
     rows, last = np.arange(len(runs)), runs.lengths("tstep") - 1
     if method == INCREMENTAL:
-        return np.asarray(runs["variance_incremental"][rows, last])
+        return np.asarray(runs.optional("variance_incremental")[rows, last])
 
-    reasons = runs["lee_whiteley_reason" if method == LEE_WHITELEY else "fixed_lag_reason"]
-    unrecorded = np.isnan(runs["total_resampling_events"])
+    reasons = runs.optional("lee_whiteley_reason" if method == LEE_WHITELEY else "fixed_lag_reason")
+    unrecorded = np.isnan(runs.optional("total_resampling_events"))
     for run in np.flatnonzero((reasons != "") | unrecorded):
         reason = reasons[run] or "it needs the ancestors in the run's logs, so ingest its folder"
         raise MevidError(f"{runs['run'][run]}: has no {method} variance: {reason}.")
     if (doubtful := is_not_multinomial(runs)).any():
         schemes = listing(sorted(set(runs["resampling_scheme"][doubtful])))
-        message = (
-            f"{method} assumes multinomial resampling, but the recorded schemes are: {schemes}."
-        )
-        warnings.warn(message, MevidWarning, stacklevel=3)
+        warn([f"{method} assumes multinomial resampling, but the recorded schemes are: {schemes}."])
     if lag is None:
         return np.asarray(runs["variance_lee_whiteley"][rows, last])
     return np.asarray(runs["variance_fixed_lag"][rows, np.minimum(lag, runs.lengths("lag") - 1)])

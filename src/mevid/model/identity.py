@@ -8,11 +8,6 @@ import numpy as np
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 
-_COMPARED = {
-    "least_squares": ("fx_error", "log_z", "fx_mean", "beta"),
-    "tempered": ("log_z", "beta"),
-    "posterior": ("log_likelihood",),
-}
 _SAME, _AS_PRINTED = 1e-11, 1e-5
 
 
@@ -21,9 +16,9 @@ def find_representatives(runs: Runs) -> Array:
     lengths = runs.row_counts()
     fuller = np.arange(len(runs))
     unfinished, digests, points = (
-        runs["unfinished"],
+        runs.optional("unfinished"),
         runs["source_sha256"],
-        runs["effective_points"],
+        runs.optional("effective_points"),
     )
 
     def fullness(run: int) -> tuple[int, ...]:
@@ -40,13 +35,18 @@ def find_representatives(runs: Runs) -> Array:
     return fuller
 
 
+def is_repeat(runs: Runs) -> Array:
+    """Whether each run is held, whole, by another that stands for it."""
+    return np.asarray(find_representatives(runs) != np.arange(len(runs)))
+
+
 def _with_same_key(runs: Runs) -> Iterator[tuple[list[int], None]]:
     """ODAT-SE runs with the same fx.txt, or exchange runs that begin with the same steps."""
-    if runs.kind != "least_squares":
+    if not runs.kind.is_upstream:
         return
     for keys in (
         [digests[:64] for digests in runs["source_sha256"]],
-        runs["opening_sha256"].tolist(),
+        runs.optional("opening_sha256").tolist(),
     ):
         groups = defaultdict(list)
         for run, key in enumerate(keys if any(keys) and len(set(keys)) < len(keys) else ()):
@@ -58,7 +58,7 @@ def _with_same_values(runs: Runs, lengths: Array) -> Iterator[tuple[list[int], i
     """Runs that agree over their first `length` rows. Sorting by the last makes them neighbours."""
     for length in sorted(set(lengths.tolist())):
         members = np.flatnonzero(lengths >= length)
-        for name in {*_COMPARED[runs.kind][:2]} - {"beta"}:
+        for name in {*runs.kind.identity[:2]} - {"beta"}:
             order = members[np.argsort(runs[name][members, length - 1], kind="stable")]
             agree = _agree(runs, order[:-1], order[1:], slice(length - 1, length))
             agree[agree] = _agree(runs, order[:-1][agree], order[1:][agree], slice(length))
@@ -69,7 +69,7 @@ def _with_same_values(runs: Runs, lengths: Array) -> Iterator[tuple[list[int], i
 def _agree(runs: Runs, ones: Array, others: Array, rows: slice) -> Array:
     """For pairs of runs. A value that either of them lacks does not count against it."""
     pairs = {
-        name: (runs[name][ones, rows], runs[name][others, rows]) for name in _COMPARED[runs.kind]
+        name: (runs[name][ones, rows], runs[name][others, rows]) for name in runs.kind.identity
     }
     tolerance: Array | float = _SAME
     if "fx_error" in pairs:
@@ -77,7 +77,9 @@ def _agree(runs: Runs, ones: Array, others: Array, rows: slice) -> Array:
         has_errors = (pairs["fx_error"][0] * pairs["fx_error"][1] > 0).all(axis=1, keepdims=True)
         tolerance = np.where(has_errors, _AS_PRINTED, _SAME)
         # An unfinished run lacks the first value of log Z that anneal_from_beta0 gives.
-        unfinished = (runs["unfinished"][ones] | runs["unfinished"][others])[:, None] & has_errors
+        unfinished = (runs.optional("unfinished")[ones] | runs.optional("unfinished")[others])[
+            :, None
+        ] & has_errors
         pairs["log_z"] = np.where(unfinished, np.nan, pairs["log_z"][0]), pairs["log_z"][1]
     with np.errstate(invalid="ignore"):
         differ = [

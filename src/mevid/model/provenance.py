@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from mevid.model.version import __version__
-from mevid.support.text import printable, storable
+from mevid.support.text import one_line, storable
 
 
 def now() -> str:
@@ -14,5 +14,5 @@ def now() -> str:
 
 def with_history(attrs: Mapping[str, Any], step: str) -> dict[str, Any]:
     """Return the attributes with one more line of history."""
-    line = f"{now()} mevid {__version__}: {printable(storable(step))}".replace("\n", r"\n")
+    line = f"{now()} mevid {__version__}: {one_line(storable(step))}"
     return {**attrs, "history": f"{attrs.get('history', '')}\n{line}".lstrip("\n")}

@@ -1,27 +1,16 @@
-"""The plain records that readers return, and `Runs`, which holds any number of them.
+"""`Runs`, which holds the variables of one model's runs, and the records that it is made from."""
 
-A record's fields are named as the dataset's variables, which `schema` describes.
-"""
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mevid.model.schema import VARIABLES, Kind
-from mevid.support import limits
+from mevid.model.kinds import Kind
+from mevid.model.schema import DERIVED, VARIABLES, Stage
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.paths import local_path
-
-
-class Source(NamedTuple):
-    """The files behind a run, one to a line."""
-
-    source_path: str
-    source_sha256: str
-    source_format: str
 
 
 class Ladder(NamedTuple):
@@ -33,15 +22,6 @@ class Ladder(NamedTuple):
     nreplica: Array
     log_z: Array
     acceptance: Array
-
-
-class Chain(NamedTuple):
-    """The rows of an MCMC log. `sample` is (draw, parameter)."""
-
-    log_likelihood: Array
-    log_prior: Array | None
-    draw_weight: Array | None
-    sample: Array
 
 
 class Labelled(NamedTuple):
@@ -88,10 +68,16 @@ class Runs:
         return name in self.arrays
 
     def __getitem__(self, name: str) -> Array:
-        """The variable, or a read-only array of padding if these runs lack it."""
-        if name in self.arrays:
-            return self.arrays[name]
-        variable, sizes = VARIABLES[name], self.sizes
+        if name not in self.arrays:
+            raise MevidError(f"the runs lack the variable {name}, which mevid needs here.")
+        return self.arrays[name]
+
+    def optional(self, name: str) -> Array:
+        """A variable that only some sources give, or read-only padding if these gave none."""
+        variable = VARIABLES[name]
+        if name in self.arrays or variable.stage != "ingest":
+            return self[name]
+        sizes = self.sizes
         shape = [sizes.get(dim, 0) for dim in self.dims(name)]
         return np.broadcast_to(np.array(variable.padding, variable.dtype), shape)
 
@@ -111,7 +97,7 @@ class Runs:
         return np.asarray(np.count_nonzero(~np.isnan(self[_EXTENT[dim]]), axis=1))
 
     def row_counts(self) -> Array:
-        return self.lengths("draw" if self.kind == "posterior" else "tstep")
+        return self.lengths(self.kind.row_dim)
 
     def shared_ladder(self) -> Array | None:
         """The betas of the longest run, if every run follows them as far as it goes."""
@@ -127,9 +113,24 @@ class Runs:
     def _longest(self) -> int:
         return 0 if not np.isnan(self["beta"][0, -1]) else int(self.lengths("tstep").argmax())
 
+    @property
+    def has_results(self) -> bool:
+        """Whether `compute` has added anything, be it current or not."""
+        return any(VARIABLES[name].stage in DERIVED for name in self.arrays)
+
+    def notes(self) -> dict[str, list[str]]:
+        """Each warning that reading gave, with the labels of the runs that it concerns."""
+        noted: dict[str, list[str]] = {}
+        for run in np.flatnonzero(self.optional("source_notes")):
+            for note in self["source_notes"][run].split("\n"):
+                noted.setdefault(note, []).append(self.optional("run")[run])
+        return noted
+
     def are_as_pooled(self) -> bool:
         """Whether no run has been dropped or repeated since the pooled variables were made."""
-        return bool(self["pooled_runs"] == len(self) == len(set(self["run"])))
+        return "pooled_runs" in self and bool(
+            self["pooled_runs"] == len(self) == len(set(self["run"]))
+        )
 
     def first_paths(self) -> list[str]:
         """The path that stands for each run in labels and messages."""
@@ -146,7 +147,7 @@ class Runs:
         }
         return replace(self, arrays={**self.arrays, **typed})
 
-    def without(self, *stages: str) -> "Runs":
+    def without(self, *stages: Stage) -> "Runs":
         kept = {k: v for k, v in self.arrays.items() if VARIABLES[k].stage not in stages}
         return replace(self, arrays=kept)
 
@@ -172,53 +173,3 @@ class Runs:
             if name in runs and np.isnan(runs[name][:, -1:]).all():
                 runs = runs.select(dim, slice(runs.lengths(dim).max()))
         return runs
-
-
-def stack(parts: Sequence[Runs]) -> Runs:
-    """Join runs, padding what some of them lack. All else is taken from the first part."""
-    if len(parts) == 1:
-        return parts[0]
-    counts = [len(part) for part in parts]
-    arrays = {}
-    for name in {name: None for part in parts for name in part.arrays}:
-        variable, pieces = VARIABLES[name], [part.arrays.get(name) for part in parts]
-        if "run" in variable.dims:
-            arrays[name] = _joined(pieces, counts, variable.padding)
-        else:
-            arrays[name] = next(piece for piece in pieces if piece is not None)
-    joined = replace(parts[0], arrays=arrays)
-    sizes = joined.sizes
-    for name, array in arrays.items():
-        shape = [sizes[dim] for dim in joined.dims(name)]
-        arrays[name] = padded(array, shape, VARIABLES[name].padding)
-    return joined
-
-
-def _joined(pieces: Sequence[Array | None], counts: Sequence[int], padding: object) -> Array:
-    present = [piece for piece in pieces if piece is not None]
-    shapes = {piece.shape[1:] for piece in present}
-    if len(shapes) == 1 and len(present) == len(pieces):
-        return np.concatenate(present)
-    joined = _filled([sum(counts), *map(max, zip(*shapes, strict=True))], padding, present[0].dtype)
-    for piece, start in zip(pieces, np.cumsum([0, *counts[:-1]]), strict=True):
-        if piece is not None:
-            joined[start:][tuple(map(slice, piece.shape))] = piece
-    return joined
-
-
-def padded(array: Array, shape: Sequence[int], padding: object) -> Array:
-    """The array, grown at its far ends to `shape`."""
-    if array.shape == tuple(shape):
-        return array
-    grown = _filled(shape, padding, array.dtype)
-    grown[tuple(map(slice, array.shape))] = array
-    return grown
-
-
-def _filled(shape: Sequence[int], padding: object, dtype: np.dtype[Any]) -> Array:
-    if np.prod(shape, dtype=float) * dtype.itemsize > limits.DATASET_BYTES:
-        raise MevidError(
-            f"padded to the longest of them, these runs pass the limit of "
-            f"{limits.DATASET_BYTES >> 30} GiB. Put the longest ones in an archive of their own."
-        )
-    return np.full(shape, padding, dtype)

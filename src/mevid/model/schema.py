@@ -9,10 +9,12 @@ from typing import Any, Literal
 import numpy as np
 
 from mevid.model.findings import Finding
+from mevid.model.kinds import Kind
 
-Kind = Literal["least_squares", "tempered", "posterior"]
 Stage = Literal["ingest", "option", "compute", "pool"]
 """Who makes a variable: `ingest`, or `compute` from its options, per run, or over all runs."""
+DERIVED: tuple[Stage, ...] = ("compute", "pool")
+"""The stages whose variables follow from all the others."""
 
 RESERVED_ATTRS = ("Conventions", "kind", "mevid_format", "history", "date_created", "source")
 DIGEST_ATTR = "content_sha256"
@@ -49,9 +51,9 @@ class Variable:
     dtype: type = float
     flags: Mapping[str, Any] = field(default_factory=dict)
 
-    def dims_for(self, kind: str) -> tuple[str, ...]:
-        """A chain has no ladder, so its evidence is one number a run."""
-        return tuple(dim for dim in self.dims if (dim, kind) != ("tstep", "posterior"))
+    def dims_for(self, kind: Kind) -> tuple[str, ...]:
+        """Runs without a ladder have one evidence each, where the others have a curve."""
+        return self.dims if kind.has_ladder else tuple(d for d in self.dims if d != "tstep")
 
     @property
     def padding(self) -> object:
@@ -270,19 +272,7 @@ INDEXES = {"tstep": "index of the temperature", "lag": "requested lag, in resamp
 
 RUN_BETA = Variable("ingest", ("run", "tstep"), "each run's beta, where printing made them differ")
 
-_PROVENANCE = ("run", "source_path", "source_sha256", "source_format")
-REQUIRED: dict[Kind, tuple[str, ...]] = {
-    "least_squares": (
-        *_PROVENANCE,
-        "beta",
-        "log_z",
-        "fx_mean",
-        "fx_error",
-        "nreplica",
-        "acceptance",
-    ),
-    "tempered": (*_PROVENANCE, "beta", "log_z", "nreplica", "variance_incremental"),
-    "posterior": (*_PROVENANCE, "log_likelihood"),
-}
+PROVENANCE = ("run", "source_path", "source_sha256", "source_format")
+"""The variables that a dataset of any kind has."""
 
 DIMENSIONS = frozenset(dim for variable in VARIABLES.values() for dim in variable.dims)

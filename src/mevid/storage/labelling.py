@@ -5,17 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from mevid.model.kinds import KINDS, Kind
 from mevid.model.runs import Labelled, Runs
-from mevid.model.schema import DIGEST_ATTR, INDEXES, REQUIRED, RUN_BETA, VARIABLES, Kind
+from mevid.model.schema import DERIVED, DIGEST_ATTR, INDEXES, PROVENANCE, RUN_BETA, VARIABLES
 from mevid.model.version import FORMAT_VERSION
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.text import listing
 
 OWN_NAMES = frozenset({*VARIABLES, *INDEXES, "run_beta"})
-_DERIVED = {name for name, v in VARIABLES.items() if v.stage in ("compute", "pool")}
+_DERIVED = {name for name, v in VARIABLES.items() if v.stage in DERIVED}
 _METHOD_ATTRS = {"method", "inputs", "flag_values", "flag_masks", "flag_meanings"}
 _STORAGE_ATTRS = {"_FillValue", "_Encoding", "coordinates", "dtype", "scale_factor", "add_offset"}
+
+
+class NotAnArchiveError(MevidError):
+    """The file or Dataset is not mevid's at all, which is another matter than a damaged one."""
 
 
 def to_labelled(runs: Runs) -> tuple[dict[str, Labelled], dict[str, Any]]:
@@ -38,7 +43,7 @@ def to_labelled(runs: Runs) -> tuple[dict[str, Labelled], dict[str, Any]]:
         variables[name] = variables[name]._replace(
             attrs={**variables[name].attrs, **runs.user_attrs[name]}
         )
-    attrs = {"Conventions": "CF-1.11", "kind": runs.kind, "mevid_format": FORMAT_VERSION}
+    attrs = {"Conventions": "CF-1.11", "kind": runs.kind.name, "mevid_format": FORMAT_VERSION}
     if attrs["Conventions"] in str(runs.attrs.get("Conventions")).split():
         attrs["Conventions"] = runs.attrs["Conventions"]
     return variables, attrs | {
@@ -51,7 +56,7 @@ def from_labelled(
 ) -> Runs:
     """Accepts what xarray makes of a dataset too: one run selected, or dimensions transposed."""
     kind = _kind(attrs, origin)
-    if missing := [name for name in REQUIRED[kind] if name not in variables]:
+    if missing := [name for name in (*PROVENANCE, *kind.required) if name not in variables]:
         raise MevidError(f"{origin}: lacks the variables {listing(missing)}, which mevid needs.")
     sizes = {"run": 1} | {
         d: n for v in variables.values() for d, n in zip(v.dims, v.values.shape, strict=True)
@@ -106,7 +111,7 @@ def _is_impostor(name: str, variable: Labelled, is_computed: bool) -> bool:
 def _kind(attrs: Mapping[str, Any], origin: object) -> Kind:
     version, kind = attrs.get("mevid_format"), str(attrs.get("kind"))
     if version is None:
-        raise MevidError(
+        raise NotAnArchiveError(
             f"{origin}: is not a mevid archive or dataset: it lacks the attribute mevid_format."
         )
     if str(version) not in (str(FORMAT_VERSION), f"{FORMAT_VERSION}.0"):
@@ -114,9 +119,9 @@ def _kind(attrs: Mapping[str, Any], origin: object) -> Kind:
             f"{origin}: is in mevid format {version}, and this release reads format "
             f"{FORMAT_VERSION}. Upgrade mevid to read newer formats."
         )
-    if kind not in REQUIRED:
-        raise MevidError(f"{origin}: its kind is {kind}, not one of {listing(REQUIRED)}.")
-    return kind
+    if kind not in KINDS:
+        raise MevidError(f"{origin}: its kind is {kind}, not one of {listing(KINDS)}.")
+    return KINDS[kind]
 
 
 def _conformed(

@@ -1,7 +1,11 @@
 """What mevid raises and warns."""
 
-from collections.abc import Iterator
+import inspect
+import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+from mevid.support.text import printable
 
 
 class MevidError(ValueError):
@@ -19,3 +23,12 @@ def os_errors(path: object, action: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise MevidError(f"{path}: cannot {action}: {error.strerror or error}.") from error
+
+
+def warn(messages: Iterable[str]) -> None:
+    """Issue each message as a MevidWarning, from the line of the user's code that called mevid."""
+    for message in messages:
+        frame, level = inspect.currentframe(), 1
+        while frame and frame.f_globals.get("__name__", "").startswith("mevid."):
+            frame, level = frame.f_back, level + 1
+        warnings.warn(printable(message), MevidWarning, stacklevel=level)

@@ -3,13 +3,12 @@
 import os
 import shutil
 import tempfile
-import warnings
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from mevid.support.errors import MevidError, MevidWarning, os_errors
+from mevid.support.errors import MevidError, os_errors, warn
 from mevid.support.netcdf import HDF5_SIGNATURE
 from mevid.support.paths import AnyPath
 
@@ -126,8 +125,7 @@ def exclusively(path: AnyPath) -> Iterator[None]:
             with suppress(Timeout):
                 lock.acquire(timeout=5)
             if not lock.is_locked:
-                message = f"waiting for the job that holds {lock.lock_file}."
-                warnings.warn(message, MevidWarning, stacklevel=1)
+                warn([f"waiting for the job that holds {lock.lock_file}."])
                 lock.acquire()
         except Timeout:
             raise MevidError(

@@ -11,8 +11,10 @@ from typing import Any
 from mevid.support import limits
 from mevid.support.errors import MevidError, os_errors
 from mevid.support.paths import AnyPath
+from mevid.support.spelling import step
 
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_SIGNATURES = (HDF5_SIGNATURE, b"CDF\x01", b"CDF\x02", b"CDF\x05")
 
 # The C libraries are not safe to enter from two threads.
 _LIBRARY_LOCK = threading.RLock()
@@ -28,6 +30,14 @@ def _dataset(*arguments: Any, **options: Any) -> Any:
     return netCDF4.Dataset(*arguments, **options)
 
 
+def has_signature(path: AnyPath) -> bool:
+    """Whether the path is a regular file that begins as netCDF and HDF5 files do."""
+    if not os.path.isfile(path):
+        return False
+    with os_errors(path, "read it"), open(path, "rb") as file:
+        return file.read(len(HDF5_SIGNATURE)).startswith(_SIGNATURES)
+
+
 @contextmanager
 def open_to_read(path: AnyPath) -> Iterator[Any]:
     """The file's root group, giving values just as they are stored.
@@ -35,10 +45,10 @@ def open_to_read(path: AnyPath) -> Iterator[Any]:
     The library sees only the bytes. So it takes no lock, and never mistakes the path for a URL.
     """
     with os_errors(path, "read it"), open(path, "rb") as raw:
-        if not raw.read(8).startswith((HDF5_SIGNATURE, b"CDF")):
+        if not raw.read(8).startswith(_SIGNATURES):
             raise MevidError(
                 f"{path}: is not a netCDF archive. To make one of a sampler's output, use "
-                "`mevid ingest`."
+                f"{step('ingest')}."
             )
         content = mmap.mmap(raw.fileno(), 0, access=mmap.ACCESS_READ)
     try:

@@ -12,6 +12,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def one_line(text: str) -> str:
+    """Like `printable`, with the line ends spelt out too."""
+    return printable(text).replace("\n", r"\n")
+
+
 def listing(names: Iterable[object], most: int = 6) -> str:
     """Join names with commas, counting those past the first `most`."""
     names = list(names)

@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from mevid.support.errors import MevidError
+from mevid.support.spelling import argument
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,7 +26,7 @@ def allowed_jobs(jobs: int | None) -> int:
         affinity = getattr(os, "sched_getaffinity", None)
         return len(affinity(0)) if affinity else os.cpu_count() or 1
     if jobs < 1:
-        raise MevidError(f"--jobs must be at least 1, not {jobs}.")
+        raise MevidError(f"{argument('jobs')} must be at least 1, not {jobs}.")
     return jobs
 
 
@@ -43,6 +44,13 @@ class Workers:
     jobs: int = 1
     on_progress: Callable[[float], None] | None = None
     unit: float = 1.0
+
+    @classmethod
+    def up_to(
+        cls, jobs: int | None, on_progress: Callable[[float], None] | None = None
+    ) -> "Workers":
+        """As many threads as `jobs` says, or as there are cores that this process may use."""
+        return cls(allowed_jobs(jobs), on_progress)
 
     def advance(self, amount: float) -> None:
         if self.on_progress:

@@ -4,14 +4,26 @@ import numpy as np
 
 from mevid.estimators.ladder.peak import Point
 from mevid.evidence.least_squares import ladder
-from mevid.evidence.result import FEWEST_FAMILIES, LARGEST_ERROR, flags
+from mevid.evidence.result import FEWEST_FAMILIES, LARGEST_ERROR, LOWEST_ACCEPTANCE, flags
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.support.arrays import Array
 
+# Tuned on the `ladder` table of benchmarks/accuracy.py. The walkers count as frozen if fewer than
+# this many of them move at a step,
 _FEWEST_MOVING_WALKERS = 0.25
-_MOST_VARIANCE_INFLATION = 12
+# or if autocorrelation multiplies the variance by more than this, and the noise is not small.
+_MOST_VARIANCE_INFLATION, _SMALL_NOISE = 12, 0.3
+
+# Conventions, which decide only whether advice is given.
+_ERROR_WORTH_ADVICE = 0.05
+_HIGHEST_ACCEPTANCE = 0.85
+_ACCEPTANCE_OF_A_WIDE_STEP = 0.3
+_FEWEST_EFFECTIVE_POINTS = 100
+_LARGEST_LOG_WEIGHT_VARIANCE = 2
+_LARGEST_UNSEEN_SHARE = 0.1
+_VOLUME_TOLERANCE = 1e-3
 
 
 def at_point(runs: Runs, point: Point, error: Array) -> Array:
@@ -20,17 +32,17 @@ def at_point(runs: Runs, point: Point, error: Array) -> Array:
     by_ladder = point.at_tstep(runs["refined_method"]) == Method.LADDER
     volume_gap = np.abs(np.log(runs["refined_volume"] / runs["volume"]))
     # An exchange run forgets its start, so only its ladder's first value needs the prior's draws.
-    needs_start = by_ladder | (runs["algorithm"] != "exchange")
-    is_warm = runs["refined_bias"][:, 0] > ladder.LARGEST_START_BIAS
+    needs_start = by_ladder | (runs.optional("algorithm") != "exchange")
+    is_warm = runs["refined_bias"][:, 0] > ladder.LARGEST_START_ERROR
     of_sources = {
         Finding.UNDERFLOW: underflowed.any(axis=1) & ~has_margin,
         Finding.UNDERFLOW_PAST_PEAK: has_margin,
-        Finding.STALE_FX: runs["logs_are_newer"],
-        Finding.UNFINISHED: runs["unfinished"],
-        Finding.CHOSEN_START: runs["chosen_start"] & needs_start,
+        Finding.STALE_FX: runs.optional("logs_are_newer"),
+        Finding.UNFINISHED: runs.optional("unfinished"),
+        Finding.CHOSEN_START: runs.optional("chosen_start") & needs_start,
         Finding.WARM_START: by_ladder & is_warm,
         Finding.ABSOLUTE_LOG_Z: ladder.is_absolute(runs),
-        Finding.VOLUME_DIFFERS: runs["volume_given"] & (volume_gap > 1e-3),
+        Finding.VOLUME_DIFFERS: runs["volume_given"] & (volume_gap > _VOLUME_TOLERANCE),
         Finding.ERROR_UNKNOWN: reached & np.isnan(error),
         Finding.IMPRECISE: reached & (error > LARGEST_ERROR),
     }
@@ -42,27 +54,30 @@ def _of_sampling(runs: Runs, point: Point, error: Array) -> dict[Finding, Array]
     method, walkers = here(runs["refined_method"]), here(runs["nreplica"])
     by_ladder = method == Method.LADDER
     by_steps = by_ladder | (method == Method.ANCHORED_LADDER)
-    is_rough = by_steps | (error > 0.05)
+    is_rough = by_steps | (error > _ERROR_WORTH_ADVICE)
     acceptance = (before(runs["acceptance"]) + here(runs["acceptance"])) / 2
-    weight_spread = (here(runs["beta"]) - before(runs["beta"])) * before(runs["fx_error"])
-    few_families = here(runs["initial_family_ess"]) < FEWEST_FAMILIES
-    few_points = (here(runs["effective_points"]) < 100) & (acceptance < 0.3)
+    step_error = (here(runs["beta"]) - before(runs["beta"])) * before(runs["fx_error"])
+    few_families = here(runs.optional("initial_family_ess")) < FEWEST_FAMILIES
+    few_points = here(runs.optional("effective_points")) < _FEWEST_EFFECTIVE_POINTS
+    step_is_wide = few_points & (acceptance < _ACCEPTANCE_OF_A_WIDE_STEP)
+    unseen_share = here(runs.optional("recycled_bias"))
     return {
         Finding.FAMILIES_COLLAPSED: few_families & by_ladder,
         Finding.FEW_FAMILIES: few_families & ~by_ladder,
         Finding.FROZEN: by_steps & (acceptance * walkers < _FEWEST_MOVING_WALKERS),
-        Finding.LOW_ACCEPTANCE: by_steps & (acceptance < 0.05),
-        Finding.HIGH_ACCEPTANCE: is_rough & (acceptance > 0.85) & (walkers > 1),
-        Finding.COARSE_LADDER: by_steps & (weight_spread**2 * walkers > 2),
-        Finding.FEW_EFFECTIVE_POINTS: few_points
+        Finding.LOW_ACCEPTANCE: by_steps & (acceptance < LOWEST_ACCEPTANCE),
+        Finding.HIGH_ACCEPTANCE: is_rough & (acceptance > _HIGHEST_ACCEPTANCE) & (walkers > 1),
+        Finding.COARSE_LADDER: by_steps & (step_error**2 * walkers > _LARGEST_LOG_WEIGHT_VARIANCE),
+        Finding.FEW_EFFECTIVE_POINTS: step_is_wide
         & (is_rough | (method == Method.GAUSSIAN_PEAK_SURFACE)),
-        Finding.THIN_COVERAGE: by_steps & (here(runs["recycled_bias"]) > 0.1),
+        Finding.THIN_COVERAGE: by_steps & (unseen_share > _LARGEST_UNSEEN_SHARE),
     }
 
 
 def is_dominated_by_autocorrelation(runs: Runs, point: Point, noise: Array) -> Array:
     """Whether a ladder's error comes mainly from walkers that failed to move at some stage."""
-    found = np.asarray((point.at_tstep(runs["refined_method"]) == Method.LADDER) & (noise > 0.3))
+    by_ladder = point.at_tstep(runs["refined_method"]) == Method.LADDER
+    found = np.asarray(by_ladder & (noise > _SMALL_NOISE))
     if not found.any():
         return found
     steps = ladder.step_variance(runs.select("run", found))

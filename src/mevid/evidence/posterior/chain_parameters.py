@@ -1,49 +1,20 @@
 """Which columns of a chain Gelfand-Dey may use, and in which form."""
 
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
 from mevid.estimators.chains import parameter_search
+from mevid.evidence.posterior.draws import LOG_PREFIX, Draws
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
-from mevid.support.text import listing
+from mevid.support.spelling import argument
 
-_LOG = "log:"
+# A convention: fewer rows than this prove nothing about their columns.
+_FEWEST_ROWS = 40
+# A bound on the time: only this many further columns are tried as a missing parameter.
 _MOST_OTHERS = 40
 _WITH_HIDDEN_TREE = {"beast": "BEAST", "mrbayes": "MrBayes"}
-
-
-class Draws(NamedTuple):
-    """One chain after its burn-in."""
-
-    label: str
-    format: str
-    log_likelihood: Array
-    log_prior: Array
-    weight: Array
-    sample: Array
-    names: list[str]
-
-    def points(self, parameters: list[str]) -> Array:
-        """(draw, parameter), for names that may begin with log:."""
-        points = np.empty((len(self.sample), len(parameters)), order="F")
-        for axis, parameter in enumerate(parameters):
-            name = parameter if parameter in self.names else parameter.removeprefix(_LOG)
-            if name not in self.names:
-                raise MevidError(
-                    f"--parameters: no column is named {name}. "
-                    f"There are {listing(self.names, 40) or 'none'}."
-                )
-            column = self.sample[:, self.names.index(name)]
-            points[:, axis] = column if name == parameter else np.log(column)
-            if not np.isfinite(points[:, axis]).all():
-                raise MevidError(
-                    f"{self.label}: {parameter} is not finite in every draw. A logarithm needs a "
-                    "positive column, and no column may have gaps."
-                )
-        return points
 
 
 def choose(draws: Draws, named: list[str]) -> list[str]:
@@ -52,22 +23,21 @@ def choose(draws: Draws, named: list[str]) -> list[str]:
     if named and draws.format in _WITH_HIDDEN_TREE:
         raise MevidError(
             f"{draws.label}: {_WITH_HIDDEN_TREE[draws.format]} leaves the tree out of its columns, "
-            "so Gelfand-Dey would be wrong. Drop --parameters, or use stepping-stone sampling."
+            f"so Gelfand-Dey would be wrong. Drop {argument('parameters')}, or use stepping-stone "
+            "sampling."
         )
     if named and not has_prior:
         raise MevidError(
-            f"{draws.label}: --parameters needs the log prior. Ingest it with --prior-column."
+            f"{draws.label}: {argument('parameters')} needs the log prior. Ingest it with "
+            f"{argument('prior_column')}."
         )
     if named or not has_prior or draws.format in _WITH_HIDDEN_TREE or not draws.names:
         return named
-    log_posterior = draws.log_likelihood + draws.log_prior
-    if not np.isfinite(log_posterior).all() or len(log_posterior) < 40:
+    if not np.isfinite(draws.log_posterior).all() or len(draws.weight) < _FEWEST_ROWS:
         return []
     with suppress(np.linalg.LinAlgError):
         return (
-            _sampled_by_cobaya(draws, log_posterior)
-            if draws.format == "cobaya"
-            else _with_gaussian_prior(draws)
+            _sampled_by_cobaya(draws) if draws.format == "cobaya" else _with_gaussian_prior(draws)
         )
     return []
 
@@ -90,9 +60,9 @@ def contradicts(draws: Draws, named: list[str]) -> bool:
 
 def _lacks_one(draws: Draws, parameters: list[str]) -> bool:
     """Whether another column varies on its own and bears on the posterior."""
-    used = {*parameters, *(name.removeprefix(_LOG) for name in parameters)}
+    used = {*parameters, *(name.removeprefix(LOG_PREFIX) for name in parameters)}
     others = [index for index, name in enumerate(draws.names) if name not in used][:_MOST_OTHERS]
-    rest = draws.points(parameters), draws.log_likelihood + draws.log_prior
+    rest = draws.points(parameters), draws.log_posterior
     with suppress(np.linalg.LinAlgError):
         return any(
             parameter_search.is_free(column, *rest) and parameter_search.is_felt(column, *rest)
@@ -101,11 +71,11 @@ def _lacks_one(draws: Draws, parameters: list[str]) -> bool:
     return False
 
 
-def _sampled_by_cobaya(draws: Draws, log_posterior: Array) -> list[str]:
+def _sampled_by_cobaya(draws: Draws) -> list[str]:
     """Cobaya writes the sampled parameters first, and then the derived ones."""
 
     def last_of(count: int) -> tuple[Array, Array, Array]:
-        return draws.sample[:, count - 1], draws.sample[:, : count - 1], log_posterior
+        return draws.sample[:, count - 1], draws.sample[:, : count - 1], draws.log_posterior
 
     count = 0
     while count < len(draws.names) and parameter_search.is_free(*last_of(count + 1)):
@@ -120,6 +90,6 @@ def _sampled_by_cobaya(draws: Draws, log_posterior: Array) -> list[str]:
 
 def _with_gaussian_prior(draws: Draws) -> list[str]:
     found = parameter_search.gaussian_prior(draws.sample, draws.log_prior)
-    chosen = [_LOG * is_log + draws.names[column] for column, is_log in found.items()]
+    chosen = [LOG_PREFIX * is_log + draws.names[column] for column, is_log in found.items()]
     # A further parameter with a uniform prior on (0, 1) would leave the log prior as it is.
     return [] if chosen and _lacks_one(draws, chosen) else chosen

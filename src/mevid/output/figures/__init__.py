@@ -7,10 +7,13 @@ import io
 import os
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, cast
 
+from mevid.model.kinds import PLOTS
 from mevid.support.errors import MevidError
 from mevid.support.paths import AnyPath
+from mevid.support.spelling import argument
 from mevid.support.text import listing
 
 if TYPE_CHECKING:
@@ -19,34 +22,38 @@ if TYPE_CHECKING:
     from mevid.model.runs import Runs
 
 Drawing = Callable[["Axes"], None]
-KINDS = ("evidence", "diagnostics", "trace")
+Painter = Callable[[Drawing, str], Callable[[], bytes]]
+"""Begins to draw for a file name, and returns a function that waits for the file's bytes."""
 
 
-def check_focus_factor(focus_factor: float) -> None:
-    if not 0 <= focus_factor <= 1:
-        raise MevidError(f"--focus-factor must be between 0 and 1, not {focus_factor}.")
+class PlotOptions(NamedTuple):
+    kind: str = "evidence"
+    auto_focus: bool = False
+    focus_factor: float = 0.5
+    refined: bool | None = None
+
+    def check(self) -> None:
+        if self.kind not in PLOTS:
+            raise MevidError(
+                f"there is no plot of the kind {self.kind}. Choose one of {listing(PLOTS)}."
+            )
+        if not 0 <= self.focus_factor <= 1:
+            raise MevidError(
+                f"{argument('focus_factor')} must be between 0 and 1, not {self.focus_factor}."
+            )
 
 
-def drawing(
-    runs: "Runs", kind: str, auto_focus: bool, focus_factor: float, refined: bool | None
-) -> Drawing:
-    from mevid import evidence
-    from mevid.output.figures import curve, diagnostics, trace
-
-    check_focus_factor(focus_factor)
-    if kind not in KINDS:
-        raise MevidError(f"there is no plot of the kind {kind}. Choose one of {listing(KINDS)}.")
-    runs = evidence.ensure_estimates(runs)
-    if runs.kind == "posterior" and kind != "diagnostics":
-        return trace.drawing(runs)
-    if runs.kind == "posterior" or kind == "trace":
-        suitable = "trace" if runs.kind == "posterior" else "evidence or diagnostics"
+def drawing_of(runs: "Runs", options: PlotOptions) -> Drawing:
+    """For computed runs. The table of kinds names the module whose `drawing` makes the figure."""
+    if options.kind not in runs.kind.plots:
+        # Where two names give one figure, the later is its own.
+        suitable = {module: name for name, module in runs.kind.plots.items()}.values()
         raise MevidError(
-            f"--kind {kind} does not suit runs of the kind {runs.kind}. Use {suitable}."
+            f"{argument('kind')} {options.kind} does not suit runs of the kind {runs.kind.name}. "
+            f"Use {' or '.join(suitable)}."
         )
-    if kind == "diagnostics":
-        return diagnostics.drawing(runs)
-    return curve.drawing(runs, focus_factor if auto_focus else None, refined)
+    module = import_module(f"{__name__}.{runs.kind.plots[options.kind]}")
+    return cast(Drawing, module.drawing(runs, options))
 
 
 def with_extension(path: AnyPath) -> str:

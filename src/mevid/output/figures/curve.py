@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mevid import evidence
-from mevid.evidence import least_squares
+from mevid.evidence.computing import pool
+from mevid.evidence.least_squares.over_runs import pooled_curve
 from mevid.evidence.upstream_curve import UpstreamCurve, mean_curve
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
-from mevid.output.figures import Drawing
+from mevid.output.figures import Drawing, PlotOptions
 from mevid.output.figures.style import MOST_RUNS, beta_axis
 from mevid.output.text.report import with_error
 from mevid.support.arrays import Array
@@ -30,7 +30,7 @@ class Refined(NamedTuple):
     """beta, value and error"""
 
 
-def drawing(runs: Runs, focus: float | None, refined: bool | None) -> Drawing:
+def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     """The refined curve is drawn by default where the logs gave one."""
     if runs.shared_ladder() is None:
         # Nothing is averaged across different betas, so each run has its own points.
@@ -39,12 +39,14 @@ def drawing(runs: Runs, focus: float | None, refined: bool | None) -> Drawing:
     else:
         curves = [mean_curve(runs)]
     curves = [shown for shown in map(_plottable, curves) if len(shown.beta)]
+    refined = options.refined
     if refined is None:
         refined = bool((runs["refined_method"] > Method.LADDER).any())
-    band = _refined(runs) if refined and runs.kind == "least_squares" else None
+    band = _refined(runs) if refined and runs.kind.has_peak else None
     if not curves and not np.isinf(runs["log_z"]).any():
         raise MevidError("there is no finite evidence at any beta above 0, so nothing to plot.")
-    return partial(_draw, curves, band, focus, runs.kind == "tempered")
+    focus = options.focus_factor if options.auto_focus else None
+    return partial(_draw, curves, band, focus, not runs.kind.has_peak)
 
 
 def _plottable(curve: UpstreamCurve) -> UpstreamCurve:
@@ -59,22 +61,22 @@ def _plottable(curve: UpstreamCurve) -> UpstreamCurve:
 def _refined(runs: Runs) -> Refined:
     positive = runs["beta"][runs["beta"] > 0]
     beta = np.geomspace(positive.min(), positive.max(), 120 if len(runs) < 1000 else 40)
-    result = evidence.pool(runs)
+    result = pool(runs)
     beta = np.sort(np.append(beta, result.beta))
     peak = result.beta, result.pooled.value, result.pooled.error
-    return Refined(beta, *least_squares.pooled_curve(runs, beta), peak)
+    return Refined(beta, *pooled_curve(result, beta), peak)
 
 
 def _draw(
     curves: list[UpstreamCurve],
     band: Refined | None,
     focus: float | None,
-    is_tempered: bool,
+    ends_at_one: bool,
     ax: "Axes",
 ) -> None:
     beta_axis(ax)
     ax.set_ylabel(
-        "log Z(β)  (model evidence at β = 1)" if is_tempered else "model evidence  log P(D|β)"
+        "log Z(β)  (model evidence at β = 1)" if ends_at_one else "model evidence  log P(D|β)"
     )
     ax.ticklabel_format(axis="y", useOffset=False)
     if not curves:
@@ -90,10 +92,10 @@ def _draw(
             ax.errorbar(
                 beta, value, std, fmt="x", color="red", elinewidth=1, capsize=2, label=label
             )
-    top = max(curves, key=lambda curve: curve.beta[-1] if is_tempered else curve.value.max())
-    best = len(top.beta) - 1 if is_tempered else top.best
+    top = max(curves, key=lambda curve: curve.beta[-1] if ends_at_one else curve.value.max())
+    best = len(top.beta) - 1 if ends_at_one else top.best
     beta_best, value_best = top.beta[best], top.value[best]
-    label = f"{'last' if is_tempered else 'maximum'} {value_best:.2f} at β = {beta_best:.3g}"
+    label = f"{'last' if ends_at_one else 'maximum'} {value_best:.2f} at β = {beta_best:.3g}"
     ax.plot(beta_best, value_best, "o", ms=13, mfc="none", mec="blue", mew=1.5, label=label)
     if band:
         _draw_refined(ax, band)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mevid.model.runs import Runs
-from mevid.output.figures import Drawing
+from mevid.output.figures import Drawing, PlotOptions
 from mevid.output.figures.style import MOST_RUNS, beta_axis, log_ticks, panels
 from mevid.support.arrays import Array
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def drawing(runs: Runs) -> Drawing:
+def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     return partial(_draw, runs.select("run", slice(MOST_RUNS)), len(runs))
 
 
@@ -24,12 +24,12 @@ def _draw(runs: Runs, count: int, ax: "Axes") -> None:
     beta = np.where(runs["beta"] > 0, runs["beta"], np.nan)
     by_method = {
         "refined": runs["log_evidence_refined_error"],
-        "incremental": np.sqrt(runs["variance_incremental"]),
-        "Lee-Whiteley": np.sqrt(runs["variance_lee_whiteley"]),
+        "incremental": np.sqrt(runs.optional("variance_incremental")),
+        "Lee-Whiteley": np.sqrt(runs.optional("variance_lee_whiteley")),
     }
     _panel(errors, beta, by_method, "standard error of log evidence", is_log=True)
-    _panel(families, beta, {"": runs["initial_family_ess"]}, "family ESS", is_log=True)
-    _panel(acceptance, beta, {"": runs["acceptance"]}, "acceptance ratio", is_log=False)
+    _panel(families, beta, {"": runs.optional("initial_family_ess")}, "family ESS", is_log=True)
+    _panel(acceptance, beta, {"": runs.optional("acceptance")}, "acceptance ratio", is_log=False)
     acceptance.set_ylim(0, 1.02)
     if "effective_points" in runs:
         _panel(
@@ -61,7 +61,7 @@ def _panel(ax: "Axes", beta: Array, series: dict[str, Array], label: str, is_log
 
 def _lag_panel(ax: "Axes", runs: Runs) -> None:
     ax.set_ylabel("fixed-lag standard error")
-    variance = runs["variance_fixed_lag"]
+    variance = runs.optional("variance_fixed_lag")
     if not np.isfinite(variance).any():
         _say_missing(ax, "the parents of each resampling\nare not in these runs' files")
         return

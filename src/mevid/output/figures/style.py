@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from mevid.support.text import printable
+from mevid.support.text import one_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,7 +19,7 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def literal(text: str) -> str:
     """A user's text, such that matplotlib shows it and neither typesets nor hides it."""
-    shown = printable(text).replace("\n", r"\n").replace("$", r"\$")
+    shown = one_line(text).replace("$", r"\$")
     return " " * shown.startswith("_") + shown
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mevid.model.runs import Runs
-from mevid.output.figures import Drawing
+from mevid.output.figures import Drawing, PlotOptions
 from mevid.output.figures.style import MOST_RUNS, literal, panels
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _MOST_POINTS = 4000
 
 
-def drawing(runs: Runs) -> Drawing:
+def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     return partial(_draw, runs.select("run", slice(MOST_RUNS)))
 
 

@@ -27,7 +27,7 @@ class _Column(NamedTuple):
 
 
 def write(runs: Runs, file: IO[bytes], workers: Workers) -> None:
-    along = "draw" if runs.kind == "posterior" else "tstep"
+    along = runs.kind.row_dim
     lengths = runs.row_counts()
     all_runs = np.repeat(np.arange(len(runs)), lengths)
     all_steps = np.arange(len(all_runs)) - np.repeat(np.cumsum(lengths) - lengths, lengths)

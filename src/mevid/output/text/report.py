@@ -5,13 +5,13 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from mevid.support.text import printable
+from mevid.model.kinds import KINDS
+from mevid.support.text import one_line, printable
 
 Data = Mapping[str, Any]
 
 _WIDTH = 100
 _MOST_RUNS = 12
-_SUBJECTS = {"least_squares": "ODAT-SE run", "tempered": "SMC run", "posterior": "MCMC chain"}
 _WHY_TRUST = {
     "ladder": "It rests on column 5, and its error allows for slow mixing",
     "anchored_ladder": "It follows the ladder's steps from the last beta at which recycling holds",
@@ -75,7 +75,7 @@ def headline(summary: Data) -> str:
         rows.append(("noise sigma", ", ".join(f"{sigma:.4g}" for sigma in summary["noise_sigma"])))
     if summary["spread"] is not None:
         rows.append(("spread between runs", f"{summary['spread']:.2g}"))
-    title = f"Model evidence from {count} {_SUBJECTS[summary['kind']]}{'s' * (count != 1)}"
+    title = f"Model evidence from {count} {KINDS[summary['kind']].run_noun}{'s' * (count != 1)}"
     return "\n".join([title, *(_wrapped(text, f"  {label:22}") for label, text in rows)])
 
 
@@ -107,9 +107,7 @@ def summary_report(summary: Data) -> str:
         f"  {run['run']}: {run['source'] or 'arrays'} ({run['source_format']})"
         for run in runs[:_MOST_RUNS]
     ]
-    notes = [
-        f"  {name} = {value}".replace("\n", r"\n") for name, value in summary["metadata"].items()
-    ]
+    notes = [one_line(f"  {name} = {value}") for name, value in summary["metadata"].items()]
     history = [f"  {line}" for line in summary["history"]]
     sections.append("\n".join(["Sources", *origin, *more, "Metadata", *notes, "History", *history]))
     return printable("\n\n".join(sections))
@@ -203,6 +201,6 @@ def _wrapped(text: str, lead: str = "") -> str:
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [headings, *([printable(cell).replace("\n", r"\n") for cell in row] for row in rows)]
+    lines = [headings, *([one_line(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(("  " + "  ".join(map(str.ljust, line, widths))).rstrip() for line in lines)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mevid.readers.options import ReadOptions
 from mevid.readers.table import Layout, Table, plain_name
 from mevid.support.errors import MevidError
+from mevid.support.spelling import argument
 from mevid.support.text import listing
 
 # Patterns for plain names. Where there are several, the surest comes first.
@@ -47,23 +48,18 @@ def names_of(layout: Layout, given: ReadOptions) -> list[str]:
     return []
 
 
-def refuse_misfit_names(table: Table) -> None:
-    """Refuse a log whose header has too few or too many names to tell which column is which."""
-    last = table.layout.preamble.strip().rpartition("\n")[2]
-    names = [plain_name(name) for name in re.split(r"[\s,;|]+", last)]
-    is_header = not last.startswith("#") and abs(len(names) - table.layout.width) < 3
-    if is_header and not table.layout.headings and any(re.fullmatch(_TELLING, n) for n in names):
-        raise MevidError(
-            f"{table.path}: the line above line {table.layout.first_line} is not a name for each "
-            f"of the {table.layout.width} columns. Mend the header, or begin a title with #."
-        )
+def has_misfit_names(layout: Layout) -> bool:
+    """Whether a log's header has too few or too many names to tell which column is which."""
+    names = [plain_name(name) for name in re.split(r"[\s,;|]+", layout.line_above)]
+    is_header = not layout.line_above.startswith("#") and abs(len(names) - layout.width) < 3
+    return is_header and not layout.headings and any(re.fullmatch(_TELLING, n) for n in names)
 
 
 def missing_likelihood(names: list[str]) -> str:
     columns = f"Its columns are {listing(names, 40)}" if names else "Its columns have no names"
     return (
         f"it has no log-likelihood column, and a posterior is no likelihood. {columns}. "
-        "If one is the log likelihood, name it with --likelihood-column"
+        f"If one is the log likelihood, name it with {argument('likelihood_column')}"
     )
 
 
@@ -77,7 +73,8 @@ def columns(table: Table, names: list[str], given: ReadOptions) -> Columns:
             if len(found) > 1 and pattern in (*_LIKELIHOOD, *_PRIOR):
                 raise MevidError(
                     f"{table.path}: the columns {listing(names[i] for i in found)} could mean the "
-                    "same. Name the right one with --likelihood-column or --prior-column."
+                    f"same. Name the right one with {argument('likelihood_column')} or "
+                    f"{argument('prior_column')}."
                 )
             if found:
                 return found[0]

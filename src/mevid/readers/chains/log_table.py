@@ -2,23 +2,63 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from mevid.model.runs import Chain, Runs, stack
+from mevid.model.runs import Runs
+from mevid.model.stacking import stack
 from mevid.readers.chains import column_roles
+from mevid.readers.chains.chain import Chain, chain_run
 from mevid.readers.options import ReadOptions
+from mevid.readers.recognition import NOT_TEXT, Answer, Claim, Likeness, Objection
+from mevid.readers.source import Source
 from mevid.readers.table import Chunk, Table, plain_name
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
+from mevid.support.spelling import argument
 from mevid.support.text import storable
 from mevid.support.threads import Workers
 
 _POWER = "power|pathlikelihoodtheta|beta|heat"
 
 
-def read(table: Table, names: list[str], given: ReadOptions, workers: Workers) -> Runs:
-    """A run for each replicate in the file. The caller adds the source's path and digest."""
+def examine(source: Source, options: ReadOptions) -> Answer:
+    if not source.is_text:
+        return NOT_TEXT
+    layout = source.table.layout
+    if column_roles.has_misfit_names(layout):
+        return Objection(
+            Likeness.NAMES,
+            f"the line above line {layout.first_line} is not a name for each of the "
+            f"{layout.width} columns. Mend the header, or begin a title with #",
+        )
+    known = column_roles.names_of(layout, options)
+    names = known or next(iter(layout.headings), [])
+    if known or (names and options.likelihood_column):
+        return Claim(Likeness.NAMES, partial(_read, source.table, names, options))
+    if not names and _has_multiplicities(source.table):
+        return Objection(
+            Likeness.NUMBERS,
+            "looks like a chain without a header, as GetDist, CosmoMC and MontePython write them, "
+            "with the names in a .paramnames file. mevid needs a line of column names above the "
+            "rows, and a log likelihood among them",
+        )
+    return Objection(
+        Likeness.CONTAINER, f"is no MCMC log, as {column_roles.missing_likelihood(names)}"
+    )
+
+
+def _has_multiplicities(table: Table) -> bool:
+    """Whether the first column could say how many steps a chain stayed at each row."""
+    if table.layout.width < 3 or not (table.layout.numeric[0] and table.layout.whole[0]):
+        return False
+    counts = table.first_rows([0])
+    return bool((counts >= 1).all() and len(np.unique(counts)) < len(counts))
+
+
+def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) -> Runs:
+    """A run for each replicate in the file."""
     columns = column_roles.columns(table, names, given)
     roles = (columns.likelihood, columns.prior, columns.weight, columns.counter, columns.replicate)
     wanted = [*dict.fromkeys(index for index in roles if index is not None), *columns.parameters]
@@ -88,13 +128,6 @@ def _joined(chunks: list[Chunk], roles: int) -> tuple[Array, Array, Array]:
     return np.concatenate([chunk.values[:, :roles] for chunk in chunks]), sample, lines
 
 
-def chain_run(chain: Chain, parameters: list[str], **more: object) -> Runs:
-    given = {name: value for name, value in chain._asdict().items() if value is not None}
-    if not parameters:
-        return Runs.one("posterior", **{k: v for k, v in given.items() if k != "sample"}, **more)
-    return Runs.one("posterior", **given, parameter=parameters, **more)
-
-
 def _refuse_power_posterior(path: str, parameters: list[str], sample: Array) -> None:
     for name, column in zip(parameters, sample.T, strict=True):
         if re.fullmatch(_POWER, plain_name(name)) and 0 <= column.min() < column.max() <= 1:
@@ -112,7 +145,7 @@ def _refuse_plain_density(path: str, role: str, name: str, values: Array) -> Non
     if plain_name(name) == role and 0 <= values.min() <= values.max() <= 1 and values.any():
         raise MevidError(
             f"{path}: the column {name} lies between 0 and 1, so it seems not to be a logarithm. "
-            f"Take its log, or, if it is one, name it with --{role}-column."
+            f"Take its log, or, if it is one, name it with {argument(f'{role}_column')}."
         )
 
 

@@ -12,10 +12,11 @@ from itertools import chain
 import numpy as np
 
 from mevid.model.runs import Runs
-from mevid.readers import read_paths
 from mevid.readers.options import ReadOptions
+from mevid.readers.small_files import read_paths
 from mevid.support.errors import MevidError
-from mevid.support.threads import Workers, allowed_jobs, one_blas_thread
+from mevid.support.spelling import IS_COMMAND
+from mevid.support.threads import Workers, one_blas_thread
 
 _MOST_PATHS_IN_A_TASK = 128
 _MOST_ERRORS_SHOWN = 50
@@ -24,21 +25,22 @@ _MOST_ERRORS_SHOWN = 50
 def gather(
     paths: Sequence[str],
     read_options: ReadOptions,
-    jobs: int | None = None,
+    workers: Workers,
     executor: Executor | None = None,
-    on_progress: Callable[[float], None] | None = None,
 ) -> list[Runs]:
     """The runs in the order of `paths`. One error lists every path that is bad.
 
-    `on_progress` is told how many more paths, or what part of one, have been read.
+    `workers` is told how many more paths, or what part of one, have been read.
     """
     if not paths:
         raise MevidError("there is nothing to read. Give files or run folders.")
-    cores = allowed_jobs(jobs)
+    cores, on_progress = workers.jobs, workers.on_progress
     if executor:
         # A worker has another working folder, and its scheduler decides how many tasks it runs.
         tasks = _tasks([os.path.abspath(path) for path in paths], cores=len(paths) // 64 + 1)
-        outcomes = _run(executor, partial(_remote_task, read_options), tasks, on_progress)
+        outcomes = _run(
+            executor, partial(_remote_task, read_options, IS_COMMAND.get()), tasks, on_progress
+        )
     else:
         outcomes = _run_here(_tasks(paths, cores), read_options, cores, on_progress)
     errors = [str(outcome) for outcome in outcomes if isinstance(outcome, MevidError)]
@@ -63,7 +65,10 @@ def _tasks(paths: Sequence[str], cores: int) -> list[Sequence[str]]:
     return [paths[start : start + size] for start in range(0, len(paths), size)]
 
 
-def _remote_task(read_options: ReadOptions, paths: Sequence[str]) -> list[Runs | MevidError]:
+def _remote_task(
+    read_options: ReadOptions, is_command: bool, paths: Sequence[str]
+) -> list[Runs | MevidError]:
+    IS_COMMAND.set(is_command)
     with one_blas_thread():
         return read_paths(paths, read_options, Workers())
 
@@ -84,13 +89,11 @@ def _run_here(
             on_progress(amount)
 
     threads = min(cores, len(tasks))
-    task = partial(
-        read_paths, read_options=read_options, workers=Workers(-(-cores // threads), advance)
-    )
+    task = partial(read_paths, options=read_options, workers=Workers(-(-cores // threads), advance))
     with ExitStack() as stack:
         if any(os.path.isdir(paths[0]) for paths in tasks):
             stack.enter_context(one_blas_thread())
-        pool = ThreadPoolExecutor(threads)
+        pool = ThreadPoolExecutor(threads, initializer=IS_COMMAND.set, initargs=(IS_COMMAND.get(),))
         stack.callback(pool.shutdown, wait=False)
         stack.callback(stopped.set)
         return _run(pool, task, tasks, None)
@@ -121,7 +124,7 @@ def _run(
 def _packed(outcomes: Iterator[Runs | MevidError], room: int) -> Iterator[Runs | MevidError]:
     """Join the leading batches of like fx.txt files as they come, to reuse their memory."""
     first = next(outcomes)
-    if isinstance(first, MevidError) or first.kind != "least_squares" or len(first) == 1:
+    if isinstance(first, MevidError) or not first.kind.is_upstream or len(first) == 1:
         yield from chain([first], outcomes)
         return
     shapes = {name: array.shape[1:] for name, array in first.arrays.items()}

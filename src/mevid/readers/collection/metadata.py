@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mevid.model.runs import Labelled, Runs, padded
+from mevid.model.runs import Labelled, Runs
 from mevid.model.schema import DIGEST_ATTR, DIMENSIONS, PER_RUN_ATTR, RESERVED_ATTRS, VARIABLES
+from mevid.model.stacking import padded
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
+from mevid.support.spelling import argument
 from mevid.support.text import storable
 
 _NAME = re.compile(r"\w[\w .+@-]{0,60}(?<! )")
@@ -25,9 +27,23 @@ _TAKEN = {
 _TAKEN_BY_HDF5 = ("CLASS", "NAME")
 
 
-def metadata(given: Mapping[str, Any] | None, flag: str) -> dict[str, str]:
+class Metadata(NamedTuple):
+    """The user's text: `attrs` for the whole dataset, and `run_attrs` for just the new runs."""
+
+    attrs: Mapping[str, str] = {}
+    run_attrs: Mapping[str, str] = {}
+
+    @classmethod
+    def check(
+        cls, attrs: Mapping[str, Any] | None, run_attrs: Mapping[str, Any] | None = None
+    ) -> "Metadata":
+        return cls(_as_text(attrs, "attrs"), _as_text(run_attrs, "run_attrs"))
+
+
+def _as_text(given: Mapping[str, Any] | None, given_as: str) -> dict[str, str]:
     """The user's metadata as text, under names that are theirs to use."""
-    taken = _TAKEN | ({*VARIABLES, *DIMENSIONS} if flag == "--run-attr" else set())
+    taken = _TAKEN | ({*VARIABLES, *DIMENSIONS} if given_as == "run_attrs" else set())
+    flag = argument(given_as)
     checked = {storable(str(name)): storable(str(value)) for name, value in (given or {}).items()}
     for name in checked:
         is_taken = name.lower() in map(str.lower, taken) or name in _TAKEN_BY_HDF5
@@ -61,6 +77,8 @@ def user_variables(runs: Runs, run_attrs: Mapping[str, str], is_new: Array) -> d
             {"long_name": name, PER_RUN_ATTR: "yes"},
         )
         if dims != ("run",) or values.dtype != object:
-            raise MevidError(f"--run-attr {name}: the archive has another variable of that name.")
+            raise MevidError(
+                f"{argument('run_attrs')} {name}: the runs have another variable of that name."
+            )
         variables[name] = Labelled(dims, np.where(is_new, text, values), attrs)
     return variables

@@ -4,19 +4,21 @@ import numpy as np
 
 from mevid.model.runs import Runs
 from mevid.support.errors import MevidError
+from mevid.support.spelling import step
 
 
 def check_one_model(parts: list[Runs]) -> list[Runs]:
     """The parts with their parameters in one order. Raises if they cannot be one model's."""
-    _refuse_mixed("kinds", {f"the kind {part.kind}": part for part in parts})
+    _refuse_mixed("kinds", {f"the kind {part.kind.name}": part for part in parts})
     _refuse_mixed("ranges", {max(part["region"]): part for part in parts if "region" in part})
-    if parts[0].kind != "posterior":
-        _refuse_mixed("parameters", {", ".join(part["parameter"]): part for part in parts})
+    if not parts[0].kind.parameters_are_columns:
+        _refuse_mixed("parameters", {", ".join(part.optional("parameter")): part for part in parts})
         return parts
     _refuse_mixed(
-        "parameters", {", ".join(sorted(part["parameter"])) or "none": part for part in parts}
+        "parameters",
+        {", ".join(sorted(part.optional("parameter"))) or "none": part for part in parts},
     )
-    return [_in_order(part, parts[0]["parameter"].tolist()) for part in parts]
+    return [_in_order(part, parts[0].optional("parameter").tolist()) for part in parts]
 
 
 def _refuse_mixed(what: str, examples: dict[str, Runs]) -> None:
@@ -25,10 +27,10 @@ def _refuse_mixed(what: str, examples: dict[str, Runs]) -> None:
     if len(found) > 1:
         raise MevidError(
             f"the runs have different {what}, so they are different models: "
-            f"{'; '.join(found[:4])}. Give each model its own archive, and use `mevid compare`."
+            f"{'; '.join(found[:4])}. Give each model its own archive, and use {step('compare')}."
         )
 
 
 def _in_order(chain: Runs, names: list[str]) -> Runs:
-    own = chain["parameter"].tolist()
+    own = chain.optional("parameter").tolist()
     return chain if own == names else chain.select("parameter", np.array([*map(own.index, names)]))

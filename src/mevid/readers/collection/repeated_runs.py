@@ -20,10 +20,10 @@ def drop_repeats(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
 
     def is_replaced(run: int, full: int) -> bool:
         """Another file with the same numbers may be meant, so it stays, though it is not pooled."""
-        is_beginning = runs.kind != "least_squares" and lengths[run] < lengths[full]
+        is_beginning = not runs.kind.is_upstream and lengths[run] < lengths[full]
         return bool(
             is_beginning
-            or runs["unfinished"][run]
+            or runs.optional("unfinished")[run]
             or paths[run] == paths[full]
             or runs["source_sha256"][run][:64] == runs["source_sha256"][full][:64]
             or runs["source_format"][run] != runs["source_format"][full]
@@ -48,7 +48,7 @@ def drop_repeats(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
         name: _with_newer_text(old, fullest.user_variables[name])
         for name, old in in_place.user_variables.items()
     }
-    return replace(fullest.updated(run=in_place["run"]), user_variables=own), warnings
+    return replace(fullest.updated(run=in_place.optional("run")), user_variables=own), warnings
 
 
 def _with_newer_text(old: Labelled, new: Labelled) -> Labelled:

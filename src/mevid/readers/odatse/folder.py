@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from mevid.estimators.ladder import smc_variance
-from mevid.model.runs import Ladder, Runs, Source
+from mevid.model.kinds import LEAST_SQUARES
+from mevid.model.runs import Ladder, Runs
 from mevid.readers.odatse import fx as fx_reader
 from mevid.readers.odatse import ladders, proposals, space, walk
-from mevid.readers.odatse.locate import Located, locate
+from mevid.readers.odatse.locate import Located
 from mevid.readers.odatse.log_files import F, log_paths
 from mevid.readers.odatse.settings import Settings
+from mevid.readers.options import ReadOptions
+from mevid.readers.recognition import Objection
 from mevid.readers.table import Table, TextFile
 from mevid.support.errors import MevidError
 from mevid.support.paths import recorded_paths
@@ -36,9 +39,8 @@ class _Found:
     notes: list[str] = field(default_factory=list)
 
 
-def read(folder: Path, workers: Workers) -> Runs:
+def read(located: Located, workers: Workers) -> Runs:
     """Logs that cannot be used are named in the notes, and fx.txt then stands alone."""
-    located = locate(folder)
     found = _Found(variables={"relative_log_z": True}, notes=located.notes)
     if (fx_path := located.output / "fx.txt").exists():
         _read_fx(fx_path, found)
@@ -64,10 +66,15 @@ def read(folder: Path, workers: Workers) -> Runs:
         else:
             _use_logs(walks, rebuilt, located, found, spool, workers)
     assert found.ladder
-    paths = "\n".join(recorded_paths(found.digests))
-    source = Source(paths, "\n".join(found.digests.values()), FORMAT)
-    notes = storable("\n".join(found.notes))
-    return Runs.one("least_squares", source, found.ladder, source_notes=notes, **found.variables)
+    return Runs.one(
+        LEAST_SQUARES,
+        found.ladder,
+        source_path="\n".join(recorded_paths(found.digests)),
+        source_sha256="\n".join(found.digests.values()),
+        source_format=FORMAT,
+        source_notes=storable("\n".join(found.notes)),
+        **found.variables,
+    )
 
 
 def _are_newer(located: Located, fx_path: Path) -> bool:
@@ -79,12 +86,12 @@ def _are_newer(located: Located, fx_path: Path) -> bool:
 def _read_fx(path: Path, found: _Found) -> None:
     file = TextFile(str(path))
     table = Table(file.path, file.blocks(Workers()))
-    if objection := fx_reader.objection(table.layout):
-        raise MevidError(f"{path}: {objection}.")
+    if isinstance(answer := fx_reader.examine_table(table, ReadOptions()), Objection):
+        raise MevidError(f"{path}: {answer.reason}.")
     try:
         runs = fx_reader.read(table, Workers())
         found.ladder = Ladder(*(runs[name][0] for name in Ladder._fields))
-        found.variables["algorithm"] = runs["algorithm"][0]
+        found.variables["algorithm"] = runs.optional("algorithm")[0]
     except fx_reader.SwappedLadderError as error:
         found.ladder, found.swapped = error.ladder, error
     found.digests[file.path] = file.sha256()

@@ -1,29 +1,23 @@
 """ODAT-SE's fx.txt: a row for each temperature."""
 
-import re
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from mevid.model.kinds import LEAST_SQUARES
 from mevid.model.runs import Ladder, Runs
-from mevid.readers.table import Layout, Table, plain_name
+from mevid.readers.odatse import fx_columns
+from mevid.readers.options import ReadOptions
+from mevid.readers.recognition import NOT_TEXT, Answer, Claim, Likeness, Objection
+from mevid.readers.source import Source
+from mevid.readers.table import Layout, Table
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
+from mevid.support.spelling import argument
 from mevid.support.threads import Workers
 
 FORMAT = "odatse-fx"
-
-_NAMES = {
-    "beta": "beta|betavalue|1t|invt|inversetemperature|β",
-    "fx_mean": "fxmean|meanfx?|meanoffx|fmean|fx?",
-    "fx_error": "fxvar|fxerr(or)?|errf|ferr(or)?|standarderror(offx)?|stderr",
-    "nreplica": "n?replicas?|numberofreplicas.*",
-    "log_z": "l(og|n)z(value|z0)?",
-    "acceptance": "accept.*",
-}
-_NOT_BETA = "iter(ation)?|step|sample|state|gen|draw|index|chain|x\\d*"
-_IF_NAN = "; or, if the solver returned NaN, have it return inf there and run again"
-_NOT_LOG_Z = "z|zz0|(log10|log2|lg|(minus|neg)l(og|n))z.*"
 
 
 class SwappedLadderError(MevidError):
@@ -32,47 +26,22 @@ class SwappedLadderError(MevidError):
     ladder: Ladder
 
 
-def objection(layout: Layout) -> str:
-    """Why this table is no fx.txt, or ''."""
-    names = _heading(layout)
-    if _named_columns(names) or has_only_a_title(layout):
-        return ""
-    if other := next((name for name in names if re.fullmatch(_NOT_LOG_Z, name)), ""):
-        return f"it has the column {other} in place of the natural logarithm of Z"
-    if names and names[0] in ("t", "temp", "temperature"):
-        return "its first column is T, where fx.txt has beta = 1/T"
-    columns = _columns(layout)
-    if "log_z" not in columns:
-        return f"it has {layout.width} columns, where fx.txt has log Z in column 5"
-    names = names[columns["beta"] :]
-    # The words of a comment may happen to be as many as the columns.
-    is_named = names and not layout.preamble.strip().rpartition("\n")[2].startswith("#")
-    if is_named and (len(names) > len(_NAMES) or re.fullmatch(_NOT_BETA, names[0])):
-        return "its columns are not named as those of fx.txt"
-    return ""
+def examine(source: Source, options: ReadOptions) -> Answer:
+    return examine_table(source.table, options) if source.is_text else NOT_TEXT
 
 
-def has_only_a_title(layout: Layout) -> bool:
-    """Whether the rows are plainly fx.txt's, under words that merely number as its columns do."""
-    known = "|".join([*_NAMES.values(), _NOT_LOG_Z])
-    is_named = any(re.fullmatch(known, name) for name in _heading(layout))
-    if is_named or layout.width != len(_NAMES) or len(layout.first_row) != len(_NAMES):
-        return False
-    replicas, log_z = layout.first_row[3:5]
-    return layout.whole[3] and not layout.whole[4] and replicas != "0" and log_z == "0.0"
-
-
-def _columns(layout: Layout) -> dict[str, int]:
-    """By name; or else in the usual order, past any empty column or unnamed index."""
-    names = _heading(layout)
-    first = max(layout.numeric.index(True), int(names[:1] == [""]))
-    return _named_columns(names) or dict(zip(_NAMES, range(first, layout.width), strict=False))
+def examine_table(table: Table, options: ReadOptions) -> Answer:
+    if options.likelihood_column:
+        reason = f"is no fx.txt, as {argument('likelihood_column')} was given"
+        return Objection(Likeness.CONTAINER, reason)
+    found = fx_columns.assess(table)
+    return found if isinstance(found, Objection) else Claim(found, partial(read, table))
 
 
 def read(table: Table, workers: Workers, counts: Sequence[int] | None = None) -> Runs:
     """One run, or, given the number of rows of each, the runs of files that were joined."""
     layout = table.layout
-    columns = _columns(layout)
+    columns = fx_columns.find_columns(layout)
     chunks = table.read(list(columns.values()), workers, vital=columns["log_z"])
     values, lines = (
         chunks[0] if len(chunks) == 1 else map(np.concatenate, zip(*chunks, strict=True))
@@ -109,34 +78,11 @@ def read(table: Table, workers: Workers, counts: Sequence[int] | None = None) ->
             "With no column of acceptance, the error assumes well-mixed walkers."
         )
     each = {name: [value] * len(counts) for name, value in facts.items()}
-    return Runs("least_squares", ladder._asdict()).updated(**each)
+    return Runs(LEAST_SQUARES, ladder._asdict()).updated(**each)
 
 
 def _is_exchange(layout: Layout) -> bool:
     return "not used for exchange" in layout.preamble.lower()
-
-
-def _heading(layout: Layout) -> list[str]:
-    headings = [[plain_name(name) for name in heading] for heading in layout.headings]
-    return next(filter(_named_columns, headings), headings[0] if headings else [])
-
-
-def _named_columns(names: list[str]) -> dict[str, int]:
-    """Where each column is, if the names show at least beta and log Z. Otherwise nothing."""
-    found = {
-        field: index
-        for field, pattern in _NAMES.items()
-        for index, name in enumerate(names)
-        if re.fullmatch(pattern, name)
-    }
-    if not {"beta", "log_z"} <= found.keys():
-        return {}
-    # Columns in their usual order need no name that mevid knows.
-    shift = found["beta"]
-    usual = dict(zip(Ladder._fields, range(shift, len(names)), strict=False))
-    if found.items() <= usual.items():
-        return usual
-    return found if 2 * len(found) >= len(list(filter(None, names))) or len(found) > 3 else {}
 
 
 def _check_rows(
@@ -146,18 +92,18 @@ def _check_rows(
     with np.errstate(invalid="ignore"):
         rise = np.diff(beta, axis=1, prepend=np.nan)
         turned = rise * np.sign(rise[:, 1:2]) <= 0
-    faults = {
-        f", column {columns['beta'] + 1}: beta is not a finite number": ~np.isfinite(beta),
-        f", column {columns['beta'] + 1}: beta is below 0": beta < 0,
-        f", column {columns['log_z'] + 1}: log Z is missing or not a number": np.isnan(
-            ladder.log_z
-        ),
-        " repeats the beta above it": rise == 0,
-    }
-    for fault, found in faults.items():
-        if (found := found & present).any():
-            remedy = "Mend the line" + _IF_NAN * ("log Z" in fault)
-            raise table.error(lines[found[present].argmax()], fault, remedy)
+    in_beta, in_log_z = (f", column {columns[name] + 1}:" for name in ("beta", "log_z"))
+    mend = "Mend the line"
+    if_nan = f"{mend}; or, if the solver returned NaN, have it return inf there and run again"
+    checks = [
+        (~np.isfinite(beta), f"{in_beta} beta is not a finite number", mend),
+        (beta < 0, f"{in_beta} beta is below 0", mend),
+        (np.isnan(ladder.log_z), f"{in_log_z} log Z is missing or not a number", if_nan),
+        (rise == 0, " repeats the beta above it", mend),
+    ]
+    for is_faulty, fault, remedy in checks:
+        if (is_faulty & present).any():
+            raise table.error(lines[is_faulty[present].argmax()], fault, remedy)
     if turned.any():
         raise MevidError(
             f"{table.path}: the ladder starts again at line {lines[turned[present].argmax()]}. "

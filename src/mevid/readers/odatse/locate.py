@@ -20,23 +20,36 @@ class Located(NamedTuple):
     notes: list[str]
 
 
-def locate(folder: Path) -> Located:
+def locate(folder: Path) -> Located | None:
+    """None if the folder is not that of a run."""
     with os_errors(folder, "read the folder"):
         notes: list[str] = []
         found = _settings_in(folder, notes)
-        output = _output_folder(folder, found)
-        if not _writing_to(output, found):
-            # Not resolved: the settings stand beside a link to scratch space, not its target.
-            for parent in Path(os.path.abspath(folder)).parents[:2]:
-                found += _settings_in(parent, [] if notes or folder != output else notes)
-                if _writing_to(output, found):
-                    break
-        if not _writing_to(output, found):
+        if not (output := _output_folder(folder, found)):
+            return None
+        own = _writing_to(output, found)
+        # Not resolved: the settings stand beside a link to scratch space, not its target.
+        for parent in Path(os.path.abspath(folder)).parents[:2]:
+            if not own:
+                above = _settings_in(parent, [] if notes or folder != output else notes)
+                own, found = _writing_to(output, above), found + above
+        if not own:
             beside = [one for one in found if one.path.parent.samefile(output.absolute().parent)]
             notes += [
                 f"{one.path} names another output_dir, and is not used." for one in beside[:1]
             ]
-        return Located(output, _ranks(output), _writing_to(output, found), notes)
+        return Located(output, _ranks(output), own, notes)
+
+
+def why_no_run(folder: Path) -> str:
+    with os_errors(folder, "read the folder"):
+        paths = sorted(folder.iterdir())
+        inner = [path for path in paths if _is_output(path) or _is_output(path / "output")]
+    advice = f"Name the runs in it: {listing(inner, 3)}" if inner else "Give a run's output folder"
+    return (
+        "holds no fx.txt and no 0/result.txt, so it is no ODAT-SE run of PAMC or exchange Monte "
+        f"Carlo. {advice}"
+    )
 
 
 def _settings_in(folder: Path, notes: list[str]) -> list[Settings]:
@@ -64,18 +77,11 @@ def _is_output(folder: Path) -> bool:
     return folder.is_dir() and ((folder / "fx.txt").exists() or bool(_ranks(folder)))
 
 
-def _output_folder(folder: Path, found: list[Settings]) -> Path:
+def _output_folder(folder: Path, found: list[Settings]) -> Path | None:
     named = {os.path.realpath(one.output): one.output for one in found if _is_output(one.output)}
     if len(named) > 1:
         raise MevidError(f"{folder}: holds several runs ({listing(named.values())}). Name one.")
     for candidate in (*named.values(), folder, folder / "output"):
         if _is_output(candidate):
             return Path(os.path.normpath(candidate)) if ".." not in candidate.parts else candidate
-    inner = [
-        path for path in sorted(folder.iterdir()) if _is_output(path) or _is_output(path / "output")
-    ]
-    advice = f"Name the runs in it: {listing(inner, 3)}" if inner else "Give a run's output folder"
-    raise MevidError(
-        f"{folder}: holds no fx.txt and no 0/result.txt, so it is no ODAT-SE run of PAMC or "
-        f"exchange Monte Carlo. {advice}."
-    )
+    return None

@@ -7,7 +7,8 @@ import numpy as np
 
 from mevid.estimators.common.logspace import normalised
 from mevid.estimators.ladder import smc_variance
-from mevid.model.runs import Runs, Source
+from mevid.model.kinds import TEMPERED
+from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 
 
@@ -33,7 +34,7 @@ class State(NamedTuple):
     """How many parameters the iteration's moves fitted to the very particles that they moved."""
 
 
-def tempered_run(states: Sequence[State], source: Source) -> Runs:
+def tempered_run(states: Sequence[State], **more: object) -> Runs:
     sizes = np.array([len(state.log_weights) for state in states])
     events = [step for state in states for step in state.resamplings if step.happened]
     counts = np.cumsum([sum(step.happened for step in state.resamplings) for state in states])
@@ -57,8 +58,7 @@ def tempered_run(states: Sequence[State], source: Source) -> Runs:
         parents = [step.parents for step in events if step.parents is not None]
         by_lag = smc_variance.fixed_lag(parents, normalised(states[-1].log_weights))
     return Runs.one(
-        "tempered",
-        source,
+        TEMPERED,
         by_lag,
         beta=[state.beta for state in states],
         log_z=[state.log_z for state in states],
@@ -73,6 +73,7 @@ def tempered_run(states: Sequence[State], source: Source) -> Runs:
         resampling_scheme=", ".join(sorted({step.scheme or "unknown" for step in events})),
         lee_whiteley_reason=no_lee_whiteley,
         fixed_lag_reason=no_fixed_lag,
+        **more,
     )
 
 

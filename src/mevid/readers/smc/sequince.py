@@ -2,40 +2,45 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from mevid.model.runs import Runs, Source, stack
+from mevid.model.runs import Runs
+from mevid.model.stacking import stack
+from mevid.readers.options import ReadOptions
+from mevid.readers.recognition import NOT_HDF5, Answer, Claim, Likeness, Objection
 from mevid.readers.smc.particles import Resampling, State, are_indices, tempered_run
-from mevid.support import netcdf
+from mevid.readers.source import Source
 from mevid.support.errors import MevidError
 from mevid.support.text import storable
+from mevid.support.threads import Workers
 
 FORMAT = "sequince"
 _SCHEMA_VERSION = 1
 
 
-def read(path: str) -> Runs:
-    """A run for each result in the file. The caller adds the source's path and digest."""
-    source = Source("", "", FORMAT)
-    with netcdf.open_to_read(path) as file:
-        if "mevid_format" in file.ncattrs():
-            raise MevidError(
-                f"{path}: this is a mevid archive (netCDF), not a sampler's output. Use it with "
-                "`mevid compute` or `mevid show`, or add to it with `mevid ingest --append -o`."
-            )
-        try:
-            runs = [tempered_run(_states(path, result), source) for result in _results(file)]
-        except MevidError:
-            raise
-        except (KeyError, IndexError, TypeError, ValueError) as error:
-            raise MevidError(
-                f"{path}: is a damaged or incomplete sequince result ({error})."
-            ) from error
-    if not runs:
-        raise MevidError(f"{path}: this is a netCDF or HDF5 file that holds no sequince result.")
-    return stack(runs)
+def examine(source: Source, options: ReadOptions) -> Answer:
+    if not source.is_hdf5:
+        return NOT_HDF5
+    if results := _results(source.hdf5):
+        return Claim(Likeness.CERTAIN, partial(_read, source.path, results))
+    return Objection(
+        Likeness.CONTAINER, "this is a netCDF or HDF5 file that holds no sequince result"
+    )
+
+
+def _read(path: str, results: list[Any], workers: Workers) -> Runs:
+    """A run for each result in the file."""
+    try:
+        return stack([tempered_run(_states(path, one), source_format=FORMAT) for one in results])
+    except MevidError:
+        raise
+    except (KeyError, IndexError, TypeError, ValueError) as error:
+        raise MevidError(
+            f"{path}: is a damaged or incomplete sequince result ({error})."
+        ) from error
 
 
 def _scalar(group: Any, name: str, default: Any = math.nan) -> Any:

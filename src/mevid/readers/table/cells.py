@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
 from mevid.readers.table.layout import Layout
 from mevid.readers.table.lines import BLANKS, COMMENT, split
@@ -22,6 +20,10 @@ _NEWLINE, _SPACE = b"\n "
 
 def parse(text: bytes, layout: Layout, columns: Sequence[int]) -> Array | None:
     """The chosen columns of regular lines, as (row, column), or None if any line is irregular."""
+    # Imported here, since a command that only looks at the top of a file can do without it.
+    import pyarrow as pa
+    import pyarrow.csv
+
     names = [str(index) for index in range(layout.width + layout.trailing)]
     wanted, trailing = [names[index] for index in columns], names[layout.width :]
     longest_line = 1 << 18 if layout.width < 1000 else len(text) + 1

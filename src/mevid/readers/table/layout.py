@@ -25,12 +25,16 @@ class Layout(NamedTuple):
     width: int
     trailing: int
     """Empty cells at the end of each row."""
-    first_row: list[str]
     numeric: list[bool]
     whole: list[bool]
     """Which columns begin with numbers, and with whole numbers only."""
     decimal_point: str
     fortran: bool
+
+    @property
+    def line_above(self) -> str:
+        """The last line of the preamble that is not blank."""
+        return self.preamble.strip().rpartition("\n")[2]
 
 
 def find_layout(path: str, head: bytes) -> Layout:
@@ -75,7 +79,6 @@ def find_layout(path: str, head: bytes) -> Layout:
         separator=shape.separator,
         width=width,
         trailing=shape.width + shape.trailing - width,
-        first_row=table[0],
         numeric=list(map(bool, columns)),
         whole=[
             all(re.fullmatch(r"\d+(\.0*)?|\d\.\d*0{6}e\+\d+", n) for n in column)

@@ -15,6 +15,7 @@ from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
 _ROWS_TO_COMPARE = 50
+_FIRST_LINES = 24
 
 
 class Chunk(NamedTuple):
@@ -35,8 +36,17 @@ class Table:
         blocks = iter(blocks)
         head = b"".join(islice(blocks, 2))
         self.layout = find_layout(path, head)
-        self._blocks = chain([head[self.layout.offset :]], blocks)
+        self._top = head[self.layout.offset :]
+        self._blocks = chain([self._top], blocks)
         self.unfinished: int | None = None
+
+    def first_rows(self, columns: Sequence[int]) -> Array:
+        """The chosen columns of the first whole lines, which `chunks` will give again."""
+        lines = self._top.split(b"\n", _FIRST_LINES)[:-1]
+        numbers = range(self.layout.first_line, self.layout.first_line + len(lines))
+        if not lines:
+            return np.empty((0, len(columns)))
+        return self._parse(columns, (b"\n".join([*lines, b""]), numbers)).values
 
     def chunks(
         self, columns: Sequence[int], workers: Workers, *, vital: int = -1, whole: bool = False

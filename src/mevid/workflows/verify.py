@@ -1,15 +1,18 @@
 """Checking an archive against its digest, its schema, a fresh computation and its sources."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from mevid import evidence
+from mevid.evidence.computing import add_pooled, estimate_each_run
+from mevid.evidence.options import Options
 from mevid.model.runs import Runs
-from mevid.model.schema import VARIABLES
+from mevid.model.schema import DERIVED, VARIABLES
 from mevid.model.version import ESTIMATOR_VERSION
 from mevid.readers.table import TextFile
 from mevid.storage import archive
+from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.paths import AnyPath, local_path
 from mevid.support.threads import Workers
@@ -25,9 +28,16 @@ _FITTED = {
     "pooled_log_evidence",
     "pooled_error",
 }
+# What another processor's rounding may change.
+_ROUNDING, _ROUNDING_OF_FIXED, _ABSOLUTE_ROUNDING = 1e-9, 1e-11, 1e-7
 
 
-def verify(path: AnyPath, sources: bool, workers: Workers) -> tuple[list[str], list[str]]:
+class Verification(NamedTuple):
+    passed: list[str]
+    faults: list[str]
+
+
+def verify(path: AnyPath, sources: bool, workers: Workers) -> Verification:
     """What passed and what failed, in words. Raises if the file is no readable archive."""
     runs, is_intact, _ = archive.read(path)
     checks = {
@@ -46,9 +56,10 @@ def verify(path: AnyPath, sources: bool, workers: Workers) -> tuple[list[str], l
         )
     if sources:
         checks["the source files are unchanged"] = list(_source_faults(runs, workers))
-    return [name for name, faults in checks.items() if not faults], [
-        f for faults in checks.values() for f in faults
-    ]
+    return Verification(
+        [name for name, faults in checks.items() if not faults],
+        [fault for faults in checks.values() for fault in faults],
+    )
 
 
 def _schema_faults(runs: Runs) -> list[str]:
@@ -62,35 +73,25 @@ def _schema_faults(runs: Runs) -> list[str]:
 
 
 def _derived_faults(runs: Runs, is_current: bool, workers: Workers) -> Iterator[str]:
-    fresh, result = evidence.compute(runs, evidence.Options(), workers)
-    for name, variable in VARIABLES.items():
-        if (
-            variable.stage not in ("compute", "pool")
-            or name in _WORDING
-            or not (is_current or name in _FIXED)
-        ):
+    fresh, _ = add_pooled(estimate_each_run(runs, Options(), workers))
+    checked = [name for name, variable in VARIABLES.items() if variable.stage in DERIVED]
+    for name in checked:
+        if name in _WORDING or not (is_current or name in _FIXED):
             continue
         if (name in runs) != (name in fresh):
             yield f"{name} is {'not expected' if name in runs else 'missing'}"
-        elif name in runs:
-            slack = (
-                np.fmax.reduce(result.run_errors, initial=0)
-                if runs.kind == "posterior" and name in _FITTED
-                else 0
-            )
-            same = (
-                np.allclose(
-                    runs[name],
-                    fresh[name],
-                    rtol=1e-11 if name in _FIXED else 1e-9,
-                    atol=1e-7 + slack,
-                    equal_nan=True,
-                )
-                if variable.dtype is float
-                else np.array_equal(runs[name], fresh[name])
-            )
-            if not same:
-                yield f"{name} differs from what recomputing gives"
+        elif name in runs and not _agree(name, runs[name], fresh):
+            yield f"{name} differs from what recomputing gives"
+
+
+def _agree(name: str, stored: Array, fresh: Runs) -> bool:
+    if VARIABLES[name].dtype is not float:
+        return np.array_equal(stored, fresh[name])
+    slack = _ABSOLUTE_ROUNDING
+    if fresh.kind.is_fitted and name in _FITTED:
+        slack += np.fmax.reduce(fresh["log_evidence_refined_error"], initial=0)
+    rounding = _ROUNDING_OF_FIXED if name in _FIXED else _ROUNDING
+    return np.allclose(stored, fresh[name], rtol=rounding, atol=slack, equal_nan=True)
 
 
 def _source_faults(runs: Runs, workers: Workers) -> Iterator[str]:

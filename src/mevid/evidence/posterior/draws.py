@@ -1,0 +1,83 @@
+"""One chain's draws, taken out of the runs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mevid.model.runs import Runs
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
+from mevid.support.spelling import argument
+from mevid.support.text import listing
+
+LOG_PREFIX = "log:"
+"""Marks a parameter over whose logarithm the logged prior is a density."""
+
+
+class Draws(NamedTuple):
+    label: str
+    format: str
+    log_likelihood: Array
+    log_prior: Array
+    log_posterior: Array
+    """Likelihood times prior; NaN where the log has no prior."""
+    weight: Array
+    sample: Array
+    """(draw, column), for the columns in `names`."""
+    names: list[str]
+
+    @classmethod
+    def of(cls, runs: Runs, run: int, rows: slice) -> "Draws":
+        likelihood, prior, weight, sample = (
+            runs.optional(name)[run, rows]
+            for name in ("log_likelihood", "log_prior", "draw_weight", "sample")
+        )
+        return cls(
+            runs["run"][run],
+            runs["source_format"][run],
+            likelihood,
+            prior,
+            likelihood + prior,
+            np.nan_to_num(weight, nan=1.0),
+            sample,
+            runs.optional("parameter").tolist(),
+        )
+
+    def after(self, burn_in: int) -> "Draws":
+        """The draws past the burn-in, less those of weight 0."""
+        counts = self.weight[burn_in:] > 0
+        if not counts.any():
+            raise MevidError(f"{self.label}: every row after the burn-in has weight 0.")
+        rows = slice(burn_in, None) if counts.all() else burn_in + np.flatnonzero(counts)
+        return self._replace(
+            log_likelihood=self.log_likelihood[rows],
+            log_prior=self.log_prior[rows],
+            log_posterior=self.log_posterior[rows],
+            weight=self.weight[rows],
+            sample=self.sample[rows],
+        )
+
+    @property
+    def traces(self) -> list[Array]:
+        """The logged densities, on which the burn-in and drift are judged."""
+        densities = (self.log_likelihood, self.log_posterior)
+        return [trace for trace in densities if not np.isnan(trace).all()]
+
+    def points(self, parameters: list[str]) -> Array:
+        """(draw, parameter), for names that may begin with `LOG_PREFIX`."""
+        points = np.empty((len(self.sample), len(parameters)), order="F")
+        for index, parameter in enumerate(parameters):
+            name = parameter if parameter in self.names else parameter.removeprefix(LOG_PREFIX)
+            if name not in self.names:
+                raise MevidError(
+                    f"{argument('parameters')}: no column is named {name}. "
+                    f"There are {listing(self.names, 40) or 'none'}."
+                )
+            column = self.sample[:, self.names.index(name)]
+            points[:, index] = column if name == parameter else np.log(column)
+            if not np.isfinite(points[:, index]).all():
+                raise MevidError(
+                    f"{self.label}: {parameter} is not finite in every draw. A logarithm needs a "
+                    "positive column, and no column may have gaps."
+                )
+        return points

@@ -1,0 +1,30 @@
+"""Recognising an ODAT-SE run folder, or a file from one that says nothing alone."""
+
+from functools import partial
+from pathlib import Path
+
+from mevid.readers.options import ReadOptions
+from mevid.readers.recognition import NOT_A_FOLDER, Answer, Claim, Likeness, Objection
+from mevid.readers.source import Source
+
+_LONE_FILES = {
+    r"step\W+walker\W+(beta|T)\W+fx": "ODAT-SE's result.txt or trial.txt. Give the run's folder",
+    r"\A# (beta|T) = \S+\n\d+ \d+ ": "an exchange run's result_T file. Give the run's folder",
+    r"Tindex\W+beta\W+walker": "ODAT-SE's weight.txt. Give the run's folder",
+    r"\$3: participation ratio": "ODAT-SE's pr.txt. Give the fx.txt beside it",
+    r"\Anprocs = .*\nrank = ": "ODAT-SE's best_result.txt. Give the fx.txt beside it",
+    r"^\[(base|algorithm)\]": "ODAT-SE's input.toml. Give the folder that holds it",
+}
+
+
+def examine(source: Source, options: ReadOptions) -> Answer:
+    if source.is_text and (sort := source.look_up_top(_LONE_FILES)):
+        return Objection(Likeness.CERTAIN, f"this is {sort} instead")
+    if not source.is_folder:
+        return NOT_A_FOLDER
+    # Importing these would slow the start of every command that reads only files.
+    from mevid.readers.odatse import folder, locate
+
+    if located := locate.locate(Path(source.path)):
+        return Claim(Likeness.CERTAIN, partial(folder.read, located))
+    return Objection(Likeness.CONTAINER, locate.why_no_run(Path(source.path)))

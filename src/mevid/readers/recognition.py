@@ -1,0 +1,44 @@
+"""What a reader answers when it is shown a source."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
+
+from mevid.model.runs import Runs
+from mevid.support.threads import Workers
+
+
+class Likeness(IntEnum):
+    """How closely a source resembles a reader's format."""
+
+    NONE = 0
+    CONTAINER = 1
+    """It is the same sort of thing, such as a table or an HDF5 file, and no more."""
+    NUMBERS = 2
+    """Its numbers behave as those of the format do."""
+    NAMES = 3
+    """Its names are those of the format."""
+    CERTAIN = 4
+    """No other reader need be asked."""
+
+
+class Claim(NamedTuple):
+    """The reader takes the source."""
+
+    likeness: Likeness
+    read: Callable[[Workers], Runs]
+
+
+class Objection(NamedTuple):
+    """The reader does not take the source."""
+
+    likeness: Likeness
+    reason: str
+    """A clause that follows the path in a message, without a full stop."""
+
+
+Answer = Claim | Objection
+
+NOT_A_FOLDER = Objection(Likeness.NONE, "is not a folder")
+NOT_HDF5 = Objection(Likeness.NONE, "is not an HDF5 file")
+NOT_TEXT = Objection(Likeness.NONE, "is not a text file")

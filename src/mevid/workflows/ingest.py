@@ -1,0 +1,65 @@
+"""From a sampler's files to runs, and into an archive."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import Executor
+
+from mevid.model.runs import Runs
+from mevid.readers.collection.gather import gather
+from mevid.readers.collection.merge import merge
+from mevid.readers.collection.metadata import Metadata
+from mevid.readers.options import ReadOptions
+from mevid.storage import archive
+from mevid.support.errors import MevidError, warn
+from mevid.support.files import check_outputs, exclusively
+from mevid.support.threads import Workers
+from mevid.workflows.archives import load
+
+
+def ingest(
+    paths: Sequence[str],
+    options: ReadOptions,
+    metadata: Metadata,
+    workers: Workers,
+    executor: Executor | None = None,
+    append_to: Runs | None = None,
+) -> Runs:
+    return _merge_and_warn(gather(paths, options, workers, executor), metadata, append_to)
+
+
+def ingest_to_archive(
+    paths: Sequence[str],
+    options: ReadOptions,
+    metadata: Metadata,
+    workers: Workers,
+    executor: Executor | None,
+    output: str,
+    *,
+    append: bool,
+    force: bool,
+) -> Runs:
+    """The sources are read before the archive is locked, so that jobs can append side by side."""
+
+    def check_exists() -> bool:
+        exists = os.path.isfile(output) and os.path.getsize(output) > 0
+        if exists and not (append or force):
+            raise MevidError(
+                f"{output}: already exists. Add to it with --append, or replace it with --force."
+            )
+        return exists
+
+    check_outputs([output], paths)
+    check_exists()
+    parts = gather(paths, options, workers, executor)
+    with exclusively(output):
+        old = load(output, to_rewrite=True) if check_exists() and append else None
+        runs = _merge_and_warn(parts, metadata, old)
+        check_outputs([output], runs.source_paths())
+        archive.write(runs, output)
+    return runs
+
+
+def _merge_and_warn(parts: Sequence[Runs], metadata: Metadata, append_to: Runs | None) -> Runs:
+    runs, warnings = merge(parts, metadata, onto=append_to)
+    warn([*warnings, *{note: None for part in parts for note in part.notes()}])
+    return runs
