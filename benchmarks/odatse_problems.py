@@ -1,6 +1,6 @@
 """Objectives whose partition function is known, and a driver for the real ODAT-SE.
 
-Each objective is a constant plus terms in one or two axes, so quadrature gives Z to about 1e-5.
+Each objective is a constant plus terms in one or two parameters, so quadrature gives Z to about 1e-5.
 """
 
 import contextlib
@@ -39,25 +39,25 @@ class Problem:
         return self.floor + float(sum(t(*[next(values) for _ in range(n)]) for t, n in pairs))
 
     @cached_property
-    def _spectra(self):
+    def _histograms(self):
         """Each term's values on a midpoint grid, merged where they agree to 1 part in 2,000."""
         lower, upper = self.box
-        spectra = []
+        histograms = []
         for term, width in zip(self.terms, self.widths, strict=True):
             count = 400_000 if width == 1 else 3000
-            axis = lower + (upper - lower) * (np.arange(count) + 0.5) / count
-            values = term(*np.meshgrid(*[axis] * width, sparse=True)).ravel()
+            grid = lower + (upper - lower) * (np.arange(count) + 0.5) / count
+            values = term(*np.meshgrid(*[grid] * width, sparse=True)).ravel()
             bins = (2000 * np.log1p(1e5 * (values - values.min()))).astype(int)
             counts, sums = np.bincount(bins), np.bincount(bins, values)
-            spectra.append(
+            histograms.append(
                 (sums[counts > 0] / counts[counts > 0], counts[counts > 0] / len(values))
             )
-        return spectra
+        return histograms
 
     def log_z(self, beta):
         """log(Z/V)"""
         beta = np.atleast_1d(beta).astype(float)
-        terms = [logsumexp(-beta[:, None] * f, b=share, axis=1) for f, share in self._spectra]
+        terms = [logsumexp(-beta[:, None] * f, b=share, axis=1) for f, share in self._histograms]
         return sum(terms) - beta * self.floor
 
     def log_evidence(self, beta):

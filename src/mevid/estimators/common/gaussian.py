@@ -10,7 +10,7 @@ from mevid.support.arrays import Array
 
 @dataclass(frozen=True)
 class Gaussian:
-    """Points are (point, axis). `factor` is the Cholesky factor of the covariance."""
+    """Points are (point, parameter). `factor` is the Cholesky factor of the covariance."""
 
     mean: Array
     factor: Array
@@ -33,7 +33,7 @@ class Gaussian:
         return Gaussian(self.mean, self.factor * by)
 
     def whitened(self, points: Array) -> Array:
-        # Made so that each axis lies together in memory, which makes sums over axes fast.
+        # Made so that each parameter is contiguous, which makes sums over parameters fast.
         return np.asarray(self._whitening @ (points - self.mean).T).T
 
     def coloured(self, standard: Array) -> Array:

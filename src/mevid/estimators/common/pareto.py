@@ -19,7 +19,7 @@ def largest(log_weights: Array, count: int) -> Array:
 
 
 def tail_index(log_tail: Array) -> float:
-    """The shape k of a generalised Pareto law fitted to the largest weights, given as logs."""
+    """The shape k of a generalised Pareto distribution fitted to the logs of large weights."""
     tail = np.sort(log_tail[np.isfinite(log_tail)]).astype(float)
     if len(tail) < 10:
         return np.nan

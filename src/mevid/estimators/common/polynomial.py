@@ -15,16 +15,16 @@ def term_count(axes: int, degree: int) -> int:
 
 def monomials(points: Array, degree: int) -> Array:
     """(term, point), in order of degree, so that a lower degree's terms come first."""
-    axes = points.shape[1]
-    terms = np.empty((term_count(axes, degree), len(points)))
+    dimension = points.shape[1]
+    terms = np.empty((term_count(dimension, degree), len(points)))
     terms[0] = 1
-    # Where the last degree's terms begin that hold no earlier axis than each one.
-    starts, end = [0] * axes, 1
+    # Where the last degree's terms begin that hold no earlier variable than each one.
+    starts, end = [0] * dimension, 1
     for _ in range(degree):
         row = end
-        for axis, start in enumerate(starts):
-            np.multiply(terms[start:end], points[:, axis], out=terms[row : row + end - start])
-            starts[axis], row = row, row + end - start
+        for variable, start in enumerate(starts):
+            np.multiply(terms[start:end], points[:, variable], out=terms[row : row + end - start])
+            starts[variable], row = row, row + end - start
         end = row
     return terms
 

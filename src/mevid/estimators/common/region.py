@@ -6,8 +6,8 @@ import numpy as np
 
 from mevid.support.arrays import Array
 
-# The faces of a cut box multiply with its axes; past this the volume is sampled instead.
-_MOST_EXACT_AXES = 7
+# The faces of a cut box multiply with its dimension; past this the volume is sampled instead.
+_LARGEST_EXACT_DIMENSION = 7
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Region:
 
     @property
     def period(self) -> Array:
-        """The length of each periodic axis, and 0 for the others."""
+        """The length of each periodic parameter, and 0 for the others."""
         return np.where(self.periodic, self.upper - self.lower, 0.0)
 
     def wrapped(self, points: Array, start: Array) -> Array:
@@ -46,7 +46,7 @@ class Region:
         if not len(cut):
             return float(np.prod(width))
         matrix, offset = (self.matrix * width)[:, cut], self.offset + self.matrix @ self.lower
-        exact = len(cut) <= _MOST_EXACT_AXES
+        exact = len(cut) <= _LARGEST_EXACT_DIMENSION
         return float(np.prod(width)) * (_exact_share if exact else _sampled_share)(matrix, offset)
 
 
@@ -55,13 +55,13 @@ def _exact_share(matrix: Array, offset: Array) -> float:
     from scipy.optimize import linprog
     from scipy.spatial import ConvexHull, HalfspaceIntersection, QhullError
 
-    # Qhull needs two axes, and a free one leaves the share as it is.
+    # Qhull needs two dimensions, and a free one leaves the share as it is.
     cuts = np.pad(matrix, ((0, 0), (0, int(matrix.shape[1] == 1))))
-    axes = cuts.shape[1]
-    normals = np.vstack([-cuts, -np.eye(axes), np.eye(axes)])
-    bounds = np.concatenate([offset, np.zeros(axes), np.ones(axes)])
+    dimension = cuts.shape[1]
+    normals = np.vstack([-cuts, -np.eye(dimension), np.eye(dimension)])
+    bounds = np.concatenate([offset, np.zeros(dimension), np.ones(dimension)])
     radius = np.linalg.norm(normals, axis=1)
-    largest_ball = linprog(-np.eye(axes + 1)[-1], np.column_stack([normals, radius]), bounds)
+    largest_ball = linprog(-np.eye(dimension + 1)[-1], np.column_stack([normals, radius]), bounds)
     if not largest_ball.success or largest_ball.x[-1] <= 0:
         return 0.0
     try:

@@ -26,7 +26,7 @@ def variance_with_autocorrelation(step_variance: Array, autocorrelation: Array) 
     """The variance of log Z when the population's error carries over between temperatures.
 
     Each resampling adds a fresh error to the population, and the moves then erase all but the
-    share `memory` of what it holds. With no memory this is the sum of the steps' variances.
+    share `autocorrelation` of it. Where that is 0, this is the sum of the steps' variances.
     """
     errors, autocorrelation = np.sqrt(step_variance).T.copy(), autocorrelation.T.copy()
     variance = np.zeros(errors.shape)

@@ -1,6 +1,6 @@
 """The log evidence between ladder points, and its maximum. Arrays are (run, tstep).
 
-Near a Gaussian peak of f the log evidence is a + b beta + c log beta. That law is put through
+Near a Gaussian peak of f the log evidence is a + b beta + c log beta. That function is put through
 three neighbouring points, and a cubic in log beta then bends it to the slopes known there.
 """
 
@@ -62,7 +62,7 @@ class _Stencil:
         self.b = (rise[:, :1] * t[:, 1:] - rise[:, 1:] * t[:, :1]) / determinant
         self.c = (x[:, :1] * rise[:, 1:] - x[:, 1:] * rise[:, :1]) / determinant
         bend = curve.half_ndata - beta * fx_mean - (self.b * beta / self.beta + self.c)
-        # Slopes that would bend the law by more than its own curvature are noise, or not slopes.
+        # Slopes that would bend the fit by more than its own curvature are noise, or not slopes.
         limit = np.abs(self.b) * np.abs(t).min(axis=1, keepdims=True) / 2
         self.bend = np.where((np.abs(bend) <= limit).all(axis=1, keepdims=True), bend, 0)
 

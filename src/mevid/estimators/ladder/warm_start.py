@@ -18,7 +18,7 @@ class Start(NamedTuple):
 def extrapolated(beta: Array, log_z: Array, fx_mean: Array, fx_error: Array, size: Array) -> Start:
     """Minus the integral of <f> from 0 to the first beta.
 
-    <f> is continued as floor + a / (beta + b), which is exact if f - floor has a gamma law under
+    <f> is continued as floor + a / (beta + b), which is exact if f - floor is gamma-distributed under
     the prior. Its value and slope, -Var(f), fix a and b. The straight part, beta <f>, is certain;
     the bend beyond it is a guess, and counts as the bias. `size` is NaN where the errors do not
     give Var(f), as in exchange runs; <f> at a colder beta then stands in for the slope.
@@ -36,7 +36,7 @@ def extrapolated(beta: Array, log_z: Array, fx_mean: Array, fx_error: Array, siz
             fall = (mean[run] - fx_mean[run, colder]) / height[run]
             bend[run] = fall / max(1 - fall, 1e-9) / (beta[run, colder] / first[run] - 1)
         bend = np.clip(bend, 1e-9, _MOST_BEND)
-        # The walls cut off the gamma law's tail, so a sharp bend goes into the doubt alone.
+        # The boundary cuts off the gamma tail, so a sharp bend goes into the bias alone.
         likely, possible = (
             np.nan_to_num(first * height * (-np.log1p(-b) / b - 1))
             for b in (np.minimum(bend, _LIKELY_BEND), bend)
