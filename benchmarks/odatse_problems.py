@@ -1,6 +1,6 @@
 """Objectives whose partition function is known, and a driver for the real ODAT-SE.
 
-Each objective is a constant plus terms in one or two parameters, so quadrature gives Z to about 1e-5.
+Each is a constant plus terms in one or two parameters, so quadrature gives Z to about 1e-5.
 """
 
 import contextlib

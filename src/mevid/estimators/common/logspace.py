@@ -6,7 +6,10 @@ from mevid.support.arrays import Array
 
 
 def logsumexp(terms: Array, axis: int = -1) -> Array:
-    """log(sum(exp(terms))). Importing scipy's would take longer than most commands do."""
+    """log(sum(exp(terms))) along `axis`, without overflow. An empty sum gives -inf.
+
+    Importing scipy's would take longer than most commands do.
+    """
     top = np.max(terms, axis=axis, keepdims=True, initial=-np.inf)
     top[~np.isfinite(top)] = 0
     with np.errstate(divide="ignore"):
@@ -14,5 +17,5 @@ def logsumexp(terms: Array, axis: int = -1) -> Array:
 
 
 def normalised(log_weights: Array) -> Array:
-    """Weights that sum to 1."""
+    """W[i] = exp(log_weights[i]) / sum_j exp(log_weights[j]), for one-dimensional input."""
     return np.asarray(np.exp(log_weights - logsumexp(log_weights)))

@@ -6,15 +6,25 @@ import numpy as np
 
 from mevid.support.arrays import Array
 
+# Numerical: the monomials are made for about this many (term, point) cells at a time, or 2 MB.
 _CELLS_AT_ONCE = 1 << 18
+# Numerical: a ridge some hundreds of times the rounding error keeps collinear terms solvable.
+_RELATIVE_RIDGE = 1e-13
+# Numerical: this keeps the diagonal positive for a term that is 0 at every point.
+_ABSOLUTE_RIDGE = 1e-200
 
 
 def term_count(axes: int, degree: int) -> int:
+    """The number of monomials of total degree up to `degree` in `axes` variables."""
     return comb(axes + degree, degree)
 
 
 def monomials(points: Array, degree: int) -> Array:
-    """(term, point), in order of degree, so that a lower degree's terms come first."""
+    """Every monomial of total degree up to `degree`, as (term, point), for (point, variable).
+
+    A lower degree's terms come first, and within a degree the order is lexicographic:
+    1, x, y, x^2, x y, y^2, x^3, and so on.
+    """
     dimension = points.shape[1]
     terms = np.empty((term_count(dimension, degree), len(points)))
     terms[0] = 1
@@ -30,15 +40,24 @@ def monomials(points: Array, degree: int) -> Array:
 
 
 def evaluate(coefficients: Array, points: Array, degree: int) -> Array:
-    """For coefficients (..., term), values (..., point)."""
+    """sum_t coefficients[..., t] * monomials(points, degree)[t].
+
+    `coefficients` is (..., term), `points` is (point, variable), and the result is (..., point).
+    """
     pieces = 1 + len(points) * coefficients.shape[-1] // _CELLS_AT_ONCE
     values = [coefficients @ monomials(some, degree) for some in np.array_split(points, pieces)]
     return np.concatenate(values, axis=-1)
 
 
 def least_squares(terms: Array, values: Array) -> Array:
-    """The coefficients, by normal equations: fast, and precise enough for whitened points."""
+    """The coefficients c that minimise |values - c @ terms|^2.
+
+        (T T^T + ridge) c = T values
+
+    T = `terms` is (term, point), `values` is (point), and c is (term). The normal equations square
+    the condition number, but they are fast, and precise enough for whitened points.
+    """
     gram = terms @ terms.T
-    gram[np.diag_indices_from(gram)] *= 1 + 1e-13
-    gram[np.diag_indices_from(gram)] += 1e-200
+    gram[np.diag_indices_from(gram)] *= 1 + _RELATIVE_RIDGE
+    gram[np.diag_indices_from(gram)] += _ABSOLUTE_RIDGE
     return np.linalg.solve(gram, terms @ values)

@@ -6,20 +6,35 @@ import numpy as np
 
 from mevid.support.arrays import Array
 
-# Runs whose errors lie within the square root of this factor of the median are alike.
-_ALIKE = 6
+# A convention: runs are grouped by their errors in bands of this ratio, centred on the median.
+_ERROR_BAND_RATIO = 6
+# Numerical: this exceeds the number of bands, so each size class and band has a label of its own.
+_LABELS_PER_SIZE_CLASS = 1000
+# Numerical: these floors keep the logarithm and the inverse of an error of 0 finite.
+_SMALLEST_ERROR = 1e-12
+_SMALLEST_VARIANCE = 1e-24
+# Numerical: standing in for an unknown noise, this leaves its group almost no weight.
+_UNKNOWN_NOISE = 1e6
+# Numerical: a share of 0 means that a run was left out, so a used run's must not underflow.
+_SMALLEST_SHARE = 1e-300
+# Numerical: if one run has nearly all the precision, subtraction can round the others' to 0.
+_SMALLEST_RELATIVE_PRECISION = 1e-9
+# A convention: the largest of n squared normal scores grows as 2 log n; this is its mean at n = 1.
+_MEAN_SQUARED_SCORE = 1
 
 
 class Pooled(NamedTuple):
     value: float
     noise: float
+    """The standard error, which more runs would reduce."""
     bias: float
+    """The likely size of the systematic error, which they would not."""
     spread: float
     """The standard deviation between runs."""
     tension: float
     """How far the runs disagree, in errors; about 1 if they agree."""
     shares: Array
-    """Each run's part in the result."""
+    """Each run's part in the result. They sum to 1, and are 0 for runs that were left out."""
 
     @property
     def error(self) -> float:
@@ -27,10 +42,20 @@ class Pooled(NamedTuple):
 
 
 def pool(value: Array, noise: Array, bias: Array, size_class: Array, power: int = 1) -> Pooled:
-    """Average like runs on the scale that is unbiased, Z^power, and weigh unlike groups by error.
+    """Average like runs on the scale that is unbiased, and weigh unlike groups by their errors.
 
-    Runs are alike if they have the same `size_class` label and similar errors. Those with no value,
-    or with no error while others have one, are left out.
+    `value` is each run's log Z. `power` is 1 for an estimator that is unbiased in Z, and -1 for
+    one that is unbiased in 1/Z. Runs form a group if they share a `size_class`, which is a whole
+    number, and round(log(error / median error) / log(_ERROR_BAND_RATIO)). `_pool_group` gives each
+    of the G groups a value m, a noise s and a bias b. Then
+
+        w[g] is proportional to 1 / (s[g]^2 + b[g]^2), and sums to 1
+        value = sum_g w[g] m[g]
+        noise^2 = max(sum_g (w[g] s[g])^2, sum_g w[g] (m[g] - value)^2 / (G - 1))
+        bias = sum_g w[g] b[g]
+
+    Runs with no value, or with no noise while others have one, are left out. Inverse-variance
+    weighting is standard; the grouping and the choice of the larger noise are mevid's own.
     """
     shares, known = np.zeros(len(value)), np.isfinite(value + noise)
     used = np.flatnonzero(known if known.any() else np.isfinite(value))
@@ -41,20 +66,19 @@ def pool(value: Array, noise: Array, bias: Array, size_class: Array, power: int 
         )
         return Pooled(only, its_noise, its_bias, np.nan, np.nan, shares)
     value, noise, bias = value[used], noise[used], np.nan_to_num(bias[used])
-    error = np.sqrt(noise**2 + bias**2) + 1e-12
+    error = np.sqrt(noise**2 + bias**2) + _SMALLEST_ERROR
     middle = np.partition(error, (len(error) - 1) // 2)[(len(error) - 1) // 2]
-    group = 1000 * size_class[used] + np.nan_to_num(
-        np.rint(np.log(error / middle) / np.log(_ALIKE))
-    )
+    band = np.nan_to_num(np.rint(np.log(error / middle) / np.log(_ERROR_BAND_RATIO)))
+    group = _LABELS_PER_SIZE_CLASS * size_class[used] + band
     members = [np.flatnonzero(group == label) for label in sorted(set(group.tolist()))]
     *groups, within = zip(
-        *(_alike(value[m], noise[m], bias[m], power) for m in members), strict=True
+        *(_pool_group(value[m], noise[m], bias[m], power) for m in members), strict=True
     )
     means, noises, biases = np.array(groups)
-    weights = 1 / (np.nan_to_num(noises, nan=1e6) ** 2 + biases**2 + 1e-24)
+    weights = 1 / (np.nan_to_num(noises, nan=_UNKNOWN_NOISE) ** 2 + biases**2 + _SMALLEST_VARIANCE)
     weights /= weights.sum()
     for some, weight, relative in zip(members, weights, within, strict=True):
-        shares[used[some]] = np.maximum(weight * relative / len(some), 1e-300)
+        shares[used[some]] = np.maximum(weight * relative / len(some), _SMALLEST_SHARE)
     mean = weights @ means
     between = np.sqrt(weights @ (means - mean) ** 2 / max(len(means) - 1, 1))
     pooled_noise = np.maximum(np.sqrt(np.square(weights * noises).sum()), between)
@@ -63,9 +87,18 @@ def pool(value: Array, noise: Array, bias: Array, size_class: Array, power: int 
     )
 
 
-def _alike(
+def _pool_group(
     value: Array, noise: Array, bias: Array, power: int
 ) -> tuple[float, float, float, Array]:
+    """The value m, noise s and bias b of n like runs, and their relative weights r.
+
+        m = power * log mean_i exp(power * value[i])
+        r[i] = exp(power * (value[i] - m))
+        s = max(sqrt(sum_i (r[i] noise[i])^2) / n, sd(r) / sqrt(n), sd(value) / sqrt(n))
+        b = mean_i bias[i]
+
+    The first term of s is the delta method's, and the others come from the spread between runs.
+    """
     count, top = len(value), (power * value).max()
     relative = np.exp(power * value - top)
     mean = power * (top + np.log(relative.mean()))
@@ -79,9 +112,16 @@ def _alike(
 
 
 def _tension(value: Array, error: Array) -> float:
-    """The largest distance of a run from the others, over what chance gives among so many."""
+    """The largest distance of a run from the others, over what chance gives among n runs.
+
+        z[i] = (value[i] - m) / sqrt(1 / p[i] - 1 / sum(p))
+        tension = max_i |z[i]| / sqrt(2 log n + 1)
+
+    Here p = error^-2, and m is the mean weighted by p. Each z is standard normal if the errors are
+    right and Gaussian. The divisor is mevid's own.
+    """
     precision = error**-2
-    others = np.maximum(precision.sum() - precision, 1e-9 * precision)
+    others = np.maximum(precision.sum() - precision, _SMALLEST_RELATIVE_PRECISION * precision)
     distance = (value - value[0]) - precision @ (value - value[0]) / precision.sum()
     scores = np.abs(distance) * np.sqrt(precision * precision.sum() / others)
-    return float(scores.max() / np.sqrt(2 * np.log(len(value)) + 1))
+    return float(scores.max() / np.sqrt(2 * np.log(len(value)) + _MEAN_SQUARED_SCORE))

@@ -6,13 +6,21 @@ import numpy as np
 
 from mevid.support.arrays import Array
 
-# The faces of a cut box multiply with its dimension; past this the volume is sampled instead.
+# Numerical: the faces of a cut box multiply with its dimension, so past this it is sampled.
 _LARGEST_EXACT_DIMENSION = 7
+# Numerical: Sobol points are balanced in powers of 2. As many independent points, 2^22 in all,
+# would give a share p to a relative error of 0.0005 / sqrt(p) or less.
+_SOBOL_BATCH_SIZE = 1 << 16
+_SOBOL_BATCHES = 64
 
 
 @dataclass(frozen=True)
 class Region:
-    """lower <= x <= upper, and matrix @ x + offset > 0."""
+    """The points x with lower <= x <= upper and matrix @ x + offset > 0.
+
+    `lower`, `upper` and the flags `periodic` are (parameter). `matrix` is (constraint, parameter),
+    `offset` is (constraint), and points are (point, parameter).
+    """
 
     lower: Array
     upper: Array
@@ -36,11 +44,17 @@ class Region:
         return np.where(self.periodic, start + (points - start) % (self.upper - self.lower), points)
 
     def contains(self, points: Array) -> Array:
+        """Whether each point is allowed, once its periodic coordinates are wrapped."""
         points = self.wrapped(points, self.lower)
         inside = ((points >= self.lower) & (points <= self.upper)).all(axis=1)
         return np.asarray(inside & (points @ self.matrix.T + self.offset > 0).all(axis=1))
 
     def volume(self) -> float:
+        """The box's volume, times the share of it that the constraints leave.
+
+        The share is exact if the constraints involve few parameters, and is otherwise a
+        quasi-Monte Carlo estimate, whose error is not reported.
+        """
         width = self.upper - self.lower
         cut = np.flatnonzero(self.matrix.any(axis=0))
         if not len(cut):
@@ -51,7 +65,11 @@ class Region:
 
 
 def _exact_share(matrix: Array, offset: Array) -> float:
-    """The share of the unit cube in which matrix @ u + offset > 0."""
+    """The share of the unit cube in which matrix @ u + offset > 0.
+
+    A linear program finds the centre of the largest ball inside this polytope. From that interior
+    point, Qhull finds the vertices and the volume of their convex hull.
+    """
     from scipy.optimize import linprog
     from scipy.spatial import ConvexHull, HalfspaceIntersection, QhullError
 
@@ -72,8 +90,10 @@ def _exact_share(matrix: Array, offset: Array) -> float:
 
 
 def _sampled_share(matrix: Array, offset: Array) -> float:
+    """The share of scrambled Sobol points u, from a fixed seed, with matrix @ u + offset > 0."""
     from scipy.stats import qmc
 
     sobol = qmc.Sobol(matrix.shape[1], rng=np.random.default_rng(0))
-    shares = [(sobol.random(1 << 16) @ matrix.T + offset > 0).all(axis=1).mean() for _ in range(64)]
+    batches = (sobol.random(_SOBOL_BATCH_SIZE) for _ in range(_SOBOL_BATCHES))
+    shares = [(points @ matrix.T + offset > 0).all(axis=1).mean() for points in batches]
     return float(np.mean(shares))

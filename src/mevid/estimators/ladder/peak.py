@@ -1,7 +1,8 @@
 """The log evidence between ladder points, and its maximum. Arrays are (run, tstep).
 
-Near a Gaussian peak of f the log evidence is a + b beta + c log beta. That function is put through
-three neighbouring points, and a cubic in log beta then bends it to the slopes known there.
+If f is quadratic about its minimum, the log evidence is exactly a + b beta + c log beta. That
+function is put through three neighbouring points, and a cubic in log beta then bends it to the
+slopes known there. The scheme and its error estimate are mevid's own; `_Stencil` has the formulas.
 """
 
 from typing import NamedTuple
@@ -10,11 +11,23 @@ import numpy as np
 
 from mevid.support.arrays import Array
 
-_GRID = np.linspace(-1, 1, 9)
+# Numerical: each grid spans one spacing of the last on either side of its best point. Five such
+# grids find the maximum to a thousandth of a ladder step.
+_ZOOM_FACTOR = 4
 _ZOOMS = 5
+_GRID = np.linspace(-1, 1, 2 * _ZOOM_FACTOR + 1)
+# Tuned on benchmarks/odatse_problems.py: the slopes are used only if they differ from the fit's by
+# less than this share of the change in its slope over one ladder step.
+_LARGEST_BEND_SHARE = 0.5
+# Tuned on benchmarks/odatse_problems.py: this share of the cubic correction counts as its error.
+_ERROR_PER_CORRECTION = 0.25
+# Numerical: betas that agree to this relative tolerance are the same ladder point.
+_SAME_BETA = 1e-9
 
 
 class Curve(NamedTuple):
+    """The log evidence `value`, and the mean of f, along ladders whose `beta` rises."""
+
     beta: Array
     value: Array
     fx_mean: Array
@@ -27,12 +40,12 @@ class Curve(NamedTuple):
 
 
 class Point(NamedTuple):
-    """One for each run."""
+    """A place on the curve of each run. Arrays are (run)."""
 
     beta: Array
     value: Array
     interpolation_error: Array
-    """The error of interpolating."""
+    """_ERROR_PER_CORRECTION * |h(t)|: 0 on a ladder point, and where the slopes are not used."""
     position: Array
     """The index in the ladder, with a fraction between two points."""
 
@@ -42,16 +55,30 @@ class Point(NamedTuple):
         return np.asarray(np.ceil(self.position), int)
 
     def at_tstep(self, values: Array) -> Array:
+        """The entries of a (run, tstep) array at `tstep`."""
         return np.asarray(values[np.arange(len(values)), self.tstep])
 
     def sampled(self, values: Array) -> Array:
-        """A (run, tstep) array, interpolated linearly."""
+        """A (run, tstep) array at `position`, interpolated linearly in log beta."""
         runs, lower = np.arange(len(values)), np.asarray(self.position, int)
         share = self.position - lower
         return np.asarray((1 - share) * values[runs, lower] + share * self.at_tstep(values))
 
 
 class _Stencil:
+    """The interpolant around the ladder point `centre` of each run.
+
+    With t = log(beta / beta[centre]):
+
+        value(t) = value[centre] + b (exp(t) - 1) + c t + h(t)
+        h(t) = t (1 - s) ((1 - s) bend[centre] - s bend[neighbour]),    s = t / t[neighbour]
+
+    b and c make it pass through both neighbours. `bend` is the known slope in t less that of the
+    terms in b and c, and the neighbour is the one on t's side. So h is the cubic Hermite
+    polynomial that is 0 at the ladder points and gives the known slopes there. Arrays of t are
+    (run, any number).
+    """
+
     def __init__(self, curve: Curve, centre: Array) -> None:
         index = np.clip(centre[:, None] + [-1, 0, 1], 0, curve.beta.shape[1] - 1)
         beta, value, fx_mean = (np.take_along_axis(x, index, axis=1) for x in curve[:3])
@@ -63,10 +90,11 @@ class _Stencil:
         self.c = (x[:, :1] * rise[:, 1:] - x[:, 1:] * rise[:, :1]) / determinant
         bend = curve.half_ndata - beta * fx_mean - (self.b * beta / self.beta + self.c)
         # Slopes that would bend the fit by more than its own curvature are noise, or not slopes.
-        limit = np.abs(self.b) * np.abs(t).min(axis=1, keepdims=True) / 2
+        limit = np.abs(self.b) * np.abs(t).min(axis=1, keepdims=True) * _LARGEST_BEND_SHARE
         self.bend = np.where((np.abs(bend) <= limit).all(axis=1, keepdims=True), bend, 0)
 
     def correction(self, t: Array) -> Array:
+        """The cubic h(t)."""
         end = np.where(t < 0, self.ends[:, :1], self.ends[:, 1:])
         far = np.where(t < 0, self.bend[:, :1], self.bend[:, 2:])
         share = t / end
@@ -78,7 +106,7 @@ class _Stencil:
 
     def point(self, t: Array) -> Point:
         beta, value = self.beta * np.exp(t), self.value + self.rise(t)
-        interpolation_error = np.abs(self.correction(t)) / 4
+        interpolation_error = np.abs(self.correction(t)) * _ERROR_PER_CORRECTION
         offset = np.nan_to_num(
             t / np.where(t < 0, -self.ends[:, :1], self.ends[:, 1:]), posinf=0, neginf=0
         )
@@ -91,9 +119,12 @@ class _Stencil:
 
 
 def maximum(curve: Curve, handicap: Array | float = 0) -> tuple[Point, Array]:
-    """The peak, and -1 or 1 where the maximum is instead at the hot or the cold end.
+    """The peak of each run's curve, and where it lies: -1 at the hot end, 1 at the cold, else 0.
 
-    The search begins where value - handicap is highest.
+    The search begins at the ladder point where value - `handicap` is highest, and moves to a
+    neighbour if its value is higher. The interpolant is then maximised between that point's
+    neighbours. A point without two usable neighbours is an end, and is returned as it is. A run
+    with no usable point gives NaN.
     """
     usable, runs = curve.usable, np.arange(len(curve.beta))
     centre = np.where(usable, curve.value - handicap, -np.inf).argmax(axis=1)
@@ -108,7 +139,7 @@ def maximum(curve: Curve, handicap: Array | float = 0) -> tuple[Point, Array]:
         t, span = np.zeros((len(runs), 1)), np.abs(stencil.ends).max(axis=1, keepdims=True)
         for _ in range(_ZOOMS):
             grid = np.clip(t + span * _GRID, stencil.ends[:, :1], stencil.ends[:, 1:])
-            t, span = grid[runs, stencil.rise(grid).argmax(axis=1), None], span / 4
+            t, span = grid[runs, stencil.rise(grid).argmax(axis=1), None], span / _ZOOM_FACTOR
         # The last step is Newton's, which the grid has brought close enough.
         below, here, above = stencil.rise(t + span * [-1, 0, 1]).T[:, :, None]
         t += span * np.nan_to_num((above - below) / (4 * here - 2 * above - 2 * below)).clip(-1, 1)
@@ -121,12 +152,18 @@ def maximum(curve: Curve, handicap: Array | float = 0) -> tuple[Point, Array]:
 
 
 def at(curve: Curve, beta: float) -> Point:
-    """The value at one beta; NaN for a run whose ladder does not reach it."""
+    """Each run's value at one beta, interpolated around the nearest inner point in log beta.
+
+    It is NaN if the ladder does not reach `beta`. Between ladder points it is also NaN if fewer
+    than three of them are usable.
+    """
     usable, runs = curve.usable, np.arange(len(curve.beta))
     first, last = usable.argmax(axis=1), usable.shape[1] - 1 - usable[:, ::-1].argmax(axis=1)
     with np.errstate(all="ignore"):
-        nearest = np.clip(np.count_nonzero(curve.beta < beta * (1 - 1e-9), axis=1), first, last)
-        on_point = np.abs(curve.beta[runs, nearest] / beta - 1) < 1e-9
+        nearest = np.clip(
+            np.count_nonzero(curve.beta < beta * (1 - _SAME_BETA), axis=1), first, last
+        )
+        on_point = np.abs(curve.beta[runs, nearest] / beta - 1) < _SAME_BETA
         hotter = np.maximum(nearest - 1, first)
         is_nearer = curve.beta[runs, hotter] * curve.beta[runs, nearest] > beta**2
         nearest = np.where(is_nearer & ~on_point, hotter, nearest)

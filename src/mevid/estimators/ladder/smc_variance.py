@@ -16,10 +16,11 @@ class Reweighted(NamedTuple):
     log_z_increment: float
     variance: float
     log_weights: Array
+    """The new weights, not normalised."""
 
 
 class FixedLag(NamedTuple):
-    """For every lag from 0 to the number of resampling events."""
+    """Arrays are (lag), for every lag from 0 to the number of resampling events."""
 
     variance_fixed_lag: Array
     traced_resampling_events: Array
@@ -28,10 +29,15 @@ class FixedLag(NamedTuple):
 
 
 def reweight(log_weights: Array, log_increments: Array) -> Reweighted:
-    """One weighting step, with its incremental variance: the sum of W^2 (r - m)^2 / m^2.
+    """One weighting step of SMC, with the variance that it adds to log Z. Arrays are (particle).
 
-    W are the normalised weights, r the incremental weights and m their weighted mean. As W r / m
-    is the new normalised weight, this is the squared distance that the weights move.
+        m = sum_i W[i] r[i]
+        log_z_increment = log m
+        variance = sum_i W[i]^2 (r[i] - m)^2 / m^2
+
+    W are the normalised weights, and r = exp(`log_increments`). This is the delta-method variance
+    of self-normalised importance sampling, which takes the particles as independent. As W r / m is
+    the new normalised weight, it is computed as the squared distance that the weights move.
     """
     updated = log_weights + log_increments
     with np.errstate(invalid="ignore"):
@@ -41,14 +47,21 @@ def reweight(log_weights: Array, log_increments: Array) -> Reweighted:
 
 
 def family_ess(families: Array, weights: Array) -> float:
-    """1 / sum of squared family weights, for normalised weights and each particle's ancestor."""
+    """The effective number of families: 1 / sum_a (sum of weights[i] with families[i] = a)^2.
+
+    Both arrays are (particle). `families` holds each one's ancestor, and `weights` sums to 1.
+    """
     return float(1 / np.square(np.bincount(families, weights)).sum())
 
 
 def lee_whiteley(ess: Array, particles: Array | int, resamplings: Array) -> Array:
-    """1 - (N / (N - 1))^(resamplings + 1) (1 - 1 / family ESS), which can be negative.
+    """The relative variance V of the estimate of Z, which for small V is the variance of log Z.
 
-    With equal weights and time-zero families, this is Lee and Whiteley's estimate.
+        V = 1 - (N / (N - 1))^(resamplings + 1) * (1 - 1 / ess)
+
+    N is `particles`, `ess` is from `family_ess`, and the arguments broadcast. With equal weights
+    and time-zero families this is Lee and Whiteley's estimate: for a constant N and multinomial
+    resampling, Z^2 V is unbiased for Var(Z). V can be negative, and is never above 1.
     """
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         log_growth = (resamplings + 1) * -np.log1p(-1 / np.asarray(particles))
@@ -56,9 +69,14 @@ def lee_whiteley(ess: Array, particles: Array | int, resamplings: Array) -> Arra
 
 
 def fixed_lag(parents: Sequence[Array], weights: Array) -> FixedLag:
-    """Lee-Whiteley with the families of `lag` resampling events ago.
+    """`lee_whiteley` with the families of `lag` resampling events ago, for every lag.
+
+        V[lag] = 1 - (N / (N - 1))^(lag + 1) * (1 - 1 / ess[lag])
 
     `parents` holds, for each event in order, every particle's index in the population before it.
+    Those arrays and the normalised final `weights` are (particle). Cutting the genealogy short
+    follows Olsson and Douc (2019), Bernoulli 25, 1504. It keeps more families, but leaves out the
+    variance from earlier steps.
     """
     ancestors = np.arange(len(weights))
     distinct, ess = [len(weights)], [family_ess(ancestors, weights)]

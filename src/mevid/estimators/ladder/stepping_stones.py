@@ -8,22 +8,36 @@ import numpy as np
 from mevid.estimators.common.logspace import logsumexp
 from mevid.support.arrays import Array
 
+# A convention: few batches are long ones, as autocorrelation needs, and ten still give the error
+# to about a quarter of itself.
 _BATCHES = 10
 
 
 class Stones(NamedTuple):
+    """Arrays are (tstep)."""
+
     log_z: Array
     fx_mean: Array
     fx_error: Array
+    """sd(f) / sqrt(number of steps), which ignores autocorrelation."""
     acceptance: Array
+    """The mean of the column `moved`."""
     variance_batches: Array
+    """The jackknife variance of log_z."""
 
 
 def stepping_stones(states: Iterable[Array], beta: Array, first: int, stop: int) -> Stones:
-    """From rows of (step, beta, f, moved), using steps `first` to `stop` at every temperature.
+    """Stepping-stone estimate of log Z (Xie et al. 2011, Systematic Biology 60, 150).
 
-    The variance is a jackknife over stretches of time, which allows for autocorrelation and for
-    the correlation between temperatures.
+        log Z[k] = sum_{j < k} log mean_i exp(-(beta[j+1] - beta[j]) * f[j, i])
+        variance[k] = (B - 1) mean_b (log Z[k, -b] - mean_c log Z[k, -c])^2
+
+    `beta` is (tstep) and rises, and log Z is relative to its first value. `states` yields blocks of
+    rows (step, beta, f, moved) in any order, and i runs over first <= step < stop.
+
+    The steps are cut into B consecutive batches, and log Z[k, -b] leaves batch b out at every
+    temperature. This block jackknife takes the place of the paper's variance. It allows for the
+    correlation between temperatures, and for autocorrelation that is short beside a batch.
     """
     batches, rise = min(_BATCHES, stop - first), np.diff(beta, append=beta[-1])
     cells = batches * len(beta)
