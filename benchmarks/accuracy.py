@@ -1,6 +1,6 @@
 """Errors against exact answers, on real ODAT-SE and sequince runs and on chains.
 
-Usage: python -m benchmarks.accuracy [recycling] [ladder] [smc] [chains] [--keep FOLDER]
+Usage: python -m benchmarks.accuracy [recycling] [ladder] [stress] [smc] [chains] [--keep FOLDER]
 """
 
 import argparse
@@ -18,8 +18,9 @@ import mevid
 from benchmarks import baseline, chain_problems, odatse_problems, smc_problem
 from benchmarks.odatse_problems import PROBLEMS
 from benchmarks.report import table
+from benchmarks.stress_problems import STRESS_PROBLEMS
 
-SEEDS, CALIBRATION_SEEDS = range(1, 21), range(1, 31)
+SEEDS, CALIBRATION_SEEDS, STRESS_SEEDS = range(1, 21), range(1, 31), range(1, 11)
 SMC_CASES = {
     "adaptive, 2 axes": {},
     "adaptive, 8 axes": {"axes": 8},
@@ -48,7 +49,7 @@ def from_variances(variances):
 def odatse_run(root, name, seed):
     folder = Path(root, name, f"s{seed}")
     if not (folder / "output/fx.txt").exists():
-        odatse_problems.run(PROBLEMS[name], seed, folder)
+        odatse_problems.run((PROBLEMS | STRESS_PROBLEMS)[name], seed, folder)
     return folder
 
 
@@ -100,6 +101,24 @@ def ladder_row(root, name):
         rms(logs.log_evidence_refined_error),
         within_three(misses, logs.log_evidence_refined_error),
         f"{float(alone.reliable.mean()):.0%}",
+    ]
+
+
+def stress_row(root, name):
+    """Each run on its own, at the peak. The true error counts unreliable runs too."""
+    problem = STRESS_PROBLEMS[name]
+    folders = [odatse_run(root, name, seed) for seed in STRESS_SEEDS]
+    runs = mevid.compute(mevid.ingest(folders, jobs=1), problem.ndata)
+    _, peak = exact_peak(problem, runs.beta.values)
+    misses, errors = runs.peak_log_evidence.values - peak, runs.peak_error.values
+    reliable = runs.reliable.values.astype(bool)
+    return [
+        f"`{name}`",
+        rms(misses),
+        rms(errors) if np.isfinite(errors).any() else "-",
+        f"{np.isfinite(errors).mean():.0%}",
+        f"{reliable.mean():.0%}",
+        within_three(misses[reliable], errors[reliable]) if reliable.any() else "-",
     ]
 
 
@@ -155,6 +174,11 @@ TABLES = {
         ["banana", "ramp", "poly3", "poly4", "poly6", "line"],
         "problem|true error|incremental|Lee-Whiteley|mevid, fx.txt|mevid, logs|within 3|"
         "fx.txt called reliable",
+    ),
+    "stress": (
+        stress_row,
+        STRESS_PROBLEMS,
+        "problem|true error|reported error|with an error|called reliable|reliable within 3",
     ),
     "smc": (smc_row, SMC_CASES, "case|true error|incremental|Lee-Whiteley|lag 2|mevid|within 3"),
     "chains": (
