@@ -16,8 +16,8 @@ def variance_of_mean(series: Array) -> float:
     count = len(means)
     if count < 4:
         return np.nan
-    spectrum = np.abs(np.fft.rfft(means - means.mean(), 2 << count.bit_length())) ** 2
-    covariance = np.fft.irfft(spectrum)[: count // 2 * 2] / count
+    periodogram = np.abs(np.fft.rfft(means - means.mean(), 2 << count.bit_length())) ** 2
+    covariance = np.fft.irfft(periodogram)[: count // 2 * 2] / count
     pairs = covariance[::2] + covariance[1::2]
     positive = pairs[np.logical_and.accumulate(pairs > 0)]
     return float(max(2 * positive.sum() - covariance[0], covariance[0]) / count)

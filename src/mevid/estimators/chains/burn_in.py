@@ -39,7 +39,7 @@ def _drifts(series: Array, weight: Array) -> bool:
     """Whether the first and last thirds differ by more than their own wandering explains.
 
     Geweke's (1992) test, with each third's trend removed before its error is judged: a steady
-    climb would otherwise pass for long memory.
+    climb would otherwise pass for strong autocorrelation.
     """
     third = len(series) // 3
     if third < 10:

@@ -1,4 +1,4 @@
-"""Gelfand and Dey's (1994) identity: 1 / Z = <target / (likelihood * prior)> over the posterior."""
+"""Gelfand and Dey's (1994) identity: 1 / Z = <reference / (likelihood * prior)>."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class Result(NamedTuple):
 
 
 def estimate(points: Array, log_posterior: Array, weight: Array) -> Result:
-    """Fit the target on one contiguous half of the chain, evaluate it on the other, and swap.
+    """Fit the reference on one contiguous half of the chain, evaluate it on the other, and swap.
 
     `points` is (draw, parameter), and `log_posterior` must hold a normalised prior over them.
     Raises LinAlgError if the parameters do not vary independently.
@@ -48,19 +48,19 @@ def estimate(points: Array, log_posterior: Array, weight: Array) -> Result:
         return Result(np.nan, np.nan, np.nan, True, effective)
     ratio = np.exp(log_ratio - top)
 
-    # Where the target spills over a wall that is not flat, its inner half gives another answer.
+    # Where the reference spills over a curved boundary, its inner half gives another answer.
     gap, gap_variance = autocorrelation.weighted_mean(ratio * (inner_factor - 1), weight)
     spills = gap > _SIGNIFICANT * np.sqrt(1.2 * gap_variance)
     ratio = ratio * inner_factor if spills else ratio
     mean, variance = autocorrelation.weighted_mean(ratio, weight)
     first, second = (np.average(ratio[half], weights=weight[half]) / mean for half in halves)
-    # Each half's target carries that half's accidents, so the halves' errors are correlated.
+    # Each half's reference carries that half's accidents, so the halves' errors are correlated.
     noise = np.sqrt(max(1.5 * variance / mean**2, (first - second) ** 2 / 8) + mass_variance)
 
     distinct = log_ratio[np.append(True, np.diff(log_ratio) != 0)]
     tail = pareto.largest(distinct, int(min(len(distinct) / 5, 3 * np.sqrt(len(distinct)))))
     is_uneven = mean**2 / np.average(ratio**2, weights=weight) < _EVEN_ENOUGH
-    # With this many draws the target fits well, unless the density depends on something unseen.
+    # With this many draws the reference fits well, unless a parameter is missing.
     is_noisy = (
         effective > 100 * points.shape[1] ** 2 and log_ratio[np.isfinite(log_ratio)].var() > 0.4
     )

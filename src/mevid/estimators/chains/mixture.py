@@ -40,9 +40,9 @@ def fit(
     Whitening squeezes distant modes together, so starts are tried from `unwhitened` too.
     """
     views = points, (unwhitened - unwhitened.mean(axis=0)) / unwhitened.std(axis=0)
-    axes = points.shape[1]
+    dimension = points.shape[1]
     weight = weight / weight.sum()
-    per_part = 1 + axes + axes * (axes + 1) / 2
+    per_part = 1 + dimension + dimension * (dimension + 1) / 2
 
     def score(mixture: Mixture) -> float:
         penalty = len(mixture.parts) * per_part * np.log(effective) / 2

@@ -64,18 +64,18 @@ def gaussian_prior(columns: Array, log_prior: Array) -> dict[int, bool]:
 
 def _quadratic_fit(points: Array, log_density: Array, correlated: bool) -> tuple[float, float]:
     """The relative misfit of a quadratic, and the log of the integral of its exponential."""
-    axes, scale = points.shape[1], points.std(axis=0)
+    dimension, scale = points.shape[1], points.std(axis=0)
     standard = (points - points.mean(axis=0)) / scale
-    rows, others = np.triu_indices(axes) if correlated else np.diag_indices(axes)
+    rows, others = np.triu_indices(dimension) if correlated else np.diag_indices(dimension)
     terms = np.column_stack(
         [np.ones(len(points)), standard, standard[:, rows] * standard[:, others]]
     )
     coefficients = np.linalg.lstsq(terms, log_density)[0]
     misfit = float((terms @ coefficients - log_density).std() / log_density.std())
-    precision = np.zeros((axes, axes))
-    precision[rows, others] = -coefficients[1 + axes :]
+    precision = np.zeros((dimension, dimension))
+    precision[rows, others] = -coefficients[1 + dimension :]
     precision += precision.T
-    curvatures, slope = np.linalg.eigvalsh(precision), coefficients[1 : 1 + axes]
+    curvatures, slope = np.linalg.eigvalsh(precision), coefficients[1 : 1 + dimension]
     if curvatures.min() <= 1e-12 * abs(curvatures.max()):
         return misfit, np.inf
     peak = coefficients[0] + slope @ np.linalg.solve(precision, slope) / 2
@@ -98,19 +98,19 @@ def is_free(column: Array, others: Array, log_posterior: Array) -> bool:
     most = min(_MOST_TERMS, len(column) / 4)
     degree = max([1, *(d for d in (2, 3) if polynomial.term_count(others.shape[1], d) <= most)])
     terms = polynomial.monomials(standard, degree)
-    left, felt = (
+    left, posterior_left = (
         y - polynomial.least_squares(terms, y - y.mean()) @ terms - y.mean()
         for y in (column, log_posterior)
     )
     if left.std() < 1e-5 * column.std():
         return False
     distance = np.square(standard).sum(axis=1) - 2 * standard @ standard.T
-    # Rows close in time are alike because the chain is slow, so they are no witnesses.
+    # Rows close in time are alike because the chain is slow, so they are not compared.
     time = np.arange(len(column))
     distance[np.abs(time[:, None] - time) <= len(column) // 50] = np.inf
     roughness = np.median(np.abs(left - left[distance.argmin(axis=1)]))
     is_rough = roughness > 0.6 * np.median(np.abs(left - np.roll(left, len(left) // 2)))
-    is_narrow = felt.std() > 0 and np.corrcoef(left**2, felt)[0, 1] < -0.4
+    is_narrow = posterior_left.std() > 0 and np.corrcoef(left**2, posterior_left)[0, 1] < -0.4
     return bool(is_rough and (left.std() > 0.3 * column.std() or is_narrow))
 
 
@@ -147,8 +147,8 @@ def has_discrete_or_derived(points: Array) -> bool:
     if not 1 < points.shape[1] <= 12 or len(points) < 4 * polynomial.term_count(points.shape[1], 2):
         return False
     standard = (points - points.mean(axis=0)) / points.std(axis=0)
-    for axis, column in enumerate(standard.T):
-        terms = polynomial.monomials(np.delete(standard, axis, axis=1), 2)
+    for index, column in enumerate(standard.T):
+        terms = polynomial.monomials(np.delete(standard, index, axis=1), 2)
         if (column - polynomial.least_squares(terms, column) @ terms).std() < 1e-5:
             return True
     return False

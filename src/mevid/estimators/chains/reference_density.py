@@ -1,7 +1,7 @@
 """The normalised density that Gelfand-Dey compares the posterior with.
 
 It must resemble the posterior and lie inside its support. So a Gaussian mixture is fitted to the
-warped draws, tilted towards their logged density, cut at a low density level and at the walls
+warped draws, tilted towards their logged density, cut at a low density level and at the boundaries
 that the draws reveal, and normalised by Monte Carlo.
 """
 
@@ -22,7 +22,7 @@ _CUT = 0.01
 _FIT_POINTS = 10_000
 _MIXTURE_POINTS = 4_000
 _MOST_TILT_TERMS = 900
-_MOST_AXES_FOR_PAIRS = 24
+_MOST_DIMENSIONS_FOR_PAIRS = 24
 _POINTS_AT_ONCE = 1 << 14
 
 
@@ -51,8 +51,8 @@ class ReferenceDensity:
     cut_level: float
     inner_level: float
     """The denser half of the draws lie above this."""
-    walls: Array
-    """(wall, axis): the target lies where walls @ point <= extent."""
+    normals: Array
+    """(boundary, parameter): the reference density lies where normals @ point <= extent."""
     extent: Array
 
     def log_density(self, points: Array) -> tuple[Array, Array]:
@@ -79,10 +79,10 @@ class ReferenceDensity:
         return Mass(total, (squares / total**2 - 1) / (len(sums) * _POINTS_AT_ONCE), inner / total)
 
     def _height_and_factor(self, standard: Array, points: Array) -> tuple[Array, Array]:
-        """The tilted mixture's log density, and the ratio of the target to the plain mixture."""
+        """The tilted mixture's log density, and the ratio of the reference to the mixture."""
         tilt = _tilted(self.tilt, standard)
         height = self.mixture.log_density(standard) + tilt
-        inside = (self.walls @ points.T <= self.extent[:, None]).all(axis=0)
+        inside = (self.normals @ points.T <= self.extent[:, None]).all(axis=0)
         return height, np.exp(tilt) * (inside & (height > self.cut_level))
 
 
@@ -91,7 +91,7 @@ def fit(
 ) -> ReferenceDensity:
     """Warped or not, whichever fits better. Raises LinAlgError if the points are flat."""
     warping = warp.fit(points, effective)
-    options = [warp.NONE, warping] if warping.axes else [warp.NONE]
+    options = [warp.NONE, warping] if warping.parameters else [warp.NONE]
     fits = [_fit(option, points, log_posterior, weight, effective, rng) for option in options]
     return min(fits, key=lambda pair: pair[1])[0]
 
@@ -104,7 +104,7 @@ def _fit(
     effective: float,
     rng: "np.random.Generator",
 ) -> tuple[ReferenceDensity, float]:
-    """The target, and the variance of its log ratio to the posterior."""
+    """The reference density, and the variance of its log ratio to the posterior."""
     thinned = slice(None, None, 1 + len(points) // (_FIT_POINTS + 1))
     warped, log_jacobian = warping.forward(points[thinned])
     log_density = log_posterior[thinned] - log_jacobian
@@ -124,10 +124,10 @@ def _fit(
     height = base + _tilted(tilt, standard)
     cut, inner = np.quantile(height, [2 * _CUT if tilt is None else _CUT, 0.5])
     drawn = warping.backward(frame.coloured(fitted.draw(20_000, rng)))
-    target = ReferenceDensity(
-        warping, frame, fitted, tilt, cut, inner, *_walls(points, drawn, effective)
+    reference = ReferenceDensity(
+        warping, frame, fitted, tilt, cut, inner, *_boundaries(points, drawn, effective)
     )
-    return target, float(np.var(height - log_density))
+    return reference, float(np.var(height - log_density))
 
 
 def _fit_tilt(standard: Array, log_ratio: Array) -> Tilt | None:
@@ -146,22 +146,28 @@ def _tilted(tilt: Tilt | None, standard: Array) -> Array:
     return polynomial.evaluate(tilt.coefficients, standard, 2).clip(*tilt.bounds)
 
 
-def _walls(points: Array, drawn: Array, effective: float) -> tuple[Array, Array]:
+def _boundaries(points: Array, drawn: Array, effective: float) -> tuple[Array, Array]:
     """The draws' bounds in each direction in which the mixture spills well past them.
 
-    Besides the axes, differences and sums are tried, for ordered parameters and for shares.
+    Besides single parameters, differences and sums are tried, for orderings and for shares.
     """
-    axes = np.eye(points.shape[1])
-    pairs = list(combinations(axes, 2)) if len(axes) <= _MOST_AXES_FOR_PAIRS else []
-    sums = [*(a - b for a, b in pairs), *(a + b for a, b in pairs), axes.sum(axis=0)]
-    directions = np.concatenate([axes, -axes, sums, np.negative(sums)])
+    unit_vectors = np.eye(points.shape[1])
+    pairs = (
+        list(combinations(unit_vectors, 2))
+        if len(unit_vectors) <= _MOST_DIMENSIONS_FOR_PAIRS
+        else []
+    )
+    sums = [*(a - b for a, b in pairs), *(a + b for a, b in pairs), unit_vectors.sum(axis=0)]
+    directions = np.concatenate([unit_vectors, -unit_vectors, sums, np.negative(sums)])
     points = points[:: 1 + len(points) // 200_000]
     extent = np.max([(directions @ some.T).max(axis=1) for some in _pieces(points)], axis=0)
     spill = sum(
         (directions @ some.T > extent[:, None]).sum(axis=1) for some in _pieces(drawn)
     ) / len(drawn)
-    is_wall = (np.arange(len(directions)) < 2 * len(axes)) | (spill > min(4 / effective, 0.01))
-    return directions[is_wall], extent[is_wall]
+    is_boundary = (np.arange(len(directions)) < 2 * len(unit_vectors)) | (
+        spill > min(4 / effective, 0.01)
+    )
+    return directions[is_boundary], extent[is_boundary]
 
 
 def _pieces(points: Array) -> list[Array]:

@@ -18,9 +18,9 @@ _POINTS = 2000
 
 @dataclass(frozen=True)
 class Warp:
-    """z = asinh((x - centre) / scale) on some axes: a logarithm far from the centre."""
+    """z = asinh((x - centre) / scale) on some parameters: a logarithm far from the centre."""
 
-    axes: list[int]
+    parameters: list[int]
     centre: Array
     scale: Array
 
@@ -28,15 +28,15 @@ class Warp:
         """The warped points, and the log of the Jacobian at each."""
         warped, reduced = (
             np.array(points, order="F"),
-            (points[:, self.axes] - self.centre) / self.scale,
+            (points[:, self.parameters] - self.centre) / self.scale,
         )
-        warped[:, self.axes] = np.arcsinh(reduced)
+        warped[:, self.parameters] = np.arcsinh(reduced)
         return warped, -0.5 * np.log1p(reduced**2).sum(axis=1) - np.log(self.scale).sum()
 
     def backward(self, warped: Array) -> Array:
         points = np.array(warped, order="F")
-        points[:, self.axes] = self.centre + self.scale * np.sinh(
-            warped[:, self.axes].clip(-300, 300)
+        points[:, self.parameters] = self.centre + self.scale * np.sinh(
+            warped[:, self.parameters].clip(-300, 300)
         )
         return points
 
@@ -45,17 +45,17 @@ NONE = Warp([], np.empty(0), np.empty(0))
 
 
 def fit(points: Array, effective: float) -> Warp:
-    """Warp each axis where that makes one Gaussian fit all of them clearly better."""
+    """Warp each parameter where that makes one Gaussian fit all of them clearly better."""
     points = points[:: 1 + len(points) // _POINTS]
     best = NONE
-    for axis, column in enumerate(points.T):
+    for parameter, column in enumerate(points.T):
         width = np.ptp(np.percentile(column, [25, 75])) or np.ptp(column) or 1.0
         centres, scales = np.percentile(column, _CANDIDATES[:, 0]), _CANDIDATES[:, 1]
         reduced = (column[:, None] - centres) / (scales * width)
         spreads = np.arcsinh(reduced).std(axis=0) * scales + 1e-300
         choice = (np.log(spreads) + 0.5 * np.log1p(reduced**2).mean(axis=0)).argmin()
         candidate = Warp(
-            [*best.axes, axis],
+            [*best.parameters, parameter],
             np.append(best.centre, centres[choice]),
             np.append(best.scale, scales[choice] * width),
         )

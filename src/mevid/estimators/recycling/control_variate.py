@@ -3,7 +3,7 @@
     Z = sum w exp(-beta f)  -  sum w exp(-beta g)  +  integral of exp(-beta g)
 
 This is unbiased whatever g is, and its noise is that of the difference between f and g. Where
-few proposals count, only the integral is left, and the doubt is how well g fits.
+few proposals count, only the integral is left, and its bias depends on how well g fits.
 """
 
 from collections.abc import Callable
@@ -23,7 +23,7 @@ _MOST_BIAS = 0.3
 _EXTRAPOLATION = 3
 _POINTS_THAT_CORRECT = 10
 # Mass that ample proposals never met may be a basin that they left, or a dip of the fit alone.
-_DOUBT_IN_UNSEEN = 0.2
+_BIAS_PER_UNSEEN_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,15 @@ class Plain:
     beta: Array
     total: Transform
     squares: Array
-    lonely: Array
+    isolated: Array
     count: int
-    axes: int
+    dimension: int
 
     @classmethod
-    def of(cls, histograms: Array, beta: Array, count: int, axes: int) -> "Plain":
-        total, squares, lonely = histograms
-        log_squares, log_lonely = transform(squares, 2 * beta)[0], transform(lonely, beta)[0]
-        return cls(beta, transform(total, beta), log_squares, log_lonely, count, axes)
+    def of(cls, histograms: Array, beta: Array, count: int, dimension: int) -> "Plain":
+        total, squares, isolated = histograms
+        log_squares, log_isolated = transform(squares, 2 * beta)[0], transform(isolated, beta)[0]
+        return cls(beta, transform(total, beta), log_squares, log_isolated, count, dimension)
 
     @property
     def effective(self) -> Array:
@@ -51,12 +51,12 @@ class Plain:
     def unseen(self) -> Array:
         """The share of the mass that may lie beyond the explored space.
 
-        The lonely points make a rim about a step thick, and what lies past it can be as thick
+        The isolated points make an edge about a step thick, and what lies past it can be as thick
         as the posterior is wide. That width, in steps, follows from the entropy. The constants
         are calibrated on runs with exact answers.
         """
-        width = np.exp((self.total.log_sum + self.beta * self.total.mean) / self.axes)
-        return np.asarray(np.exp(self.lonely - self.total.log_sum) * np.maximum(12, width / 4))
+        width = np.exp((self.total.log_sum + self.beta * self.total.mean) / self.dimension)
+        return np.asarray(np.exp(self.isolated - self.total.log_sum) * np.maximum(12, width / 4))
 
     def estimate(self) -> Estimate:
         noise = np.sqrt(np.maximum(1 / self.effective - 1 / self.count, PRECISION**2))
@@ -107,7 +107,7 @@ class Correction:
         too_few = 1 / (1 + (plain.effective / _POINTS_THAT_CORRECT) ** 2)
         uncertainty = relative(transform(self.integral[-1], beta).log_sum + shift) / z
         bias = np.minimum(unseen + too_few, 1) * _EXTRAPOLATION * beta * uncertainty
-        bias += plain.unseen + _DOUBT_IN_UNSEEN * unseen * (too_few < 0.01)
+        bias += plain.unseen + _BIAS_PER_UNSEEN_SHARE * unseen * (too_few < 0.01)
 
         moment = z_f * plain.total.mean - z_g * (sampled.mean - self.depth)
         moment += z_exact * (integral.mean - self.depth)
@@ -124,14 +124,14 @@ def prepare(
     rng: "np.random.Generator",
 ) -> Correction | None:
     """Integrate the surface, the more finely the larger the run, so that errors keep falling."""
-    axes = len(surface.basins[0].frame.mean)
-    size = int(np.sqrt(min(axes, 6)) * proposals**0.6 / 4)
+    dimension = len(surface.basins[0].frame.mean)
+    size = int(np.sqrt(min(dimension, 6)) * proposals**0.6 / 4)
     drawn = surface_integral.sample(surface, allowed, bins.coldest_beta, size, rng)
     if not len(drawn.value):
         return None
     lowest = min(bins.origin, float(drawn.value.min()))
     # With so many points, f cannot reach much lower than they do: such a dip is the fit's own.
-    if bins.origin - lowest > (0.05 + 2 / (100 ** (1 / axes) - 1)) * (
+    if bins.origin - lowest > (0.05 + 2 / (100 ** (1 / dimension) - 1)) * (
         surface.ceiling - bins.origin
     ):
         return None

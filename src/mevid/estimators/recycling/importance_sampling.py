@@ -2,7 +2,7 @@
 
 The proposals y are an importance sample: Z(beta) = mean of exp(-beta f(y)) / q(y), where q is
 the density in `proposal_density`. Surfaces fitted to the lowest points act as control variates
-(`surface_correction`), and carry the estimate to temperatures that no proposal resolves.
+(`control_variate`), and carry the estimate to temperatures that no proposal resolves.
 """
 
 import zlib
@@ -49,7 +49,7 @@ class Recycled(NamedTuple):
 
 
 class _Frame(NamedTuple):
-    """Coordinates in steps from the lowest point, with periodic axes centred on it."""
+    """Coordinates in steps from the lowest point, with periodic parameters centred on it."""
 
     origin: Array
     step: Array
@@ -69,8 +69,8 @@ def recycle(
     proposals: Proposals, step: Array, region: Region, beta: Array, workers: Workers
 ) -> Recycled:
     """The result does not depend on the number of threads in `workers`."""
-    axes = len(step)
-    lowest, count = _lowest(proposals, axes)
+    dimension = len(step)
+    lowest, count = _lowest(proposals, dimension)
     frame = _Frame(lowest[0, 1:], step, region)
     bins = density_of_states.Bins(float(lowest[0, 0]), float(beta.max()))
     # Seeded from the data, so that runs are reproducible and yet independent of each other.
@@ -79,29 +79,29 @@ def recycle(
     def prepare(level: tuple[Array, float]) -> control_variate.Correction | None:
         rows, ceiling = level
         fitted = surface.fit(frame.scaled(rows[:, 1:]), rows[:, 0], ceiling)
-        if not fitted or np.isfinite(fitted.evaluate(walls)[0]).any():
+        if not fitted or np.isfinite(fitted.evaluate(excluded)[0]).any():
             return None
         rng = np.random.default_rng([seed, len(rows)])
         return control_variate.prepare(fitted, frame.allowed, bins, count, rng)
 
-    fair = proposals.batch(0)[:, : 1 + axes]
-    # Where f is infinite inside the region, there is a wall that no surface would know of.
-    walls = frame.scaled(fair[~np.isfinite(fair[:, 0]), 1:])
-    walls = walls[frame.allowed(walls)]
+    fair = proposals.batch(0)[:, : 1 + dimension]
+    # Where f is infinite inside the region, there is a boundary that no surface would know of.
+    excluded = frame.scaled(fair[~np.isfinite(fair[:, 0]), 1:])
+    excluded = excluded[frame.allowed(excluded)]
     levels = _levels(lowest, fair, proposals.batches)
     corrections = [correction for correction in workers.map(prepare, levels) if correction]
     tail_steps = np.unique(np.linspace(0, len(beta) - 1, _TAIL_BETAS).round().astype(int))
 
     def weigh(index: int) -> tuple[list[Array], list[Array]]:
         rows = proposals.batch(index)
-        f, points = rows[:, 0], frame.scaled(np.asfortranarray(rows[:, 1 : 1 + axes]))
-        parents = frame.scaled(np.asfortranarray(rows[:, 1 + axes :]))
-        mixture, loneliness = density(parents, points, region.period / step, proposals.walkers)
+        f, points = rows[:, 0], frame.scaled(np.asfortranarray(rows[:, 1 : 1 + dimension]))
+        parents = frame.scaled(np.asfortranarray(rows[:, 1 + dimension :]))
+        mixture, isolation = density(parents, points, region.period / step, proposals.walkers)
         inside = np.flatnonzero(np.isfinite(f))
         f, points = np.minimum(f[inside], 1e100), points.T[:, inside].T
-        weight = (2 * np.pi) ** (axes / 2) / count / mixture[inside]
-        lonely = weight * loneliness[inside]
-        sums = [bins.histograms(f, weight, weight**2, lonely)]
+        weight = (2 * np.pi) ** (dimension / 2) / count / mixture[inside]
+        isolated = weight * isolation[inside]
+        sums = [bins.histograms(f, weight, weight**2, isolated)]
         sums += [correction.histograms(points, f, weight) for correction in corrections]
         workers.advance(1)
         log_weight, excess = np.log(weight), f - bins.origin
@@ -115,10 +115,10 @@ def recycle(
             pareto.largest(np.concatenate(two), _TAIL) for two in zip(tails, more, strict=True)
         ]
 
-    plain = control_variate.Plain.of(totals[0], beta, count, axes)
+    plain = control_variate.Plain.of(totals[0], beta, count, dimension)
     pareto_k = np.interp(np.arange(len(beta)), tail_steps, [pareto.tail_index(t) for t in tails])
     surfaces = [c.estimate(sums, plain) for c, sums in zip(corrections, totals[1:], strict=True)]
-    # Among many effective points even the largest weights are small, whatever their law.
+    # Among many effective points even the largest weights are small, whatever their distribution.
     is_heavy = (pareto_k > pareto.TOO_HEAVY) & (plain.effective < 2 * _TAIL)
     alone = plain.estimate().where(plain.effective > _FEWEST_EFFECTIVE)
     alone = alone._replace(noise=alone.noise * np.where(is_heavy, 1.5, 1))
@@ -134,13 +134,13 @@ def recycle(
     return Recycled(absolute(alone), absolute(with_surface), plain.effective, pareto_k)
 
 
-def _lowest(proposals: Proposals, axes: int) -> tuple[Array, int]:
+def _lowest(proposals: Proposals, dimension: int) -> tuple[Array, int]:
     """The lowest rows of (f, point) in order, and the number of all proposals."""
-    lowest, count = np.empty((0, 1 + axes)), 0
+    lowest, count = np.empty((0, 1 + dimension)), 0
     for rows in map(proposals.batch, range(proposals.batches)):
         count += len(rows)
         limit = lowest[-1, 0] if len(lowest) == 2 * _FIT_POINTS else np.inf
-        lowest = np.concatenate([lowest, rows[rows[:, 0] < limit, : 1 + axes]])
+        lowest = np.concatenate([lowest, rows[rows[:, 0] < limit, : 1 + dimension]])
         lowest = lowest[np.argsort(lowest[:, 0])[: 2 * _FIT_POINTS]]
     return lowest, count
 
@@ -149,7 +149,7 @@ def _is_enclosed(lowest: Array, f: Array, fair: Array) -> bool:
     """Whether any proposal went on downhill past the lowest point, which is at the origin.
 
     If none did, the walkers were still descending when the run ended, and most of the mass may
-    lie further on. At a wall, the proposals that crossed it count.
+    lie further on. At a boundary, the proposals that crossed it count.
     """
     near, f = lowest[:_SLOPE_POINTS], f[:_SLOPE_POINTS]
     slope = np.linalg.lstsq(near - near.mean(axis=0), (f - f[0]).clip(max=1e100))[0]

@@ -14,8 +14,8 @@ _MOST_UNSEEN = 0.2
 def places(points: Array) -> Array:
     """A whole number for each point, equal for equal points only, and exact as a float."""
     key = np.zeros(len(points), np.uint64)
-    for axis in np.ascontiguousarray(points.T + 0.0).view(np.uint64):
-        key = (key ^ axis ^ (axis >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    for bits in np.ascontiguousarray(points.T + 0.0).view(np.uint64):
+        key = (key ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
         key ^= key >> np.uint64(29)
     return (key >> np.uint64(11)).astype(float)
 

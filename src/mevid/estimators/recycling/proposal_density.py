@@ -18,22 +18,22 @@ _BITS = math.log2(math.e)
 _SINGLE_PRECISION_REACH = 100
 # Images of a parent that lie further than this many steps away add nothing.
 _IMAGE_REACH = 6
-_WITNESS_BLOCKS = 6
-_MOST_ASKED = 8_000
-_LONELY = 0.25
+_BLOCKS_TO_RECHECK = 6
+_MOST_RECHECKED = 8_000
+_ISOLATED_BELOW = 0.25
 
 
 class Density(NamedTuple):
     mixture: Array
     """The mean of exp(-distance^2 / 2) over the parents of the point's block."""
-    lonely: Array
-    """On average 1 where hardly any parent but the point's own came near: the explored rim."""
+    isolated: Array
+    """On average 1 where hardly any parent but the point's own came near: the explored edge."""
 
 
 def density(parents: Array, points: Array, period: Array, walkers: int) -> Density:
-    """For (point, axis) arrays in order of time and in units of the step.
+    """For (point, parameter) arrays in order of time and in units of the step.
 
-    `period` is 0 for an axis that is not periodic. A block takes every n-th point, with n prime
+    `period` is 0 for a parameter that is not periodic. A block takes every n-th point, with n prime
     to the number of walkers: it then spans all temperatures evenly, and seldom holds a point
     together with its own descendants, which would bias the weights.
     """
@@ -47,19 +47,19 @@ def density(parents: Array, points: Array, period: Array, walkers: int) -> Densi
         total[block], size[block] = kernel.sums(block, block), len(block)
     total = np.maximum(total, own)
 
-    # A point can be alone in its block by chance, so some other blocks are asked too.
-    company = total - own
-    alone = np.flatnonzero(company < _LONELY * own)
-    thinning = 1 + len(alone) // _MOST_ASKED
-    doubtful = alone[::thinning]
-    for first in range(0, stride, 1 + stride // _WITNESS_BLOCKS):
-        asked = doubtful[doubtful % stride != first]
-        company[asked] += kernel.sums(asked, blocks[first])
-        doubtful = doubtful[company[doubtful] < _LONELY * own[doubtful]]
-    # In few axes the rim holds too few points to be measured, so the chance cases count a little.
-    lonely = np.zeros(len(points))
-    lonely[alone], lonely[doubtful] = 0.08 / points.shape[1] ** 2, thinning
-    return Density(total / size, lonely)
+    # A point can be alone in its block by chance, so some other blocks are checked too.
+    from_others = total - own
+    alone = np.flatnonzero(from_others < _ISOLATED_BELOW * own)
+    thinning = 1 + len(alone) // _MOST_RECHECKED
+    candidates = alone[::thinning]
+    for first in range(0, stride, 1 + stride // _BLOCKS_TO_RECHECK):
+        rechecked = candidates[candidates % stride != first]
+        from_others[rechecked] += kernel.sums(rechecked, blocks[first])
+        candidates = candidates[from_others[candidates] < _ISOLATED_BELOW * own[candidates]]
+    # In few dimensions the edge holds too few points to measure, so chance cases count a little.
+    isolated = np.zeros(len(points))
+    isolated[alone], isolated[candidates] = 0.08 / points.shape[1] ** 2, thinning
+    return Density(total / size, isolated)
 
 
 class _Kernel:
@@ -73,8 +73,12 @@ class _Kernel:
         right = _BITS * np.column_stack([x, ones, -0.5 * np.einsum("ij,ij->i", x, x)])
         self._left, self._right = (np.ascontiguousarray(side, dtype) for side in (left, right))
         self._periodic: list[tuple[Array, Array, float]] = [
-            (points[:, axis].astype(dtype), parents[:, axis].astype(dtype), float(period[axis]))
-            for axis in np.flatnonzero(period)
+            (
+                points[:, parameter].astype(dtype),
+                parents[:, parameter].astype(dtype),
+                float(period[parameter]),
+            )
+            for parameter in np.flatnonzero(period)
         ]
 
     def sums(self, points: Array, parents: Array) -> Array:
@@ -96,8 +100,8 @@ class _Kernel:
 def _own_kernel(moves: Array, period: Array) -> Array:
     flat = moves[:, period == 0]
     own = np.exp(-0.5 * np.einsum("ij,ij->i", flat, flat))
-    for axis in np.flatnonzero(period):
-        own *= _wrapped_kernel(moves[:, axis], float(period[axis]))
+    for parameter in np.flatnonzero(period):
+        own *= _wrapped_kernel(moves[:, parameter], float(period[parameter]))
     return np.asarray(own)
 
 
@@ -111,20 +115,20 @@ def _wrapped_kernel(gap: Array, period: float) -> Array:
 
 
 def has_spread(moves: Array, step: Array, period: Array) -> bool:
-    """Whether (move, axis) could be independent Gaussians of width `step`, wrapped by `period`.
+    """Whether (move, parameter) are independent Gaussians of width `step`, wrapped by `period`.
 
     The characteristic function is compared with the Gaussian's at a few frequencies, which tests
-    width and shape at once. On a periodic axis they are ones that wrapping leaves alone.
+    width and shape at once. On a periodic parameter they are ones that wrapping leaves alone.
     """
-    for axis, (width, length) in enumerate(zip(step, period, strict=True)):
+    for parameter, (width, length) in enumerate(zip(step, period, strict=True)):
         frequency = np.array([0.25, 1, 2, 3]) / width
         if length:
             frequency = np.ceil(frequency * length / (2 * np.pi)) * 2 * np.pi / length
-        elif np.abs(moves[:, axis]).max() > 7.5 * width:
+        elif np.abs(moves[:, parameter]).max() > 7.5 * width:
             return False
         expected = np.exp(-0.5 * np.square(frequency * width))
         noise = (1 - expected**2) / np.sqrt(2 * len(moves))
-        found = np.cos(frequency[:, None] * moves[:, axis]).mean(axis=1)
+        found = np.cos(frequency[:, None] * moves[:, parameter]).mean(axis=1)
         if not (np.abs(found - expected) < 5.5 * noise).all():
             return False
     return True

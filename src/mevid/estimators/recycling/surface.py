@@ -1,4 +1,4 @@
-"""A polynomial fitted to f in each basin: the law of a Gaussian peak, and its corrections."""
+"""A polynomial fitted to f in each basin: the quadratic of a Gaussian peak, and its corrections."""
 
 from dataclasses import dataclass
 
@@ -59,8 +59,8 @@ class Surface:
         return values
 
 
-def fewest_points(axes: int) -> int:
-    return max(100, _POINTS_PER_TERM * polynomial.term_count(axes, 2))
+def fewest_points(dimension: int) -> int:
+    return max(100, _POINTS_PER_TERM * polynomial.term_count(dimension, 2))
 
 
 def fit(points: Array, f: Array, ceiling: float) -> Surface | None:
@@ -97,8 +97,8 @@ def _basin_of_each(points: Array) -> Array:
 
 def _fit_basin(points: Array, f: Array) -> Basin | None:
     """Raise the degree for as long as it predicts held-out points better."""
-    axes = points.shape[1]
-    if len(points) < 3 * polynomial.term_count(axes, 2) or f[0] == f[-1]:
+    dimension = points.shape[1]
+    if len(points) < 3 * polynomial.term_count(dimension, 2) or f[0] == f[-1]:
         return None
     try:
         frame = Gaussian.fit(points)
@@ -111,7 +111,7 @@ def _fit_basin(points: Array, f: Array) -> Basin | None:
     weight = 1 / (excess + 0.1 * excess[-1])
     best, least = None, np.inf
     for degree in range(2, _MOST_DEGREE + 1):
-        count = polynomial.term_count(axes, degree)
+        count = polynomial.term_count(dimension, degree)
         if degree > 2 and count > min(_MOST_TERMS, len(points) / _POINTS_PER_TERM):
             break
         terms = polynomial.monomials(standard, degree) * weight

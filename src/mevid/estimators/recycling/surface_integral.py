@@ -44,9 +44,9 @@ def sample(
 
         stages = _stages(basin.frame, evaluate, surface.ceiling, coldest_beta, rng)
         count = max(32, size // len(surface.basins))
-        axes = len(basin.frame.mean)
+        dimension = len(basin.frame.mean)
         points = np.concatenate(
-            [s.coloured(_normals(REPLICATES, count, axes, rng)) for s in stages]
+            [s.coloured(_normals(REPLICATES, count, dimension, rng)) for s in stages]
         )
         value, uncertainty = evaluate(points)
         valid = np.flatnonzero(np.isfinite(value))
@@ -65,20 +65,20 @@ def _stages(
     rng: "np.random.Generator",
 ) -> list[Gaussian]:
     """Each Gaussian is the last one narrowed as a Gaussian peak would, then fitted to a pilot."""
-    axes = len(frame.mean)
-    pilot = _normals(1, 256 + 96 * axes, axes, rng)
-    cooling = 1 + 6 / np.sqrt(axes)
+    dimension = len(frame.mean)
+    pilot = _normals(1, 256 + 96 * dimension, dimension, rng)
+    cooling = 1 + 6 / np.sqrt(dimension)
     stages, guess, beta = [frame.scaled(_WIDENING)], frame.scaled(_WIDENING), 0.0
     while len(stages) < _MOST_STAGES and beta < coldest_beta:
         points = guess.coloured(pilot)
         value = evaluate(points)[0]
-        if np.count_nonzero(np.isfinite(value)) < 4 * axes:
+        if np.count_nonzero(np.isfinite(value)) < 4 * dimension:
             break
-        beta = beta * cooling if beta else (1 + axes / 2) / (ceiling - value.min())
+        beta = beta * cooling if beta else (1 + dimension / 2) / (ceiling - value.min())
         log_weights = -beta * value - guess.log_density(points)
         # Weights that rest on a few points would give a flat Gaussian, so they are softened.
         softened = (normalised(log_weights / 2**times) for times in range(20))
-        weights = next((w for w in softened if 1 / (w @ w) >= 3 * axes), None)
+        weights = next((w for w in softened if 1 / (w @ w) >= 3 * dimension), None)
         if weights is None:
             break
         fitted = Gaussian.fit(points, weights, floor=1e-12 * np.square(guess.factor).max())
@@ -87,12 +87,12 @@ def _stages(
     return stages
 
 
-def _normals(replicates: int, count: int, axes: int, rng: "np.random.Generator") -> Array:
+def _normals(replicates: int, count: int, dimension: int, rng: "np.random.Generator") -> Array:
     """Standard normal points: Kronecker's sequence, shifted at random, through Box and Muller."""
-    pairs = (axes + 1) // 2
+    pairs = (dimension + 1) // 2
     primes = [n for n in range(2, 200) if all(n % factor for factor in range(2, n))]
     steps = np.sqrt(primes[: 2 * pairs])[:, None, None] * np.arange(count)
     uniform = steps + rng.random((2 * pairs, replicates, 1))
     uniform = (uniform - np.floor(uniform)).reshape(2, pairs, -1)
     radius, angle = np.sqrt(-2 * np.log1p(-uniform[0])), (2 * np.pi * uniform[1]).astype(np.float32)
-    return np.concatenate([radius * np.cos(angle), radius * np.sin(angle)])[:axes].T
+    return np.concatenate([radius * np.cos(angle), radius * np.sin(angle)])[:dimension].T
