@@ -8,15 +8,25 @@ import numpy as np
 from mevid.estimators.common.logspace import logsumexp
 from mevid.support.arrays import Array
 
+# Numerical: the bins are even in asinh(4 coldest_beta (f - origin)). They are about 1/256 as wide
+# as their distance from the origin, but no narrower than 1 / (1024 coldest_beta).
 _BINS_PER_E_FOLD = 256
+_LINEAR_SCALE = 4
 _LOWEST, _HIGHEST = -8, 36
 _BINS = (_HIGHEST - _LOWEST) * _BINS_PER_E_FOLD + 1
+# Numerical: these bound the memory in use, and keep exp clear of slow subnormal results.
+_BETAS_AT_ONCE = 256
+_LEAST_EXPONENT = -700
 
+# Derived: replacing f by its bin's mean lowers a log sum by (beta * width)^2 / 24. That stays
+# below this while the mass lies at beta (f - origin) < 12.
 PRECISION = 1e-4
-"""What binning can cost a log sum."""
+"""What binning can cost a log sum, and so the least error that is ever reported."""
 
 
 class Transform(NamedTuple):
+    """Both arrays are (beta)."""
+
     log_sum: Array
     """log of the sum of weight * exp(-beta (f - origin))"""
     mean: Array
@@ -27,18 +37,21 @@ class Transform(NamedTuple):
 class Bins:
     """Bins that widen in proportion to their distance from `origin`, the lowest f.
 
-    A histogram is (2, bins): the weight in each bin and its first moment. Histograms add.
+    A histogram is (2, bin): the sum of the weights in each bin, and the sum of
+    weight * (f - origin). Histograms over the same bins add.
     """
 
     origin: float
     coldest_beta: float
 
     def index(self, excess: Array) -> Array:
-        position = np.arcsinh(excess * (4 * self.coldest_beta)).clip(_LOWEST, _HIGHEST)
+        """The bin of each value of f - origin."""
+        scale = _LINEAR_SCALE * self.coldest_beta
+        position = np.arcsinh(excess * scale).clip(_LOWEST, _HIGHEST)
         return np.asarray(((position - _LOWEST) * _BINS_PER_E_FOLD).astype(np.intp))
 
     def histograms(self, f: Array, *weights: Array) -> Array:
-        """One histogram for each array of weights."""
+        """One histogram for each array of weights. `f` and the weights are (point)."""
         excess = f - self.origin
         index = self.index(excess)
         sums = [
@@ -48,11 +61,17 @@ class Bins:
 
 
 def transform(histogram: Array, beta: Array) -> Transform:
+    """The Laplace transform of a histogram, with bin j's weight W[j] at its mean excess e[j]:
+
+        log_sum = log sum_j W[j] exp(-beta e[j]),    mean = -d log_sum / d beta
+
+    `histogram` is (2, bin), and `beta` is (beta).
+    """
     weight, moment = histogram[:, histogram[0] > 0]
     excess = moment / weight
     log_sums, means = [], []
-    for some in np.array_split(beta, 1 + len(beta) // 256):
+    for some in np.array_split(beta, 1 + len(beta) // _BETAS_AT_ONCE):
         terms = np.log(weight) - some[:, None] * excess
         log_sums.append(logsumexp(terms))
-        means.append(np.exp(np.maximum(terms - log_sums[-1][:, None], -700)) @ excess)
+        means.append(np.exp(np.maximum(terms - log_sums[-1][:, None], _LEAST_EXPONENT)) @ excess)
     return Transform(np.concatenate(log_sums), np.concatenate(means))

@@ -8,22 +8,36 @@ from mevid.estimators.common.estimate import Estimate
 from mevid.estimators.recycling.density_of_states import PRECISION, Bins, transform
 from mevid.support.arrays import Array
 
+# A convention: nodes with at most this many visits show how much weight the unseen ones may have.
+_RARE_VISITS = 3
+# A convention: the estimate holds only while that weight is below this share of Z.
 _MOST_UNSEEN = 0.2
+# Numerical: 2^64 over the golden ratio, the usual multiplier for hashing.
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def places(points: Array) -> Array:
-    """A whole number for each point, equal for equal points only, and exact as a float."""
+    """A 53-bit hash of each row of (point, parameter), which is exact as a float.
+
+    Equal points get equal numbers, and different points almost never do.
+    """
     key = np.zeros(len(points), np.uint64)
     for bits in np.ascontiguousarray(points.T + 0.0).view(np.uint64):
-        key = (key ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+        key = (key ^ bits ^ (bits >> np.uint64(32))) * _HASH_MULTIPLIER
         key ^= key >> np.uint64(29)
     return (key >> np.uint64(11)).astype(float)
 
 
 def mesh_sum(batches: Iterable[tuple[Array, Array]], nodes: float, beta: Array) -> Estimate:
-    """From batches of (f, points). The sum is exact once every node has been seen.
+    """log Z for a mesh of `nodes` nodes, from batches of f (point) and points (point, parameter).
 
-    Otherwise the nodes seen only once stand for those never seen (Good and Turing).
+        Z    = sum over seen nodes of (1 + r [seen once]) exp(-beta f)
+        bias = r * sum over nodes seen at most 3 times of exp(-beta f) / Z
+        r    = min(1, unseen nodes / nodes seen once)
+
+    The sum is exact once every node has been seen. Until then the nodes seen once stand for those
+    never seen, as in the Good-Turing estimate of the missing mass (Good 1953, Biometrika 40, 237).
+    Its use for a sum of Boltzmann factors, and the bias, are mevid's own.
     """
     place, f = np.empty((2, 0))
     visits: Array = np.empty(0)
@@ -33,10 +47,10 @@ def mesh_sum(batches: Iterable[tuple[Array, Array]], nodes: float, beta: Array) 
         visits = np.bincount(node, np.append(visits, np.ones(len(more_f))))
     f, visits = f[np.isfinite(f)], visits[np.isfinite(f)]
     unseen_nodes = max(nodes - len(f), 0)
-    once, rare = visits == 1, visits <= 3
+    once, rare = visits == 1, visits <= _RARE_VISITS
     bins = Bins(float(f.min()), float(beta.max()))
-    weight = 1 + once * min(1, unseen_nodes / max(once.sum(), 1))
-    unseen_weight = rare * min(1, unseen_nodes / max(once.sum(), 1))
+    unseen_per_node = min(1, unseen_nodes / max(once.sum(), 1))
+    weight, unseen_weight = 1 + once * unseen_per_node, rare * unseen_per_node
     total, unseen = (transform(h, beta) for h in bins.histograms(f, weight, unseen_weight))
     bias = np.exp(unseen.log_sum - total.log_sum)
     noise = np.where(bias < _MOST_UNSEEN, PRECISION, np.nan)

@@ -1,8 +1,4 @@
-"""The density from which a Metropolis sampler's proposals were drawn.
-
-Each is Gaussian around its parent, so a block of them is a sample from the mixture of those
-Gaussians (the deterministic-mixture weights of multiple importance sampling).
-"""
+"""The density from which a Metropolis sampler's proposals were drawn."""
 
 import math
 from typing import NamedTuple
@@ -11,19 +7,41 @@ import numpy as np
 
 from mevid.support.arrays import Array
 
+# A convention: a block holds about this many proposals. Time grows in proportion to it.
 _BLOCK = 1024
-_TILE = 128
-_BITS = math.log2(math.e)
-# Within this many steps of the origin, single precision gets each kernel right to 1e-3.
-_SINGLE_PRECISION_REACH = 100
-# Images of a parent that lie further than this many steps away add nothing.
-_IMAGE_REACH = 6
-_BLOCKS_TO_RECHECK = 6
-_MOST_RECHECKED = 8_000
+
+# Tuned on benchmarks/odatse_problems.py: which proposals count as isolated.
+# The other parents together give such a point less than this share of its own parent's density.
 _ISOLATED_BELOW = 0.25
+# A point can be alone in its block by chance, so up to this many blocks are checked too.
+_BLOCKS_TO_RECHECK = 6
+# In few dimensions the edge holds too few points to measure, so a chance case counts this / d^2.
+_CHANCE_WEIGHT = 0.08
+
+# Numerical: past this many, only an even sample of the points is rechecked.
+_MOST_RECHECKED = 8_000
+# Numerical: the kernels of this many points fit in the processor's cache.
+_TILE = 128
+# Numerical: within this many steps of the origin, single precision gets a kernel to about 1e-3.
+_SINGLE_PRECISION_REACH = 100
+# Numerical: results that underflow are many times slower to compute, so exponents stop here.
+_LEAST_LOG2_KERNEL = -120
+_LEAST_LOG_WRAPPED_KERNEL = -40
+# Derived: a periodic image further than this many steps away adds less than exp(-18) = 2e-8.
+_IMAGE_REACH = 6
+_BITS = math.log2(math.e)
+
+# A convention: the frequencies that `has_spread` tests, in units of 1 / step.
+_FREQUENCIES = np.array([0.25, 1, 2, 3])
+# Derived: a Gaussian passes these many standard deviations with probability 6e-14 and 4e-8. The
+# first applies to every move and the second to every frequency, so true settings almost never fail.
+_LONGEST_MOVE = 7.5
+_SIGNIFICANT = 5.5
 
 
 class Density(NamedTuple):
+    """Both arrays are (point)."""
+
     mixture: Array
     """The mean of exp(-distance^2 / 2) over the parents of the point's block."""
     isolated: Array
@@ -31,11 +49,18 @@ class Density(NamedTuple):
 
 
 def density(parents: Array, points: Array, period: Array, walkers: int) -> Density:
-    """For (point, parameter) arrays in order of time and in units of the step.
+    """The deterministic-mixture density (Owen and Zhou 2000, JASA 95, 135) of each proposal y:
 
-    `period` is 0 for a parameter that is not periodic. A block takes every n-th point, with n prime
-    to the number of walkers: it then spans all temperatures evenly, and seldom holds a point
-    together with its own descendants, which would bias the weights.
+        q(y) = (2 pi)^(-d/2) * mean over the parents x in y's block of exp(-|y - x|^2 / 2)
+
+    `mixture` lacks the factor (2 pi)^(-d/2). `parents` and `points` are (point, parameter), in
+    order of time and in units of the step. `period` is (parameter): 0, or the length at which the
+    Gaussian is wrapped.
+
+    Mixing within blocks keeps the time linear in the number of points. Their choice is mevid's
+    own, as is `isolated`. A block takes every n-th point, with n prime to the number of walkers:
+    it then spans all temperatures evenly, and seldom holds a point together with its own
+    descendants, which would bias the weights.
     """
     stride = max(1, len(points) // _BLOCK)
     while math.gcd(stride, walkers) > 1:
@@ -47,7 +72,6 @@ def density(parents: Array, points: Array, period: Array, walkers: int) -> Densi
         total[block], size[block] = kernel.sums(block, block), len(block)
     total = np.maximum(total, own)
 
-    # A point can be alone in its block by chance, so some other blocks are checked too.
     from_others = total - own
     alone = np.flatnonzero(from_others < _ISOLATED_BELOW * own)
     thinning = 1 + len(alone) // _MOST_RECHECKED
@@ -56,9 +80,8 @@ def density(parents: Array, points: Array, period: Array, walkers: int) -> Densi
         rechecked = candidates[candidates % stride != first]
         from_others[rechecked] += kernel.sums(rechecked, blocks[first])
         candidates = candidates[from_others[candidates] < _ISOLATED_BELOW * own[candidates]]
-    # In few dimensions the edge holds too few points to measure, so chance cases count a little.
     isolated = np.zeros(len(points))
-    isolated[alone], isolated[candidates] = 0.08 / points.shape[1] ** 2, thinning
+    isolated[alone], isolated[candidates] = _CHANCE_WEIGHT / points.shape[1] ** 2, thinning
     return Density(total / size, isolated)
 
 
@@ -85,8 +108,7 @@ class _Kernel:
         """For each of the indexed points, the sum over the indexed parents."""
         left, right = self._left[points], np.ascontiguousarray(self._right[parents].T)
         ones, sums = np.ones(len(parents), right.dtype), np.empty(len(points))
-        # Results that underflow are many times slower to compute.
-        floor = -120 * ones
+        floor = _LEAST_LOG2_KERNEL * ones
         for start in range(0, len(points), _TILE):
             tile = slice(start, start + _TILE)
             kernel = left[tile] @ right
@@ -106,29 +128,36 @@ def _own_kernel(moves: Array, period: Array) -> Array:
 
 
 def _wrapped_kernel(gap: Array, period: float) -> Array:
+    """The sum over whole k of exp(-(gap + k period)^2 / 2)."""
     nearest = gap - period * np.rint(gap / period)
     images = int(_IMAGE_REACH / period + 0.5)
     kernel = np.zeros_like(gap)
     for image in range(-images, images + 1):
-        kernel += np.exp(np.maximum(-0.5 * np.square(nearest + image * period), -40))
+        log_kernel = -0.5 * np.square(nearest + image * period)
+        kernel += np.exp(np.maximum(log_kernel, _LEAST_LOG_WRAPPED_KERNEL))
     return kernel
 
 
 def has_spread(moves: Array, step: Array, period: Array) -> bool:
-    """Whether (move, parameter) are independent Gaussians of width `step`, wrapped by `period`.
+    """Whether moves could be Gaussian with standard deviation `step`, wrapped by `period`.
 
-    The characteristic function is compared with the Gaussian's at a few frequencies, which tests
-    width and shape at once. On a periodic parameter they are ones that wrapping leaves alone.
+    `moves` is (move, parameter), and the others are (parameter). For each parameter the empirical
+    characteristic function of n moves is compared with the Gaussian's, which tests width and shape:
+
+        mean cos(t move)  against  phi = exp(-(t step)^2 / 2),  with variance (1 - phi^2)^2 / 2n
+
+    For a periodic parameter, t is rounded up to a frequency that wrapping leaves alone. The choice
+    of frequencies is mevid's own. Correlation between parameters is not tested.
     """
     for parameter, (width, length) in enumerate(zip(step, period, strict=True)):
-        frequency = np.array([0.25, 1, 2, 3]) / width
+        frequency = _FREQUENCIES / width
         if length:
             frequency = np.ceil(frequency * length / (2 * np.pi)) * 2 * np.pi / length
-        elif np.abs(moves[:, parameter]).max() > 7.5 * width:
+        elif np.abs(moves[:, parameter]).max() > _LONGEST_MOVE * width:
             return False
         expected = np.exp(-0.5 * np.square(frequency * width))
         noise = (1 - expected**2) / np.sqrt(2 * len(moves))
         found = np.cos(frequency[:, None] * moves[:, parameter]).mean(axis=1)
-        if not (np.abs(found - expected) < 5.5 * noise).all():
+        if not (np.abs(found - expected) < _SIGNIFICANT * noise).all():
             return False
     return True

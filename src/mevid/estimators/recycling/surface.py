@@ -6,17 +6,32 @@ import numpy as np
 
 from mevid.estimators.common import polynomial
 from mevid.estimators.common.gaussian import Gaussian
+from mevid.estimators.recycling.basins import basin_of_each
 from mevid.support.arrays import Array
 
+# A convention: these bound the cost of a fit.
 _MOST_BASINS = 8
 _MOST_DEGREE = 6
 _MOST_TERMS = 600
+# A convention: the points that a fit needs. Each half of them must still determine every term.
+_FEWEST_POINTS = 100
 _POINTS_PER_TERM = 5
-_POINTS_TO_GROUP = 800
-# A higher degree must cut the misfit by this factor to be taken.
+_POINTS_PER_QUADRATIC_TERM = 3
+
+# Tuned on benchmarks/odatse_problems.py: the fit and its misfit.
+# A higher degree must cut the held-out error by this factor to be taken.
 _WORTHWHILE = 0.8
-_EXACT = 1e-7
+# Cold temperatures magnify errors at the bottom, so low points count for more. This share of the
+# range of f keeps their weight finite.
+_WEIGHT_OFFSET = 0.1
+# The misfit is measured at this many of the lowest points.
 _LOWEST_POINTS = 30
+# A basin reaches this many times the largest squared distance of its points, since a minimum in a
+# corner of the region lies outside their cloud.
+_REACH = 1.7
+
+# Numerical: a relative error below this is rounding, so f is this polynomial.
+_EXACT = 1e-7
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,7 @@ class Basin:
 
     frame: Gaussian
     reach: float
+    """The ellipsoid's squared Mahalanobis radius in `frame`."""
     degree: int
     coefficients: Array
     """(2, term): the mean of the fits to two halves of the points, and half their difference."""
@@ -32,6 +48,7 @@ class Basin:
     """The root-mean-square error at the lowest points, each held out of its fit."""
 
     def evaluate(self, points: Array) -> Array:
+        """(2, point): the polynomials of both rows of `coefficients`."""
         return polynomial.evaluate(self.coefficients, self.frame.whitened(points), self.degree)
 
 
@@ -48,7 +65,11 @@ class Surface:
         return np.where(depth.min(axis=0) <= 1, depth.argmin(axis=0) if len(depth) > 1 else 0, -1)
 
     def evaluate(self, points: Array, only: int | None = None) -> Array:
-        """(2, point): the surface, infinite where it is not valid, and its uncertainty."""
+        """(2, point): the surface, infinite where it is not valid, and its uncertainty.
+
+        The uncertainty is half the gap between the two half fits, plus the basin's misfit.
+        `points` is (point, parameter). With `only`, the other basins count as not valid.
+        """
         values, owner = np.full((2, len(points)), np.inf), self.owner(points)
         for index, basin in enumerate(self.basins):
             if only in (None, index):
@@ -60,12 +81,17 @@ class Surface:
 
 
 def fewest_points(dimension: int) -> int:
-    return max(100, _POINTS_PER_TERM * polynomial.term_count(dimension, 2))
+    return max(_FEWEST_POINTS, _POINTS_PER_TERM * polynomial.term_count(dimension, 2))
 
 
 def fit(points: Array, f: Array, ceiling: float) -> Surface | None:
-    """Fit to points in order of rising f, which should reach somewhat above `ceiling`."""
-    group = _basin_of_each(points)
+    """A polynomial in each basin that reaches below `ceiling`, or None if none can be fitted.
+
+    `points` is (point, parameter) and `f` is (point), in order of rising f, which should reach
+    somewhat above `ceiling`. With a quadratic g, the integral of exp(-beta g) is close to Laplace's
+    approximation.
+    """
+    group = basin_of_each(points)
     basins = []
     for index in range(min(group.max() + 1, _MOST_BASINS)):
         members = group == index
@@ -74,41 +100,23 @@ def fit(points: Array, f: Array, ceiling: float) -> Surface | None:
     return Surface(basins, ceiling) if basins else None
 
 
-def _squared_distances(points: Array, others: Array) -> Array:
-    squares = np.square(points).sum(axis=1)[:, None] - 2 * points @ others.T
-    return np.asarray(squares + np.square(others).sum(axis=1))
-
-
-def _basin_of_each(points: Array) -> Array:
-    """Number the basins, deepest first. A basin's head is lower than all of its neighbours."""
-    some = points[:: 1 + len(points) // _POINTS_TO_GROUP]
-    distance = _squared_distances(some, some)
-    to_lower = np.where(np.tri(len(some), k=-1, dtype=bool), distance, np.inf)
-    link = to_lower.argmin(axis=1)
-    nearer = np.count_nonzero(distance < to_lower.min(axis=1)[:, None], axis=1)
-    heads = np.flatnonzero(nearer >= min(16 + 2 * points.shape[1], len(some)))
-    if len(heads) < 2:
-        return np.zeros(len(points), int)
-    link[heads] = heads
-    for _ in range(len(some).bit_length()):
-        link = link[link]
-    return np.asarray(np.searchsorted(heads, link)[_squared_distances(points, some).argmin(axis=1)])
-
-
 def _fit_basin(points: Array, f: Array) -> Basin | None:
-    """Raise the degree for as long as it predicts held-out points better."""
+    """Weighted least squares, with the degree chosen by two-fold cross-validation.
+
+    The fit minimises the sum of ((g - f) / (f - min f + 0.1 (max f - min f)))^2, once for the even
+    points and once for the odd ones. The weights and the rule for stopping are mevid's own.
+    """
     dimension = points.shape[1]
-    if len(points) < 3 * polynomial.term_count(dimension, 2) or f[0] == f[-1]:
+    fewest = _POINTS_PER_QUADRATIC_TERM * polynomial.term_count(dimension, 2)
+    if len(points) < fewest or f[0] == f[-1]:
         return None
     try:
         frame = Gaussian.fit(points)
     except np.linalg.LinAlgError:
         return None
     standard, excess = frame.whitened(points), f - f[0]
-    # Generous, since a minimum in a corner of the region lies outside the cloud of points.
-    reach = 1.7 * float(np.square(standard).sum(axis=1).max())
-    # Cold temperatures magnify errors at the bottom, so low points count for more.
-    weight = 1 / (excess + 0.1 * excess[-1])
+    reach = _REACH * float(np.square(standard).sum(axis=1).max())
+    weight = 1 / (excess + _WEIGHT_OFFSET * excess[-1])
     best, least = None, np.inf
     for degree in range(2, _MOST_DEGREE + 1):
         count = polynomial.term_count(dimension, degree)

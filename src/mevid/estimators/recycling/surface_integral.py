@@ -1,8 +1,4 @@
-"""The integral of exp(-beta g) for a fitted surface g, which costs nothing to evaluate.
-
-Each basin is sampled from a sequence of Gaussians that narrow as beta rises. The points are
-quasi-random, in replicates with independent shifts, whose scatter gives the error.
-"""
+"""The integral of exp(-beta g) for a fitted surface g, which costs little to evaluate."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,13 +10,35 @@ from mevid.estimators.common.logspace import logsumexp, normalised
 from mevid.estimators.recycling.surface import Surface
 from mevid.support.arrays import Array
 
+# A convention: the variance between this many replicates has 11 degrees of freedom.
 REPLICATES = 12
+
+# A convention: these shape the sample. They change its noise, which the replicates measure.
+_FEWEST_POINTS = 32
 _MOST_STAGES = 14
+# Each Gaussian is this much wider than the density that it was fitted to, to bound the weights.
 _WIDENING = 1.2
+# beta grows by a factor of 1 + this / sqrt(d), since beta g has a spread of sqrt(d / 2) in a peak.
+_COOLING = 6
+_PILOT_POINTS = 256
+_PILOT_POINTS_PER_DIMENSION = 96
+# A stage needs this many valid and effective pilot points for each dimension.
+_VALID_PER_DIMENSION = 4
+_EFFECTIVE_PER_DIMENSION = 3
+# Weights that rest on too few points are replaced by their square roots, fewer times than this.
+_MOST_SOFTENINGS = 20
+
+# Numerical: this share of the largest variance keeps a covariance positive definite.
+_VARIANCE_FLOOR = 1e-12
+# Numerical: there are 46 primes below this, and each dimension takes one.
+_PRIME_LIMIT = 200
 
 
 class Sample(NamedTuple):
-    """The sum of weight * h(value) over any one replicate estimates the integral of h(g)."""
+    """The sum of weight * h(value) over any one replicate estimates the integral of h(g).
+
+    Arrays are (point). `value` is g, and `uncertainty` is as in `Surface.evaluate`.
+    """
 
     value: Array
     uncertainty: Array
@@ -35,7 +53,15 @@ def sample(
     size: int,
     rng: "np.random.Generator",
 ) -> Sample:
-    """`size` is the number of points for each stage and replicate, shared among the basins."""
+    """Deterministic-mixture importance sampling (Owen and Zhou 2000, JASA 95, 135) of each basin:
+
+        weight(x) = 1 / (n * sum over stages k of Normal(x; mean[k], covariance[k]))
+
+    Each stage gives n points to each replicate, where n is `size` shared among the basins. The
+    stages narrow as beta rises to `coldest_beta`, so one sample serves every beta; their schedule
+    is mevid's own. The points are randomised quasi-Monte Carlo, so the scatter of the replicates
+    gives the error. `allowed` maps (point, parameter) to whether each lies in the region.
+    """
     parts = []
     for index, basin in enumerate(surface.basins):
 
@@ -43,7 +69,7 @@ def sample(
             return np.where(allowed(points), surface.evaluate(points, only=index), np.inf)
 
         stages = _stages(basin.frame, evaluate, surface.ceiling, coldest_beta, rng)
-        count = max(32, size // len(surface.basins))
+        count = max(_FEWEST_POINTS, size // len(surface.basins))
         dimension = len(basin.frame.mean)
         points = np.concatenate(
             [s.coloured(_normals(REPLICATES, count, dimension, rng)) for s in stages]
@@ -66,31 +92,39 @@ def _stages(
 ) -> list[Gaussian]:
     """Each Gaussian is the last one narrowed as a Gaussian peak would, then fitted to a pilot."""
     dimension = len(frame.mean)
-    pilot = _normals(1, 256 + 96 * dimension, dimension, rng)
-    cooling = 1 + 6 / np.sqrt(dimension)
+    pilot = _normals(1, _PILOT_POINTS + _PILOT_POINTS_PER_DIMENSION * dimension, dimension, rng)
+    cooling = 1 + _COOLING / np.sqrt(dimension)
     stages, guess, beta = [frame.scaled(_WIDENING)], frame.scaled(_WIDENING), 0.0
     while len(stages) < _MOST_STAGES and beta < coldest_beta:
         points = guess.coloured(pilot)
         value = evaluate(points)[0]
-        if np.count_nonzero(np.isfinite(value)) < 4 * dimension:
+        if np.count_nonzero(np.isfinite(value)) < _VALID_PER_DIMENSION * dimension:
             break
+        # The first beta puts the ceiling just above a Gaussian peak's mean excess, d / (2 beta).
         beta = beta * cooling if beta else (1 + dimension / 2) / (ceiling - value.min())
         log_weights = -beta * value - guess.log_density(points)
         # Weights that rest on a few points would give a flat Gaussian, so they are softened.
-        softened = (normalised(log_weights / 2**times) for times in range(20))
-        weights = next((w for w in softened if 1 / (w @ w) >= 3 * dimension), None)
+        softened = (normalised(log_weights / 2**times) for times in range(_MOST_SOFTENINGS))
+        fewest = _EFFECTIVE_PER_DIMENSION * dimension
+        weights = next((w for w in softened if 1 / (w @ w) >= fewest), None)
         if weights is None:
             break
-        fitted = Gaussian.fit(points, weights, floor=1e-12 * np.square(guess.factor).max())
+        fitted = Gaussian.fit(
+            points, weights, floor=_VARIANCE_FLOOR * np.square(guess.factor).max()
+        )
         stages.append(fitted.scaled(_WIDENING))
         guess = stages[-1].scaled(_WIDENING / np.sqrt(cooling))
     return stages
 
 
 def _normals(replicates: int, count: int, dimension: int, rng: "np.random.Generator") -> Array:
-    """Standard normal points: Kronecker's sequence, shifted at random, through Box and Muller."""
+    """(replicate * count, dimension) standard normal points, one replicate after another.
+
+    They are the Box-Muller transform of the Kronecker sequence frac(i sqrt(prime) + shift), with a
+    uniform shift for each replicate (Cranley and Patterson 1976, SIAM J. Numer. Anal. 13, 904).
+    """
     pairs = (dimension + 1) // 2
-    primes = [n for n in range(2, 200) if all(n % factor for factor in range(2, n))]
+    primes = [n for n in range(2, _PRIME_LIMIT) if all(n % factor for factor in range(2, n))]
     steps = np.sqrt(primes[: 2 * pairs])[:, None, None] * np.arange(count)
     uniform = steps + rng.random((2 * pairs, replicates, 1))
     uniform = (uniform - np.floor(uniform)).reshape(2, pairs, -1)
