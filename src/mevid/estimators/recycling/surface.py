@@ -18,17 +18,18 @@ _FEWEST_POINTS = 100
 _POINTS_PER_TERM = 5
 _POINTS_PER_QUADRATIC_TERM = 3
 
-# Tuned on benchmarks/odatse_problems.py: the fit and its misfit.
+# A convention: these shape the fit, whose error is measured on held-out points in any case.
 # A higher degree must cut the held-out error by this factor to be taken.
 _WORTHWHILE = 0.8
 # Cold temperatures magnify errors at the bottom, so low points count for more. This share of the
 # range of f keeps their weight finite.
 _WEIGHT_OFFSET = 0.1
-# The misfit is measured at this many of the lowest points.
-_LOWEST_POINTS = 30
 # A basin reaches this many times the largest squared distance of its points, since a minimum in a
 # corner of the region lies outside their cloud.
 _REACH = 1.7
+
+# Tuned on benchmarks/odatse_problems.py: the misfit is measured at this many of the lowest points.
+_LOWEST_POINTS = 30
 
 # Numerical: a relative error below this is rounding, so f is this polynomial.
 _EXACT = 1e-7

@@ -1,0 +1,28 @@
+import numpy as np
+from numpy.testing import assert_allclose
+from scipy.special import logsumexp, softmax
+
+from mevid.estimators.recycling.density_of_states import PRECISION, Bins, transform
+
+
+def test_the_transform_equals_the_sum_over_points():
+    rng = np.random.default_rng(0)
+    f, weight = 7 + rng.lognormal(0, 3, 3000), rng.exponential(size=3000)
+    beta = np.append(0, np.geomspace(1e-4, 1e3, 300))
+    found = transform(Bins(f.min(), beta.max()).histograms(f, weight)[0], beta)
+    terms = np.log(weight) - beta[:, None] * (f - f.min())
+    assert_allclose(found.log_sum, logsumexp(terms, axis=1), rtol=0, atol=PRECISION)
+    assert_allclose(found.mean, softmax(terms, axis=1) @ (f - f.min()), rtol=1e-3, atol=1e-8)
+
+
+def test_values_far_from_the_origin_on_either_side_are_kept():
+    histogram = Bins(0.0, 1.0).histograms(np.array([-1e3, 0, 1e100]), np.array([1.0, 2, 4]))[0]
+    log_sum = transform(histogram, np.array([0.0, 1.0])).log_sum
+    assert_allclose(log_sum, [np.log(7), 1e3])
+
+
+def test_histograms_of_parts_add_up_to_that_of_the_whole():
+    f, weight = np.random.default_rng(1).exponential(size=(2, 500))
+    bins = Bins(0.0, 10.0)
+    parts = bins.histograms(f[:200], weight[:200]) + bins.histograms(f[200:], weight[200:])
+    assert_allclose(parts, bins.histograms(f, weight))
