@@ -5,44 +5,72 @@ import numpy as np
 from mevid.estimators.chains.autocorrelation import effective_size
 from mevid.support.arrays import Array
 
+# From White, Cobb and Spratt (2000): the 5 of MSER-5.
 _BATCH = 5
+# A convention: shorter series are not cut, and shorter thirds are not tested for drift.
+_FEWEST_BATCHES = 4
+_SHORTEST_THIRD = 10
+# A convention: a row belongs to a start-up if it lies this many standard deviations below all
+# later ones, and such rows matter once they have this share of the weight.
+_START_UP_DEPTH = 3
+_MOST_START_UP_SHARE = 0.005
+# A convention: a drift must reach this many standard errors, which is strict because the errors
+# are themselves noisy. It must also reach this many standard deviations, since a long chain can
+# make a harmless drift significant.
+_SIGNIFICANT = 4
+_LEAST_DRIFT = 0.5
+# Numerical: a larger value could overflow when it is squared and summed.
+_LARGEST_VALUE = 1e100
 
 
 def mser(series: Array) -> int:
-    """The rows to discard by MSER-5 (White 1997; White, Cobb and Spratt 2000).
+    """The rows to discard by MSER-5 (White 1997, Simulation 69, 323; White, Cobb and Spratt 2000).
 
-    That is the cut, in the first half, that leaves the least squared error for the mean of the
-    rest, judged from batches of five rows. Rows up to the last infinite one always go.
+        cut = 5 * argmin over c <= n / 2 of  sum_{j >= c} (y[j] - mean(y[c:]))^2 / (n - c)^2
+
+    `series` is (draw), and y holds the n means of its batches of five rows. Weights are ignored.
+    By a rule of mevid's own, the rows up to the last one that is not finite go first.
     """
     infinite = np.flatnonzero(~np.isfinite(series))
     start = int(infinite[-1]) + 1 if len(infinite) else 0
     count = (len(series) - start) // _BATCH
-    if count < 4:
+    if count < _FEWEST_BATCHES:
         return min(start, len(series) - 1)
     means = series[start : start + count * _BATCH].reshape(count, _BATCH).mean(axis=1)[::-1]
-    means = (means - means[0]).clip(-1e100, 1e100)
+    means = (means - means[0]).clip(-_LARGEST_VALUE, _LARGEST_VALUE)
     kept = np.arange(1.0, count + 1)
     squares = np.cumsum(means**2) - np.cumsum(means) ** 2 / kept
     return start + _BATCH * int((squares / kept**2)[::-1][: count // 2 + 1].argmin())
 
 
 def is_unsettled(series: Array, weight: Array) -> bool:
-    """Whether the series still holds a start-up far below the rest, or drifts."""
+    """Whether the series still holds a start-up far below the rest, or drifts.
+
+    Both arrays are (draw), and the series is a log density after its burn-in. A start-up is the
+    rows before a further `mser` cut that lie far below all rows after it. The rule is mevid's own.
+    """
     if not np.isfinite(series).all():
         return True
     cut = mser(series)
-    start_up = series[:cut] < series[cut:].min() - 3 * series[cut:].std()
-    return bool(weight[:cut] @ start_up > 0.005 * weight.sum()) or _drifts(series, weight)
+    start_up = series[:cut] < series[cut:].min() - _START_UP_DEPTH * series[cut:].std()
+    has_start_up = bool(weight[:cut] @ start_up > _MOST_START_UP_SHARE * weight.sum())
+    return has_start_up or _drifts(series, weight)
 
 
 def _drifts(series: Array, weight: Array) -> bool:
-    """Whether the first and last thirds differ by more than their own wandering explains.
+    """Whether the means of the first and last thirds differ by more than their errors explain:
 
-    Geweke's (1992) test, with each third's trend removed before its error is judged: a steady
-    climb would otherwise pass for strong autocorrelation.
+        |m1 - m3| > 4 sqrt(s1^2 / n1 + s3^2 / n3)    and    |m1 - m3| > 0.5 min(s1, s3)
+
+    s and n are the standard deviation and the effective sample size of a third, once its linear
+    trend is removed; a steady climb would otherwise pass for strong autocorrelation.
+
+    The rule is mevid's own. Geweke's (1992) diagnostic also compares an early and a late mean, but
+    those of the first 10% and the last 50%, with errors from spectral densities. It removes no
+    trend, and asks for no least size of the difference.
     """
     third = len(series) // 3
-    if third < 10:
+    if third < _SHORTEST_THIRD:
         return False
     means, variances, spreads = [], [], []
     for part in (slice(third), slice(-third, None)):
@@ -52,4 +80,5 @@ def _drifts(series: Array, weight: Array) -> bool:
         spreads.append(residual.var())
         variances.append(spreads[-1] / effective_size(residual, weight[part]))
     gap = abs(means[0] - means[1])
-    return bool(gap > 4 * np.sqrt(sum(variances)) and gap > 0.5 * np.sqrt(min(spreads)))
+    is_significant = gap > _SIGNIFICANT * np.sqrt(sum(variances))
+    return bool(is_significant and gap > _LEAST_DRIFT * np.sqrt(min(spreads)))

@@ -1,4 +1,4 @@
-"""Newton and Raftery's (1994) harmonic mean of the likelihood, which is badly biased."""
+"""The harmonic mean of the likelihood, which is badly biased as an estimate of the evidence."""
 
 import numpy as np
 
@@ -7,5 +7,11 @@ from mevid.support.arrays import Array
 
 
 def log_evidence(log_likelihood: Array, weight: Array) -> float:
-    """-(logsumexp(-log_likelihood) - log N), with each row counted `weight` times."""
+    """The harmonic mean estimate (Newton and Raftery 1994, J. R. Stat. Soc. B 56, 3).
+
+        log Z = log sum_i weight[i] - log sum_i weight[i] exp(-log_likelihood[i])
+
+    Both arrays are (draw). It is consistent, but its variance is usually infinite, and any chain of
+    practical length gives a value that is too high. So it has no error.
+    """
     return float(np.log(weight.sum()) - logsumexp(np.log(weight) - log_likelihood))

@@ -8,18 +8,37 @@ from mevid.estimators.common.gaussian import Gaussian
 from mevid.estimators.common.logspace import logsumexp
 from mevid.support.arrays import Array
 
+# A convention: the numbers of components that are tried, until this many in a row gain nothing, or
+# the effective draws are fewer than this many for each free parameter of the mixture.
 _SIZES = (2, 3, 5, 8, 12)
+_MOST_FAILURES = 2
+_DRAWS_PER_FREE_PARAMETER = 3
+# A convention: a component of at most 2 d + 3 effective draws is dropped, as it would shrink onto
+# them.
+_FEWEST_PER_DIMENSION, _FEWEST_EXTRA = 2, 3
+# A convention: in seeding, a squared distance counts up to this many times d, so that outliers are
+# not favoured as centres.
+_MOST_SQUARED_PER_DIMENSION = 4
+# Numerical: these bound the cost. A rough fit adds noise to the evidence, which its error includes.
+_K_MEANS_ROUNDS = 4
+_TRIAL_ITERATIONS = 5
 _ITERATIONS = 30
 _CONVERGED = 1e-3
+# Numerical: these keep covariances positive definite, and weights clear of 0 and of underflow.
+_VARIANCE_FLOOR = 1e-9
+_TINY = 1e-300
+_LEAST_EXPONENT = -200
 
 
 @dataclass(frozen=True)
 class Mixture:
+    """The density sum_k shares[k] parts[k](x). Points are (point, parameter)."""
+
     shares: Array
     parts: list[Gaussian]
 
     def log_parts(self, points: Array) -> Array:
-        """(part, point)"""
+        """(part, point): the log of each term of the sum."""
         densities = np.array([part.log_density(points) for part in self.parts])
         return np.asarray(densities + np.log(self.shares)[:, None])
 
@@ -35,9 +54,15 @@ class Mixture:
 def fit(
     points: Array, unwhitened: Array, weight: Array, effective: float, rng: "np.random.Generator"
 ) -> Mixture:
-    """The mixture with the best BIC, for whitened points that are worth `effective` free ones.
+    """Expectation-maximisation (Dempster, Laird and Rubin 1977), with the size chosen by BIC.
 
-    Whitening squeezes distant modes together, so starts are tried from `unwhitened` too.
+    For K components and n = `effective`, the score is -BIC / 2 (Schwarz 1978):
+
+        n * weighted mean of log density  -  K (1 + d + d (d + 1) / 2) log(n) / 2
+
+    Putting an effective sample size for n is mevid's own rule. `points` is (draw, parameter),
+    whitened, and `weight` is (draw). Whitening squeezes distant modes together, so starts are tried
+    from the same draws `unwhitened` too.
     """
     views = points, (unwhitened - unwhitened.mean(axis=0)) / unwhitened.std(axis=0)
     dimension = points.shape[1]
@@ -49,27 +74,33 @@ def fit(
         return float(effective * (weight @ mixture.log_density(points)) - penalty)
 
     best, failures = Mixture(np.ones(1), [Gaussian.fit(points, weight)]), 0
+    best_score = score(best)
     for size in _SIZES:
-        if failures == 2 or 3 * size * per_part > effective:
+        if failures == _MOST_FAILURES or _DRAWS_PER_FREE_PARAMETER * size * per_part > effective:
             break
-        starts = (_seeded(view, weight, size, rng) for view in views)
-        start = max((_maximised(points, weight, one, effective, 5) for one in starts), key=score)
-        membership = np.exp(start.log_parts(points) - start.log_density(points))
+        seeds = (_seeded(view, weight, size, rng) for view in views)
+        starts = (_maximised(points, weight, seed, effective, _TRIAL_ITERATIONS) for seed in seeds)
+        log_parts = max(starts, key=score).log_parts(points)
+        membership = np.exp(log_parts - logsumexp(log_parts, axis=0))
         candidate = _maximised(points, weight, membership, effective, _ITERATIONS)
-        best, failures = (candidate, 0) if score(candidate) > score(best) else (best, failures + 1)
+        if (candidate_score := score(candidate)) > best_score:
+            best, best_score, failures = candidate, candidate_score, 0
+        else:
+            failures += 1
     return best
 
 
 def _seeded(points: Array, weight: Array, size: int, rng: "np.random.Generator") -> Array:
-    """(part, point) memberships, by a few rounds of k-means++."""
+    """(part, point) memberships, by k-means++ (Arthur and Vassilvitskii 2007) and k-means."""
+    most_squared = _MOST_SQUARED_PER_DIMENSION * points.shape[1]
     distances = [np.square(points - points[rng.choice(len(points), p=weight)]).sum(axis=1)]
     for _ in range(size - 1):
-        chance = weight * np.minimum(np.min(distances, axis=0), 4 * points.shape[1]) + 1e-300
+        chance = weight * np.minimum(np.min(distances, axis=0), most_squared) + _TINY
         centre = points[rng.choice(len(points), p=chance / chance.sum())]
         distances.append(np.square(points - centre).sum(axis=1))
     membership = np.argmin(distances, axis=0) == np.arange(size)[:, None]
-    for _ in range(4):
-        masses = membership * weight + 1e-300
+    for _ in range(_K_MEANS_ROUNDS):
+        masses = membership * weight + _TINY
         centres = masses @ points / masses.sum(axis=1, keepdims=True)
         nearest = (np.square(centres).sum(axis=1)[:, None] - 2 * centres @ points.T).argmin(axis=0)
         membership = nearest == np.arange(size)[:, None]
@@ -79,17 +110,18 @@ def _seeded(points: Array, weight: Array, size: int, rng: "np.random.Generator")
 def _maximised(
     points: Array, weight: Array, membership: Array, effective: float, iterations: int
 ) -> Mixture:
+    """EM from (part, point) memberships, until the mean log density settles."""
+    fewest = _FEWEST_PER_DIMENSION * points.shape[1] + _FEWEST_EXTRA
     previous = -np.inf
     for _ in range(iterations):
         masses = membership * weight
         shares = masses.sum(axis=1)
-        # A part that holds only a few points would shrink onto them.
-        kept = (shares * effective > 2 * points.shape[1] + 3) | (shares == shares.max())
-        parts = [Gaussian.fit(points, mass, floor=1e-9) for mass in masses[kept]]
+        kept = (shares * effective > fewest) | (shares == shares.max())
+        parts = [Gaussian.fit(points, mass, floor=_VARIANCE_FLOOR) for mass in masses[kept]]
         mixture = Mixture(shares[kept] / shares[kept].sum(), parts)
         log_parts = mixture.log_parts(points)
         log_density = logsumexp(log_parts, axis=0)
-        membership = np.exp(np.maximum(log_parts - log_density, -200))
+        membership = np.exp(np.maximum(log_parts - log_density, _LEAST_EXPONENT))
         if abs(weight @ log_density - previous) < _CONVERGED:
             break
         previous = float(weight @ log_density)

@@ -1,43 +1,58 @@
 """The normalised density that Gelfand-Dey compares the posterior with.
 
-It must resemble the posterior and lie inside its support. So a Gaussian mixture is fitted to the
-warped draws, tilted towards their logged density, cut at a low density level and at the boundaries
-that the draws reveal, and normalised by Monte Carlo.
+It must resemble the posterior and lie inside its support, with lighter tails. The construction is
+mevid's own. With z the warped and whitened point x (`warp`):
+
+    height(z) = log mixture(z) + tilt(z)
+    h(x)      = exp(height(z)) |dz/dx| / C,  if height(z) > cut and x is inside the boundaries
+
+and h is 0 elsewhere. `mixture` is Gaussian, `tilt` corrects it towards the logged density, the cut
+leaves out the lowest 1% or 2% of the draws, and `boundaries` are the flat ones that the draws
+reveal. C is found by Monte Carlo. Points are (point, parameter).
 """
 
 from dataclasses import dataclass
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.chains import mixture, warp
+from mevid.estimators.chains import boundaries, mixture, tilt, warp
 from mevid.estimators.chains.mixture import Mixture
+from mevid.estimators.chains.tilt import Tilt
 from mevid.estimators.chains.warp import Warp
-from mevid.estimators.common import polynomial
 from mevid.estimators.common.gaussian import Gaussian
 from mevid.support.arrays import Array
 
+# Tuned on benchmarks/chain_problems.py: the share of the draws that lie below the cut. A larger
+# share wastes draws, and a smaller one lets in the tails, where the ratio to the posterior is wild.
 _CUT = 0.01
+_CUT_WITHOUT_TILT = 0.02
+# The lowest draws will be cut away, and a far tail among them would spoil the fit.
+_LEFT_OUT_OF_FIT = 0.005
+# Tuned on benchmarks/chain_problems.py: the mixture's BIC counts this many times the slowest
+# parameter's effective sample size, but at least the fewest and at most the number of draws.
+_WORTH_PER_EFFECTIVE = 3
+_LEAST_WORTH = 10
+
+# A convention: the inner part holds this share of the draws.
+_INNER_SHARE = 0.5
+# Numerical: these bound the cost. The mixture is fitted to more points if 10 d^2 is more.
 _FIT_POINTS = 10_000
 _MIXTURE_POINTS = 4_000
-_MOST_TILT_TERMS = 900
-_MOST_DIMENSIONS_FOR_PAIRS = 24
+_MIXTURE_POINTS_PER_COVARIANCE = 10
+_SPILL_POINTS = 20_000
 _POINTS_AT_ONCE = 1 << 14
-
-
-class Tilt(NamedTuple):
-    """A quadratic, held within the values that it takes among the draws."""
-
-    coefficients: Array
-    bounds: Array
+# Numerical: a column is a linear function of others if they leave only this share of its spread.
+_COLLINEAR = 1e-6
 
 
 class Mass(NamedTuple):
     total: float
+    """C"""
     variance: float
     """That of the log of `total`."""
     inner_share: float
+    """The share of C that lies in the inner part."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +71,7 @@ class ReferenceDensity:
     extent: Array
 
     def log_density(self, points: Array) -> tuple[Array, Array]:
-        """Not normalised; and whether each point lies in the inner part."""
+        """log(C h), and whether each point lies in the inner part."""
         values, inner = [], []
         for some in np.array_split(points, 1 + len(points) // _POINTS_AT_ONCE):
             warped, log_jacobian = self.warp.forward(some)
@@ -67,6 +82,7 @@ class ReferenceDensity:
         return np.concatenate(values) - log_stretch, np.concatenate(inner)
 
     def mass(self, count: int, rng: "np.random.Generator") -> Mass:
+        """C = the mean of exp(tilt) [h > 0] over more than `count` draws from the mixture."""
         sums = []
         for _ in range(1 + count // _POINTS_AT_ONCE):
             standard = self.mixture.draw(_POINTS_AT_ONCE, rng)
@@ -80,16 +96,20 @@ class ReferenceDensity:
 
     def _height_and_factor(self, standard: Array, points: Array) -> tuple[Array, Array]:
         """The tilted mixture's log density, and the ratio of the reference to the mixture."""
-        tilt = _tilted(self.tilt, standard)
-        height = self.mixture.log_density(standard) + tilt
+        log_factor = tilt.evaluate(self.tilt, standard)
+        height = self.mixture.log_density(standard) + log_factor
         inside = (self.normals @ points.T <= self.extent[:, None]).all(axis=0)
-        return height, np.exp(tilt) * (inside & (height > self.cut_level))
+        return height, np.exp(log_factor) * (inside & (height > self.cut_level))
 
 
 def fit(
     points: Array, log_posterior: Array, weight: Array, effective: float, rng: "np.random.Generator"
 ) -> ReferenceDensity:
-    """Warped or not, whichever fits better. Raises LinAlgError if the points are flat."""
+    """Warped or not, whichever leaves the least variance in log(h / posterior) at the draws.
+
+    `points` is (draw, parameter), `log_posterior` and `weight` are (draw), and `effective` is the
+    effective sample size. Raises LinAlgError if the points are flat.
+    """
     warping = warp.fit(points, effective)
     options = [warp.NONE, warping] if warping.parameters else [warp.NONE]
     fits = [_fit(option, points, log_posterior, weight, effective, rng) for option in options]
@@ -108,67 +128,23 @@ def _fit(
     thinned = slice(None, None, 1 + len(points) // (_FIT_POINTS + 1))
     warped, log_jacobian = warping.forward(points[thinned])
     log_density = log_posterior[thinned] - log_jacobian
-    # The lowest draws will be cut away, and a far tail among them would spoil the fit.
-    kept = log_density >= np.quantile(log_density, _CUT / 2)
+    kept = log_density >= np.quantile(log_density, _LEFT_OUT_OF_FIT)
     warped, log_density, weight = warped[kept], log_density[kept], weight[thinned][kept]
     frame = Gaussian.fit(warped, weight)
-    if (np.diag(frame.factor) < 1e-6 * warped.std(axis=0)).any():
+    if (np.diag(frame.factor) < _COLLINEAR * warped.std(axis=0)).any():
         raise np.linalg.LinAlgError("one column is a linear function of others")
     standard = frame.whitened(warped)
 
-    few = slice(None, None, 1 + len(standard) // max(_MIXTURE_POINTS, 10 * len(frame.mean) ** 2))
-    worth = float(np.clip(3 * effective, 10, len(standard[few])))
+    most = max(_MIXTURE_POINTS, _MIXTURE_POINTS_PER_COVARIANCE * len(frame.mean) ** 2)
+    few = slice(None, None, 1 + len(standard) // most)
+    worth = float(np.clip(_WORTH_PER_EFFECTIVE * effective, _LEAST_WORTH, len(standard[few])))
     fitted = mixture.fit(np.asfortranarray(standard[few]), warped[few], weight[few], worth, rng)
     base = fitted.log_density(standard)
-    tilt = _fit_tilt(standard, log_density - base)
-    height = base + _tilted(tilt, standard)
-    cut, inner = np.quantile(height, [2 * _CUT if tilt is None else _CUT, 0.5])
-    drawn = warping.backward(frame.coloured(fitted.draw(20_000, rng)))
-    reference = ReferenceDensity(
-        warping, frame, fitted, tilt, cut, inner, *_boundaries(points, drawn, effective)
-    )
+    tilting = tilt.fit(standard, log_density - base)
+    height = base + tilt.evaluate(tilting, standard)
+    cut_share = _CUT_WITHOUT_TILT if tilting is None else _CUT
+    cut, inner = np.quantile(height, [cut_share, 1 - _INNER_SHARE])
+    drawn = warping.backward(frame.coloured(fitted.draw(_SPILL_POINTS, rng)))
+    normals, extent = boundaries.find(points, drawn, effective)
+    reference = ReferenceDensity(warping, frame, fitted, tilting, cut, inner, normals, extent)
     return reference, float(np.var(height - log_density))
-
-
-def _fit_tilt(standard: Array, log_ratio: Array) -> Tilt | None:
-    """The quadratic that best makes up the log ratio of the posterior to the mixture."""
-    count = polynomial.term_count(standard.shape[1], 2)
-    if count > min(_MOST_TILT_TERMS, np.count_nonzero(np.diff(log_ratio)) / 4):
-        return None
-    terms = polynomial.monomials(standard, 2)
-    coefficients = polynomial.least_squares(terms, log_ratio - log_ratio.mean())
-    return Tilt(coefficients, np.quantile(coefficients @ terms, [0, 0.998]))
-
-
-def _tilted(tilt: Tilt | None, standard: Array) -> Array:
-    if tilt is None:
-        return np.zeros(len(standard))
-    return polynomial.evaluate(tilt.coefficients, standard, 2).clip(*tilt.bounds)
-
-
-def _boundaries(points: Array, drawn: Array, effective: float) -> tuple[Array, Array]:
-    """The draws' bounds in each direction in which the mixture spills well past them.
-
-    Besides single parameters, differences and sums are tried, for orderings and for shares.
-    """
-    unit_vectors = np.eye(points.shape[1])
-    pairs = (
-        list(combinations(unit_vectors, 2))
-        if len(unit_vectors) <= _MOST_DIMENSIONS_FOR_PAIRS
-        else []
-    )
-    sums = [*(a - b for a, b in pairs), *(a + b for a, b in pairs), unit_vectors.sum(axis=0)]
-    directions = np.concatenate([unit_vectors, -unit_vectors, sums, np.negative(sums)])
-    points = points[:: 1 + len(points) // 200_000]
-    extent = np.max([(directions @ some.T).max(axis=1) for some in _pieces(points)], axis=0)
-    spill = sum(
-        (directions @ some.T > extent[:, None]).sum(axis=1) for some in _pieces(drawn)
-    ) / len(drawn)
-    is_boundary = (np.arange(len(directions)) < 2 * len(unit_vectors)) | (
-        spill > min(4 / effective, 0.01)
-    )
-    return directions[is_boundary], extent[is_boundary]
-
-
-def _pieces(points: Array) -> list[Array]:
-    return np.array_split(points, 1 + len(points) // 4096)
