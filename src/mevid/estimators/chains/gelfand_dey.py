@@ -66,6 +66,7 @@ def estimate(points: Array, log_posterior: Array, weight: Array) -> Result:
 
     Var(m) allows for autocorrelation. Where h spills over a curved boundary, m is too low. So h is
     cut to its inner part if that raises m significantly, and half of the relative rise is the bias.
+    A spill that the inner part shares goes unseen, and the errors then leave it out.
     """
     rng = np.random.default_rng(len(points))
     effective = min(
