@@ -1,8 +1,4 @@
-"""The density from which a Metropolis sampler's proposals were drawn.
-
-Each is Gaussian around its parent, so a block of them is a sample from the mixture of those
-Gaussians (the deterministic-mixture weights of multiple importance sampling).
-"""
+"""The density from which a Metropolis sampler's proposals were drawn."""
 
 import math
 from typing import NamedTuple
@@ -11,31 +7,60 @@ import numpy as np
 
 from mevid.support.arrays import Array
 
+# A convention: a block holds about this many proposals. Time grows in proportion to it.
 _BLOCK = 1024
+
+# Tuned on benchmarks/odatse_problems.py: which proposals count as isolated.
+# The other parents together give such a point less than this share of its own parent's density.
+_ISOLATED_BELOW = 0.25
+# A point can be alone in its block by chance, so up to this many blocks are checked too.
+_BLOCKS_TO_RECHECK = 6
+# In few dimensions the edge holds too few points to measure, so a chance case counts this / d^2.
+_CHANCE_WEIGHT = 0.08
+
+# Numerical: past this many, only an even sample of the points is rechecked.
+_MOST_RECHECKED = 8_000
+# Numerical: the kernels of this many points fit in the processor's cache.
 _TILE = 128
-_BITS = math.log2(math.e)
-# Within this many steps of the origin, single precision gets each kernel right to 1e-3.
+# Numerical: within this many steps of the origin, single precision gets a kernel to about 1e-3.
 _SINGLE_PRECISION_REACH = 100
-# Images of a parent that lie further than this many steps away add nothing.
+# Numerical: results that underflow are many times slower to compute, so exponents stop here.
+_LEAST_LOG2_KERNEL = -120
+_LEAST_LOG_WRAPPED_KERNEL = -40
+# Derived: a periodic image further than this many steps away adds less than exp(-18) = 2e-8.
 _IMAGE_REACH = 6
-_WITNESS_BLOCKS = 6
-_MOST_ASKED = 8_000
-_LONELY = 0.25
+_BITS = math.log2(math.e)
+
+# A convention: the frequencies that `has_spread` tests, in units of 1 / step.
+_FREQUENCIES = np.array([0.25, 1, 2, 3])
+# Derived: a Gaussian passes these many standard deviations with probability 6e-14 and 4e-8. The
+# first applies to every move and the second to every frequency, so true settings almost never fail.
+_LONGEST_MOVE = 7.5
+_SIGNIFICANT = 5.5
 
 
 class Density(NamedTuple):
+    """Both arrays are (point)."""
+
     mixture: Array
     """The mean of exp(-distance^2 / 2) over the parents of the point's block."""
-    lonely: Array
-    """On average 1 where hardly any parent but the point's own came near: the explored rim."""
+    isolated: Array
+    """On average 1 where hardly any parent but the point's own came near: the explored edge."""
 
 
 def density(parents: Array, points: Array, period: Array, walkers: int) -> Density:
-    """For (point, axis) arrays in order of time and in units of the step.
+    """The deterministic-mixture density (Owen and Zhou 2000, JASA 95, 135) of each proposal y:
 
-    `period` is 0 for an axis that is not periodic. A block takes every n-th point, with n prime
-    to the number of walkers: it then spans all temperatures evenly, and seldom holds a point
-    together with its own descendants, which would bias the weights.
+        q(y) = (2 pi)^(-d/2) * mean over the parents x in y's block of exp(-|y - x|^2 / 2)
+
+    `mixture` lacks the factor (2 pi)^(-d/2). `parents` and `points` are (point, parameter), in
+    order of time and in units of the step. `period` is (parameter): 0, or the length at which the
+    Gaussian is wrapped.
+
+    Mixing within blocks keeps the time linear in the number of points. Their choice is mevid's
+    own, as is `isolated`. A block takes every n-th point, with n prime to the number of walkers:
+    it then spans all temperatures evenly, and seldom holds a point together with its own
+    descendants, which would bias the weights.
     """
     stride = max(1, len(points) // _BLOCK)
     while math.gcd(stride, walkers) > 1:
@@ -47,19 +72,17 @@ def density(parents: Array, points: Array, period: Array, walkers: int) -> Densi
         total[block], size[block] = kernel.sums(block, block), len(block)
     total = np.maximum(total, own)
 
-    # A point can be alone in its block by chance, so some other blocks are asked too.
-    company = total - own
-    alone = np.flatnonzero(company < _LONELY * own)
-    thinning = 1 + len(alone) // _MOST_ASKED
-    doubtful = alone[::thinning]
-    for first in range(0, stride, 1 + stride // _WITNESS_BLOCKS):
-        asked = doubtful[doubtful % stride != first]
-        company[asked] += kernel.sums(asked, blocks[first])
-        doubtful = doubtful[company[doubtful] < _LONELY * own[doubtful]]
-    # In few axes the rim holds too few points to be measured, so the chance cases count a little.
-    lonely = np.zeros(len(points))
-    lonely[alone], lonely[doubtful] = 0.08 / points.shape[1] ** 2, thinning
-    return Density(total / size, lonely)
+    from_others = total - own
+    alone = np.flatnonzero(from_others < _ISOLATED_BELOW * own)
+    thinning = 1 + len(alone) // _MOST_RECHECKED
+    candidates = alone[::thinning]
+    for first in range(0, stride, 1 + stride // _BLOCKS_TO_RECHECK):
+        rechecked = candidates[candidates % stride != first]
+        from_others[rechecked] += kernel.sums(rechecked, blocks[first])
+        candidates = candidates[from_others[candidates] < _ISOLATED_BELOW * own[candidates]]
+    isolated = np.zeros(len(points))
+    isolated[alone], isolated[candidates] = _CHANCE_WEIGHT / points.shape[1] ** 2, thinning
+    return Density(total / size, isolated)
 
 
 class _Kernel:
@@ -73,16 +96,19 @@ class _Kernel:
         right = _BITS * np.column_stack([x, ones, -0.5 * np.einsum("ij,ij->i", x, x)])
         self._left, self._right = (np.ascontiguousarray(side, dtype) for side in (left, right))
         self._periodic: list[tuple[Array, Array, float]] = [
-            (points[:, axis].astype(dtype), parents[:, axis].astype(dtype), float(period[axis]))
-            for axis in np.flatnonzero(period)
+            (
+                points[:, parameter].astype(dtype),
+                parents[:, parameter].astype(dtype),
+                float(period[parameter]),
+            )
+            for parameter in np.flatnonzero(period)
         ]
 
     def sums(self, points: Array, parents: Array) -> Array:
         """For each of the indexed points, the sum over the indexed parents."""
         left, right = self._left[points], np.ascontiguousarray(self._right[parents].T)
         ones, sums = np.ones(len(parents), right.dtype), np.empty(len(points))
-        # Results that underflow are many times slower to compute.
-        floor = -120 * ones
+        floor = _LEAST_LOG2_KERNEL * ones
         for start in range(0, len(points), _TILE):
             tile = slice(start, start + _TILE)
             kernel = left[tile] @ right
@@ -96,35 +122,42 @@ class _Kernel:
 def _own_kernel(moves: Array, period: Array) -> Array:
     flat = moves[:, period == 0]
     own = np.exp(-0.5 * np.einsum("ij,ij->i", flat, flat))
-    for axis in np.flatnonzero(period):
-        own *= _wrapped_kernel(moves[:, axis], float(period[axis]))
+    for parameter in np.flatnonzero(period):
+        own *= _wrapped_kernel(moves[:, parameter], float(period[parameter]))
     return np.asarray(own)
 
 
 def _wrapped_kernel(gap: Array, period: float) -> Array:
+    """The sum over whole k of exp(-(gap + k period)^2 / 2)."""
     nearest = gap - period * np.rint(gap / period)
     images = int(_IMAGE_REACH / period + 0.5)
     kernel = np.zeros_like(gap)
     for image in range(-images, images + 1):
-        kernel += np.exp(np.maximum(-0.5 * np.square(nearest + image * period), -40))
+        log_kernel = -0.5 * np.square(nearest + image * period)
+        kernel += np.exp(np.maximum(log_kernel, _LEAST_LOG_WRAPPED_KERNEL))
     return kernel
 
 
 def has_spread(moves: Array, step: Array, period: Array) -> bool:
-    """Whether (move, axis) could be independent Gaussians of width `step`, wrapped by `period`.
+    """Whether moves could be Gaussian with standard deviation `step`, wrapped by `period`.
 
-    The characteristic function is compared with the Gaussian's at a few frequencies, which tests
-    width and shape at once. On a periodic axis they are ones that wrapping leaves alone.
+    `moves` is (move, parameter), and the others are (parameter). For each parameter the empirical
+    characteristic function of n moves is compared with the Gaussian's, which tests width and shape:
+
+        mean cos(t move)  against  phi = exp(-(t step)^2 / 2),  with variance (1 - phi^2)^2 / 2n
+
+    For a periodic parameter, t is rounded up to a frequency that wrapping leaves alone. The choice
+    of frequencies is mevid's own. Correlation between parameters is not tested.
     """
-    for axis, (width, length) in enumerate(zip(step, period, strict=True)):
-        frequency = np.array([0.25, 1, 2, 3]) / width
+    for parameter, (width, length) in enumerate(zip(step, period, strict=True)):
+        frequency = _FREQUENCIES / width
         if length:
             frequency = np.ceil(frequency * length / (2 * np.pi)) * 2 * np.pi / length
-        elif np.abs(moves[:, axis]).max() > 7.5 * width:
+        elif np.abs(moves[:, parameter]).max() > _LONGEST_MOVE * width:
             return False
         expected = np.exp(-0.5 * np.square(frequency * width))
         noise = (1 - expected**2) / np.sqrt(2 * len(moves))
-        found = np.cos(frequency[:, None] * moves[:, axis]).mean(axis=1)
-        if not (np.abs(found - expected) < 5.5 * noise).all():
+        found = np.cos(frequency[:, None] * moves[:, parameter]).mean(axis=1)
+        if not (np.abs(found - expected) < _SIGNIFICANT * noise).all():
             return False
     return True
