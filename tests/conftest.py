@@ -1,7 +1,7 @@
 import matplotlib
 import pytest
+from helpers import EXAMPLES, gaussian_chain, seeds, write_chain
 from hypothesis import HealthCheck, settings
-from support import EXAMPLES, gaussian_chain, seeds, write_chain
 
 import mevid
 from benchmarks import smc_problem

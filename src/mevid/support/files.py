@@ -8,11 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from mevid.support.errors import MevidError, os_errors, warn
+from mevid.support.errors import MevidError, os_errors
 from mevid.support.netcdf import HDF5_SIGNATURE
 from mevid.support.paths import AnyPath
-
-_LOCK_WAIT_SECONDS = 600
 
 
 def check_outputs(outputs: Iterable[AnyPath], sources: Iterable[AnyPath] = ()) -> None:
@@ -66,7 +64,7 @@ def replacing(path: AnyPath) -> Iterator[Path]:
                 shutil.copyfileobj(content, stream)
             return
         target = Path(os.path.realpath(path))
-        temporary = target.with_name(_temporary_name(target, os.urandom(6).hex()))
+        temporary = target.with_name(temporary_name(target, os.urandom(6).hex()))
         try:
             temporary.touch(mode=0o600 if target.exists() else 0o666, exist_ok=False)
             yield temporary
@@ -79,7 +77,7 @@ def replacing(path: AnyPath) -> Iterator[Path]:
             temporary.unlink(missing_ok=True)
 
 
-def _temporary_name(target: Path, unique: str) -> str:
+def temporary_name(target: Path, unique: str) -> str:
     return f".mevid-{zlib.crc32(os.fsencode(target.name)):08x}-{unique}.tmp"
 
 
@@ -107,36 +105,3 @@ def write_all(contents: Mapping[AnyPath, bytes], last: Callable[[], None] | None
             stack.enter_context(replacing(path)).write_bytes(content)
         if last:
             last()
-
-
-@contextmanager
-def exclusively(path: AnyPath) -> Iterator[None]:
-    """Keep other mevid processes, on any host, from rewriting `path`.
-
-    The lock is the existence of a file, since many cluster file systems have no `flock`.
-    """
-    from filelock import SoftFileLock, Timeout
-
-    check_outputs([path])
-    target = Path(os.path.realpath(path))
-    lock = SoftFileLock(target.with_name(f".{target.name}.lock"), timeout=_LOCK_WAIT_SECONDS)
-    with os_errors(path, "write it"):
-        try:
-            with suppress(Timeout):
-                lock.acquire(timeout=5)
-            if not lock.is_locked:
-                warn([f"waiting for the job that holds {lock.lock_file}."])
-                lock.acquire()
-        except Timeout:
-            raise MevidError(
-                f"{path}: another job is writing it, so nothing was changed. Try again; "
-                f"if no such job is running, delete {lock.lock_file}."
-            ) from None
-    try:
-        # With the lock held, any temporary file is that of a writer that was killed.
-        for leftover in target.parent.glob(_temporary_name(target, "*")):
-            with suppress(OSError):
-                leftover.unlink()
-        yield
-    finally:
-        lock.release()

@@ -20,7 +20,8 @@ from mevid.readers.collection.metadata import Metadata
 from mevid.readers.collection.repeated_runs import drop_repeats
 from mevid.readers.options import ReadOptions
 from mevid.support.errors import MevidError
-from mevid.support.files import check_outputs, exclusively, write_all
+from mevid.support.files import check_outputs, write_all
+from mevid.support.locks import exclusively
 from mevid.support.paths import AnyPath
 from mevid.support.threads import Workers
 
@@ -70,11 +71,12 @@ def _read(paths: Sequence[str], options: ReadOptions, workers: Workers) -> Runs:
 
 def _write_archive(runs: Runs, path: str) -> None:
     from mevid.storage import archive
+    from mevid.workflows import protection
 
     distinct, _ = drop_repeats(runs, first_new=0)
     runs = record_computation(runs if len(distinct) == len(runs) else add_pooled(distinct)[0])
     with exclusively(path):
-        archive.refuse_losing(path, runs)
+        protection.refuse_losing(path, runs)
         archive.write(runs, path)
 
 

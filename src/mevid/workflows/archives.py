@@ -4,16 +4,18 @@ from mevid.evidence.computing import refresh_stale_results
 from mevid.model.runs import Runs
 from mevid.storage import archive
 from mevid.support.errors import warn
-from mevid.support.files import check_outputs, exclusively
+from mevid.support.files import check_outputs
+from mevid.support.locks import exclusively
 from mevid.support.paths import AnyPath
 from mevid.support.threads import Workers
+from mevid.workflows import protection
 
 
 def load(path: AnyPath, to_rewrite: bool = False) -> Runs:
     """Warns if another tool has changed the archive."""
     content = archive.read(path)
     if to_rewrite:
-        archive.refuse_losing_groups(path, content)
+        protection.refuse_losing_groups(path, content)
     if not content.is_intact:
         warn([f"{path}: {archive.CHANGED}."])
     return content.runs

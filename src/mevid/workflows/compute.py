@@ -7,8 +7,10 @@ from mevid.evidence.options import Options
 from mevid.evidence.result import Result
 from mevid.model.runs import Runs
 from mevid.storage import archive
-from mevid.support.files import check_outputs, exclusively
+from mevid.support.files import check_outputs
+from mevid.support.locks import exclusively
 from mevid.support.threads import Workers
+from mevid.workflows import protection
 from mevid.workflows.archives import load
 
 
@@ -21,6 +23,6 @@ def compute_archive(
         runs, result = compute(load(path, to_rewrite=in_place), options, workers)
         if not in_place:
             check_outputs([output], runs.source_paths())
-            archive.refuse_losing(output, runs)
+            protection.refuse_losing(output, runs)
         archive.write(runs, output)
     return runs, result

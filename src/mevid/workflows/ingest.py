@@ -11,7 +11,8 @@ from mevid.readers.collection.metadata import Metadata
 from mevid.readers.options import ReadOptions
 from mevid.storage import archive
 from mevid.support.errors import MevidError, warn
-from mevid.support.files import check_outputs, exclusively
+from mevid.support.files import check_outputs
+from mevid.support.locks import exclusively
 from mevid.support.threads import Workers
 from mevid.workflows.archives import load
 

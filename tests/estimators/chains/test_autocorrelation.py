@@ -12,8 +12,8 @@ def ar1(correlation, count, seed=0):
     return signal.lfilter([1], [1, -correlation], noise)
 
 
-def r_hat(chains):
-    return autocorrelation.r_hat(list(chains), [np.ones(len(chain)) for chain in chains])
+def rank_r_hat(chains):
+    return autocorrelation.rank_r_hat(list(chains), [np.ones(len(chain)) for chain in chains])
 
 
 @pytest.mark.parametrize("count", [60_000, 300_000], ids=["whole", "in batches"])
@@ -57,12 +57,12 @@ def test_coarse_ranks_follow_the_true_ones():
 def test_r_hat_is_the_unsplit_one_of_arviz_on_ranks_but_for_a_factor_in_n(shift):
     chains = np.random.default_rng(3).standard_cauchy((4, 1000)) + shift * np.arange(4)[:, None]
     classical = array_stats.rhat(stats.rankdata(chains).reshape(4, -1), method="identity")
-    assert r_hat(chains) == pytest.approx(classical * np.sqrt(1000 / 999), rel=1e-9)
+    assert rank_r_hat(chains) == pytest.approx(classical * np.sqrt(1000 / 999), rel=1e-9)
 
 
 def test_r_hat_counts_weights():
     chain = ar1(0, 4000)
-    assert r_hat([chain, chain]) == 1
+    assert rank_r_hat([chain, chain]) == 1
     # The weights keep the two halves of a uniform distribution of ranks: B / W = (1/8) / (1/48).
     halves = [1.0 * (chain > np.median(chain)), 1.0 * (chain < np.median(chain))]
-    assert autocorrelation.r_hat([chain, chain], halves) == pytest.approx(np.sqrt(7), rel=1e-3)
+    assert autocorrelation.rank_r_hat([chain, chain], halves) == pytest.approx(np.sqrt(7), rel=1e-3)

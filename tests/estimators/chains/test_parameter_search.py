@@ -48,8 +48,8 @@ def test_which_columns_are_free(column, expected):
 
 
 def test_only_a_column_that_the_posterior_depends_on_is_felt():
-    assert parameter_search.is_felt(C, OTHERS, LOG_POSTERIOR)
-    assert not parameter_search.is_felt(FLAT, OTHERS, LOG_POSTERIOR)
+    assert parameter_search.affects_posterior(C, OTHERS, LOG_POSTERIOR)
+    assert not parameter_search.affects_posterior(FLAT, OTHERS, LOG_POSTERIOR)
 
 
 def test_a_uniform_column_is_told_from_a_peaked_one():

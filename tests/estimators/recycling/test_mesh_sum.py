@@ -3,7 +3,7 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp, softmax
 
 from mevid.estimators.recycling.density_of_states import PRECISION
-from mevid.estimators.recycling.mesh_sum import mesh_sum, places
+from mevid.estimators.recycling.mesh_sum import mesh_sum, point_hashes
 
 BETA = np.array([0.0, 1, 10])
 NODES = np.mgrid[-2:2:21j, -2:2:21j].reshape(2, -1).T
@@ -11,8 +11,8 @@ F = 3 + np.square(NODES).sum(axis=1)
 
 
 def test_places_tell_points_apart():
-    assert len(set(places(NODES))) == len(NODES)
-    assert places(np.array([[0.0, 1]])) == places(np.array([[-0.0, 1]]))
+    assert len(set(point_hashes(NODES))) == len(NODES)
+    assert point_hashes(np.array([[0.0, 1]])) == point_hashes(np.array([[-0.0, 1]]))
 
 
 def test_the_sum_is_exact_once_every_node_is_seen_however_often():

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from scipy.spatial.distance import cdist
 
-from mevid.estimators.recycling.proposal_density import density, has_spread
+from mevid.estimators.recycling.proposal_density import density, matches_gaussian_step
 
 
 @pytest.mark.parametrize(("centre", "tolerance"), [(0, 1e-4), (90, 1e-2), (1000, 1e-8)])
@@ -45,16 +45,18 @@ def test_the_spread_check_tells_width_and_shape():
     rng = np.random.default_rng(4)
     step, period = np.array([0.1, 3]), np.zeros(2)
     moves = rng.normal(0, step, (20_000, 2))
-    assert has_spread(moves, step, period)
-    assert not has_spread(moves * [1, 1.1], step, period)
-    assert not has_spread(rng.uniform(-1, 1, moves.shape) * np.sqrt(3) * step, step, period)
-    assert not has_spread(np.vstack([moves, 8 * step]), step, period)
+    assert matches_gaussian_step(moves, step, period)
+    assert not matches_gaussian_step(moves * [1, 1.1], step, period)
+    assert not matches_gaussian_step(
+        rng.uniform(-1, 1, moves.shape) * np.sqrt(3) * step, step, period
+    )
+    assert not matches_gaussian_step(np.vstack([moves, 8 * step]), step, period)
 
 
 def test_the_spread_check_allows_for_wrapping():
     rng = np.random.default_rng(5)
     parents, step, period = rng.uniform(0, 5, (20_000, 1)), np.array([0.5]), np.array([5.0])
     moves = rng.normal(parents, step) % period - parents
-    assert has_spread(moves, step, period)
-    assert not has_spread(moves, 1.2 * step, period)
-    assert not has_spread(moves, step, np.zeros(1))
+    assert matches_gaussian_step(moves, step, period)
+    assert not matches_gaussian_step(moves, 1.2 * step, period)
+    assert not matches_gaussian_step(moves, step, np.zeros(1))

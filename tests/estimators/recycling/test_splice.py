@@ -63,8 +63,8 @@ def test_an_estimate_far_below_the_plain_sum_or_with_a_large_error_does_not_hold
 
 def test_the_plain_sum_holds_only_where_little_is_unseen():
     plain = curve(0, 0.1, [0, 0.29, 0.31, 0.6])
-    assert np.isnan(splice.if_covered(plain).noise).tolist() == [False, False, True, True]
-    assert np.isnan(splice.if_covered(plain, 0.4).noise).tolist() == [False, False, False, True]
+    assert np.isnan(splice.where_explored(plain).noise).tolist() == [False, False, True, True]
+    assert np.isnan(splice.where_explored(plain, 0.4).noise).tolist() == [False, False, False, True]
 
 
 def test_the_volume_comes_from_the_beta_with_the_least_error():

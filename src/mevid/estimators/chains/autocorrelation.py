@@ -68,7 +68,7 @@ def ranks(series: Array) -> Array:
     return np.searchsorted(np.sort(series[:: 1 + len(series) // _RANK_LEVELS]), series)
 
 
-def r_hat(chains: Sequence[Array], weights: Sequence[Array]) -> float:
+def rank_r_hat(chains: Sequence[Array], weights: Sequence[Array]) -> float:
     """A potential scale reduction factor on ranks, after Gelman and Rubin.
 
         R = sqrt(1 + B / W)

@@ -165,7 +165,7 @@ def is_free(column: Array, others: Array, log_posterior: Array) -> bool:
     return bool(to_nearest > _LEAST_ROUGHNESS * to_any and (is_large or is_narrow))
 
 
-def is_felt(column: Array, others: Array, log_posterior: Array) -> bool:
+def affects_posterior(column: Array, others: Array, log_posterior: Array) -> bool:
     """Whether a column tells something of the posterior that the others do not.
 
     A quadratic is fitted to `log_posterior` without the column and with it, and the residual

@@ -16,7 +16,7 @@ _MOST_UNSEEN = 0.2
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def places(points: Array) -> Array:
+def point_hashes(points: Array) -> Array:
     """A 53-bit hash of each row of (point, parameter), which is exact as a float.
 
     Equal points get equal numbers, and different points almost never do.
@@ -42,7 +42,7 @@ def mesh_sum(batches: Iterable[tuple[Array, Array]], nodes: float, beta: Array) 
     place, f = np.empty((2, 0))
     visits: Array = np.empty(0)
     for more_f, points in batches:
-        place, first, node = np.unique(np.append(place, places(points)), True, True)
+        place, first, node = np.unique(np.append(place, point_hashes(points)), True, True)
         f = np.append(f, more_f)[first]
         visits = np.bincount(node, np.append(visits, np.ones(len(more_f))))
     f, visits = f[np.isfinite(f)], visits[np.isfinite(f)]

@@ -31,7 +31,7 @@ _LEAST_LOG_WRAPPED_KERNEL = -40
 _IMAGE_REACH = 6
 _BITS = math.log2(math.e)
 
-# A convention: the frequencies that `has_spread` tests, in units of 1 / step.
+# A convention: the frequencies that `matches_gaussian_step` tests, in units of 1 / step.
 _FREQUENCIES = np.array([0.25, 1, 2, 3])
 # Derived: a Gaussian passes these many standard deviations with probability 6e-14 and 4e-8. The
 # first applies to every move and the second to every frequency, so true settings almost never fail.
@@ -138,7 +138,7 @@ def _wrapped_kernel(gap: Array, period: float) -> Array:
     return kernel
 
 
-def has_spread(moves: Array, step: Array, period: Array) -> bool:
+def matches_gaussian_step(moves: Array, step: Array, period: Array) -> bool:
     """Whether moves could be Gaussian with standard deviation `step`, wrapped by `period`.
 
     `moves` is (move, parameter), and the others are (parameter). For each parameter the empirical

@@ -32,7 +32,7 @@ class Volume(NamedTuple):
     bias: float = 0.0
 
 
-def if_covered(plain: Estimate, volume_bias: float = 0) -> Estimate:
+def where_explored(plain: Estimate, volume_bias: float = 0) -> Estimate:
     """The plain sum, holding only where little of the mass may be unseen.
 
     `volume_bias` is the part of `plain.bias` that came from V, and it does not count.
@@ -79,7 +79,7 @@ def splice(
         )
         for e in (plain, surface)
     ]
-    first = Estimate(*(field[0] for field in if_covered(direct[0], volume.bias)))
+    first = Estimate(*(field[0] for field in where_explored(direct[0], volume.bias)))
     if first.error < ladder.error[0] / _WORTHWHILE_GAIN:
         ladder = ladder._replace(
             log_z=ladder.log_z - ladder.log_z[0] + first.log_z,
@@ -95,7 +95,7 @@ def splice(
     ]
     inflation = np.fmax.reduce(np.ravel(shortfalls) / _MOST_SHORTFALL, initial=1)
     ladder = ladder._replace(noise=ladder.noise * inflation)
-    best, choice = best_of([ladder, if_covered(direct[0], volume.bias), direct[1]])
+    best, choice = best_of([ladder, where_explored(direct[0], volume.bias), direct[1]])
 
     anchored = _anchored(ladder, step_variance * inflation**2, best.where(choice != LADDER))
     better = anchored.error < best.error / _WORTHWHILE_GAIN

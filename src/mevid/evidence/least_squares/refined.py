@@ -35,7 +35,7 @@ def refine(runs: Runs) -> Refined:
     for run in np.flatnonzero(np.isfinite(runs["recycled_log_z"]).any(axis=1)).tolist():
         ladder = Estimate(*(field[run] for field in from_prior))
         plain, surface = (stored_estimate(runs, prefix, run) for prefix in ("recycled", "surface"))
-        volume = _volume(runs, run, ladder, best_of([splice.if_covered(plain), surface])[0])
+        volume = _volume(runs, run, ladder, best_of([splice.where_explored(plain), surface])[0])
         volumes[run] = np.exp(volume.log)
         # With an exact volume, recycling does not depend on how the ladder started. A ladder that
         # started badly is then set aside, so that it cannot raise recycling's error.

@@ -65,7 +65,8 @@ def _lacks_one(draws: Draws, parameters: list[str]) -> bool:
     rest = draws.points(parameters), draws.log_posterior
     with suppress(np.linalg.LinAlgError):
         return any(
-            parameter_search.is_free(column, *rest) and parameter_search.is_felt(column, *rest)
+            parameter_search.is_free(column, *rest)
+            and parameter_search.affects_posterior(column, *rest)
             for column in (draws.sample[:, index] for index in others)
         )
     return False
@@ -82,7 +83,8 @@ def _sampled_by_cobaya(draws: Draws) -> list[str]:
         count += 1
     # Among many axes a derived column can look free. But only a flat one can go unfelt.
     while count > 1 and not (
-        parameter_search.is_felt(*last_of(count)) or parameter_search.is_uniform(last_of(count)[0])
+        parameter_search.affects_posterior(*last_of(count))
+        or parameter_search.is_uniform(last_of(count)[0])
     ):
         count -= 1
     return draws.names[:count]

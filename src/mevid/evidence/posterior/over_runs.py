@@ -54,4 +54,4 @@ def _disagree(runs: Runs, chains: list[Draws]) -> bool:
     traces = [[chain.traces[0] for chain in chains]]
     traces += [[chain.sample[:, index] for chain in chains] for index in columns]
     weights = [chain.weight for chain in chains]
-    return any(autocorrelation.r_hat(trace, weights) > _LARGEST_R_HAT for trace in traces)
+    return any(autocorrelation.rank_r_hat(trace, weights) > _LARGEST_R_HAT for trace in traces)

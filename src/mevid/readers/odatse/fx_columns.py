@@ -63,7 +63,7 @@ def _assess_numbers(
     # A ladder whose columns are shifted by one is taken too, so that reading it can say so.
     has_log_z = starts_at_zero or _is_ordered(log_z) or bool((count[:1] == 0).all())
     has_counts = are_counts or (len(log_z) > 2 and np.ptp(log_z) == 0)
-    if _is_ordered(beta) + has_counts + has_log_z >= 2:
+    if np.count_nonzero([_is_ordered(beta), has_counts, has_log_z]) >= 2:
         return Likeness.NUMBERS
     return _objection("its first rows are no ladder, with betas in order and log Z in column 5")
 

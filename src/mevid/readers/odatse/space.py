@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mevid.estimators.common.region import Region
-from mevid.estimators.recycling.mesh_sum import places
-from mevid.estimators.recycling.proposal_density import has_spread
+from mevid.estimators.recycling.mesh_sum import point_hashes
+from mevid.estimators.recycling.proposal_density import matches_gaussian_step
 from mevid.readers.odatse.log_files import POINT
 from mevid.readers.odatse.settings import Settings
 from mevid.readers.odatse.walk import Walk
@@ -48,16 +48,18 @@ class LoggedSpace(NamedTuple):
     def gaussian_step(self) -> Array | None:
         """The proposals' widths, if they are Gaussian."""
         moves = self.points - self.parents
-        if len(moves) < 100 or len(np.unique(places(self.points))) < len(moves):
+        if len(moves) < 100 or len(np.unique(point_hashes(self.points))) < len(moves):
             return None
         step = np.sqrt(np.mean(moves**2, axis=0))
-        return step if step.all() and has_spread(moves, step, np.zeros(len(step))) else None
+        return (
+            step if step.all() and matches_gaussian_step(moves, step, np.zeros(len(step))) else None
+        )
 
     def has_chosen_start(self) -> bool:
         """Whether step 0 repeats a point, has a typed one, or huddles in a corner of the space."""
         if len(self.starts) < 2 or not len(self.points) or self.gaussian_step() is None:
             return False
-        is_repeat = len(np.unique(places(self.starts))) < len(self.starts)
+        is_repeat = len(np.unique(point_hashes(self.starts))) < len(self.starts)
         typed = _are_round(self.starts).any() and not _are_round(self.points).any()
         return bool(is_repeat or typed or self._starts_huddle(self.explored, 0.3))
 
@@ -86,7 +88,7 @@ class LoggedSpace(NamedTuple):
         if not (len(region.matrix) or settings.chosen_start) and self._starts_huddle(region, 1):
             return "the walkers' starts do not fill its ranges"
         moves = self.points - self.parents
-        if len(moves) and not (step.all() and has_spread(moves, step, region.period)):
+        if len(moves) and not (step.all() and matches_gaussian_step(moves, step, region.period)):
             return "the logged proposals are not spread as its step_list says"
         return ""
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.recycling.mesh_sum import places
+from mevid.estimators.recycling.mesh_sum import point_hashes
 from mevid.readers.odatse.log_files import POINT, STEP, TEMPERATURE, F, Header, RankFiles, Stretch
 from mevid.readers.table import Table, TextFile
 from mevid.support.arrays import Array
@@ -108,7 +108,7 @@ def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -
         walk.steps += len(result)
         last = result[-1]
     if header.is_pamc and last is not None:
-        place = places(last[:, state][:, 1:])
+        place = point_hashes(last[:, state][:, 1:])
         walkers = spool.put(np.column_stack([last[:, F], first_f, place, last[:, -1]]))
         resampled = bool(walk.populations) and bool((last[:, -2] == 1).all())
         walk.populations.append(
@@ -142,7 +142,9 @@ def _read_weights(path: Path, spool: Spool, workers: Workers) -> Walk:
     for _, group in groupby(filter(len, parts), lambda rows: rows[0, 0]):
         rows = np.concatenate(list(group))
         unknown = np.full(len(rows), np.nan)
-        walkers = spool.put(np.column_stack([rows[:, 4], unknown, places(rows[:, 6:]), unknown]))
+        walkers = spool.put(
+            np.column_stack([rows[:, 4], unknown, point_hashes(rows[:, 6:]), unknown])
+        )
         resampled = bool(walk.populations) and not rows[:, 5].any()
         walk.populations.append(RankPopulation(rows[0, 1], resampled, 1, np.nan, walkers))
     walk.digests = {file.path: file.sha256()}

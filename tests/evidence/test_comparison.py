@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import cli, cli_json, gaussian_chain, seeds, write_chain
+from helpers import cli, cli_json, gaussian_chain, seeds, write_chain
 
 import mevid
 from benchmarks.odatse_problems import PROBLEMS

@@ -1,13 +1,13 @@
-"""SMC estimators against the real sequince."""
+"""SMC results and arrays, against the real sequince."""
 
 import warnings
 
 import h5py
 import numpy as np
 import pytest
+from helpers import warnings_of
 from hypothesis import given
 from hypothesis import strategies as st
-from support import warnings_of
 
 import mevid
 from benchmarks import smc_problem

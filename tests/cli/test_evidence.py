@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import DATA, EXAMPLES, MESSY, cli, seeds
+from helpers import DATA, EXAMPLES, MESSY, cli, seeds
 
 import mevid
 

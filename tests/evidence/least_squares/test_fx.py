@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import xarray as xr
+from helpers import EXAMPLES, MESSY, exact_fx, seeds, warnings_of, write_fx
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize_scalar
-from support import EXAMPLES, MESSY, exact_fx, seeds, warnings_of, write_fx
 
 import mevid
 from benchmarks.odatse_problems import BOWL, PROBLEMS

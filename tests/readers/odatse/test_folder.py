@@ -8,12 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import DATA, EXAMPLES, warnings_of
 from scipy.special import logsumexp
-from support import DATA, EXAMPLES, warnings_of
 
 import mevid
-from benchmarks.odatse_problems import BOWL, PROBLEMS, Problem, ladder, run, well
-from mevid.estimators.common.region import Region
+from benchmarks.odatse_problems import BOWL, run
 
 BY_T = {"bmin": None, "bmax": None, "Tmin": 0.1, "Tmax": 2.0, "Tlogspace": True}
 EXCHANGE = {"nreplica_per_proc": 8, "numsteps": 400, "numsteps_exchange": 10, "Tlogspace": True}
@@ -102,30 +101,6 @@ def test_settings_and_digests_are_recorded():
     assert runs.source_sha256.item().split("\n") == digests
 
 
-def test_single_run_variances_follow_their_formulas():
-    folder = run(BOWL, 3, "run")
-    runs, rows = mevid.ingest(folder), np.loadtxt("run/output/0/result.txt")
-    ratios = np.exp(-np.loadtxt("run/output/0/weight.txt")[:, 4].reshape(11, 40)[:-1])
-    assert mevid.log_evidence_variance(runs) == pytest.approx(
-        (ratios.var(1) / ratios.mean(1) ** 2).sum() / 40
-    )
-    sizes = np.bincount(rows[-40:, -1].astype(int))
-    expected = 1 - (40 / 39) ** 10 * (40**2 - sizes @ sizes) / (40 * 39)
-    assert mevid.log_evidence_variance(runs, "lee-whiteley") == pytest.approx(expected)
-    with pytest.raises(ValueError, match="parents"):
-        mevid.log_evidence_variance(runs, "fixed-lag-lee-whiteley", 1)
-
-
-@pytest.mark.parametrize(
-    ("layout", "reason"), [("varied", "population varies"), ("interval", "skipped")]
-)
-def test_a_broken_condition_gives_nan_and_its_reason(layout, reason):
-    runs = mevid.ingest(run(BOWL, 1, "run", **LAYOUTS[layout]))
-    assert runs.variance_lee_whiteley.isnull().all()
-    with pytest.raises(ValueError, match=reason):
-        mevid.log_evidence_error(runs, "lee-whiteley")
-
-
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("deleted", [[], ["result.txt", "trial.txt"], ["weight.txt"]])
 def test_underflow_is_rebuilt(deleted):
@@ -157,11 +132,6 @@ def test_mesh():
     assert result.pooled_method == "mesh_sum"
     os.remove("run/input.toml")
     assert computed("run").pooled_method == "ladder"
-
-
-def test_a_peak_on_the_seam_of_a_periodic_axis():
-    seam = replace(BOWL, terms=[lambda x: 1 + np.cos(np.pi * x / 2), well(1)])
-    assert_near_exact(computed(run(seam, 1, "run", param={"pbc_list": [True, False]})), seam)
 
 
 def test_an_unfinished_run_gives_the_temperatures_that_it_completed():
@@ -218,85 +188,9 @@ def test_settings_edited_after_the_run_are_not_believed(old, new):
     assert_near_exact(result, largest_error=0.1)
 
 
-def test_a_wrong_volume_gets_a_warning_and_does_no_harm():
-    result = computed(EXAMPLES / "bowl", volume=100)
-    assert "-V differs" in warnings_of(result)
-    assert_near_exact(result)
-
-
 def test_runs_with_other_ranges_are_refused():
     with pytest.raises(mevid.MevidError, match="different models"):
         mevid.ingest([EXAMPLES / "bowl", run(replace(BOWL, box=(-3, 3)), 1, "wider")])
-
-
-@pytest.mark.parametrize("axes", [1, 3, 6, 9])
-def test_volume_of_an_ordered_box(axes):
-    ordering = (np.eye(axes, k=1) - np.eye(axes))[:-1] if 1 < axes < 9 else np.ones((1, axes))
-    region = Region(
-        -np.ones(axes), np.ones(axes), np.zeros(axes, bool), ordering, np.zeros(len(ordering))
-    )
-    share = 1 / np.prod(np.arange(1, axes + 1)) if 1 < axes < 9 else 0.5
-    assert region.volume() == pytest.approx(2**axes * share, rel=1e-9 if axes < 9 else 1e-3)
-
-
-@pytest.mark.parametrize(
-    "name", ["line", "banana", "poly6", "three_modes", "on_the_wall", "skewed5"]
-)
-def test_recycling_is_accurate_and_its_errors_hold(name):
-    problem = PROBLEMS[name]
-    result = computed(run(problem, 101, "run"), problem.ndata).isel(run=0)
-    miss = abs(result.pooled_log_evidence - problem.log_evidence(result.pooled_beta.values)[0])
-    assert miss < 4 * result.pooled_error < 0.1
-    scores = (
-        abs(result.log_evidence_refined - problem.log_evidence(result.beta.values))
-        / result.log_evidence_refined_error
-    )
-    assert (scores.dropna("tstep") < 3).mean() > 0.8
-
-
-def test_where_nothing_holds_the_error_is_unknown():
-    cusp = Problem(
-        0.5, [lambda x: 12 * np.abs(x)] * 4, (-2, 2), 60, 0.3, ladder(1e-3, 300, 31, 10, 50)
-    )
-    result = computed(run(cusp, 1, "run"), 60)
-    assert result.pooled_error.isnull()
-    assert not result.pooled_reliable
-    assert "smaller step" in warnings_of(result)
-
-
-def test_pooling_lowers_the_error_and_notices_disagreement():
-    folders = [run(BOWL, seed, f"seed{seed}") for seed in range(4)]
-    result = computed(folders)
-    assert result.pooled_error < result.peak_error.mean()
-    assert (
-        abs(result.pooled_log_evidence - BOWL.log_evidence(result.pooled_beta.values)[0])
-        < 4 * result.pooled_error
-    )
-    other = run(replace(BOWL, terms=[well(1), well(2)]), 9, "other")
-    assert "disagree" in warnings_of(disagreeing := computed([*folders, other]))
-    assert not disagreeing.pooled_reliable
-
-
-def test_an_exchange_run_that_starts_warm():
-    steep = replace(BOWL, terms=[well(10), well(10)])
-    run(
-        steep,
-        1,
-        "run",
-        "exchange",
-        EXCHANGE | {"Tmin": 0.05, "Tmax": 1.0},
-        {"step_list": [0.2, 0.2]},
-    )
-    assert_near_exact(computed("run"), steep)
-    assert "too far from beta = 0" in warnings_of(computed("run/output/fx.txt"))
-
-
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_a_step_too_small_to_explore_is_not_trusted(seed):
-    timid = replace(BOWL, terms=[well(10)] * 3, step=0.004, pamc=ladder(1e-2, 100, 21, 10, 40))
-    result = computed(run(timid, seed, "run"))
-    miss = abs(result.pooled_log_evidence - timid.log_evidence(result.pooled_beta.values)[0])
-    assert not result.pooled_reliable or miss < 4 * result.pooled_error
 
 
 def test_a_grid_with_a_constraint_counts_only_its_allowed_nodes():
@@ -335,13 +229,6 @@ def test_runs_of_different_lengths_and_sorts_join_in_any_order():
     ]
     for order in (paths, paths[::-1]):
         assert sorted(mevid.ingest(order).beta.count("tstep").values) == [8, 11, 51]
-
-
-@pytest.mark.parametrize("seed", [13, 14, 15])
-def test_a_rough_start_of_an_exchange_ladder_does_not_overrule_recycling(seed):
-    run(BOWL, seed, "run", **LAYOUTS["exchange"])
-    assert_near_exact(computed("run"))
-    assert_near_exact(computed("run/output/fx.txt"), largest_error=1.5)
 
 
 def test_settings_for_another_output_folder_are_named():

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import MESSY, cli, gaussian_chain, write_chain
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import EXAMPLES, MESSY, cli, gaussian_chain, seeds, write_chain
 
 import mevid
 from mevid.support import limits
@@ -183,42 +183,6 @@ def test_a_fault_deep_in_a_large_file_is_found_by_line():
         mevid.ingest("crlf.txt")
 
 
-def test_files_of_the_wrong_sort_are_named(archive):
-    cli("evidence", "-n", 40, seeds("poly3")[0])
-    cli("export", archive, "-o", "table.csv")
-    sorts = {
-        EXAMPLES / "bowl/output/0/result.txt": "result.txt or trial.txt",
-        EXAMPLES / "bowl/input.toml": "input.toml",
-        "model_evidence.txt": "text output of mevid",
-        "table.csv": "mevid exported",
-        archive: "mevid archive",
-        "model_evidence.png": "picture",
-    }
-    for path, sort in sorts.items():
-        with pytest.raises(mevid.MevidError, match=f"this is .*{sort}"):
-            mevid.ingest(path)
-
-
-def test_files_read_together_equal_files_read_alone_and_all_bad_ones_are_listed():
-    lines = (MESSY / "clean.txt").read_text().splitlines(keepends=True)
-    paths = [Path(f"run{index}.txt") for index in range(1000)]
-    for index, path in enumerate(paths):
-        own = [line.replace(" 40 -", f" 40 -{index + 1}") for line in lines[: 17 - index % 3]]
-        path.write_text("".join(own) + "\n" * (index == 500))
-    runs = mevid.ingest(paths)
-    for index in (0, 1, 499, 500, 501, 998):
-        np.testing.assert_array_equal(
-            runs.log_z[index].dropna("tstep"), np.loadtxt(paths[index])[:, 4]
-        )
-    paths[3].write_text("")
-    paths[400].write_text("".join(lines).replace("0.475", "0.47S"))
-    paths[999].unlink()
-    with pytest.raises(
-        mevid.MevidError, match=r"3 of 1000.*\n.*run3\..*\n.*run400.*line 9.*\n.*run999"
-    ):
-        mevid.ingest(paths)
-
-
 @pytest.mark.parametrize("utf8_mode", ["0", "1"])
 def test_japanese_paths_in_the_c_locale(utf8_mode):
     env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": utf8_mode, "PYTHONCOERCECLOCALE": "0"}
@@ -339,13 +303,3 @@ def test_six_words_above_plain_rows_of_fx_txt_are_a_title(title):
     for names in ("beta f err n log10Z acc", "T f err n logZ acc"):
         with pytest.raises(mevid.MevidError, match="is no fx"):
             mevid.ingest(write([names, *rows], "\n"))
-
-
-def test_a_file_with_shifted_columns_is_refused_among_many_too():
-    paths = [f"{index}.txt" for index in range(60)]
-    for index, path in enumerate(paths):
-        np.savetxt(
-            path, CLEAN[:, [0, 1, 2, 4, 5] if index == 30 else slice(5)] * [1, 1, 1, 1, 1 + index]
-        )
-    with pytest.raises(mevid.MevidError, match=r"^30\.txt: log Z seems to be in column 4"):
-        mevid.ingest(paths, jobs=1)

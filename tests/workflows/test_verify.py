@@ -1,0 +1,47 @@
+"""What `verify` finds, and what it spares."""
+
+import shutil
+from pathlib import Path
+
+import netCDF4
+import pytest
+import xarray as xr
+from helpers import EXAMPLES, cli
+
+import mevid
+
+
+@pytest.mark.parametrize("how", ["netCDF4", "xarray"])
+def test_an_archive_changed_by_another_tool_is_reported_and_opens(archive, how):
+    if how == "xarray":
+        xr.load_dataset(archive).assign_attrs(sample="Ge").to_netcdf(archive)
+    else:
+        with netCDF4.Dataset(archive, "a") as file:
+            file.sample = "Ge"
+    assert "changed by another tool" in cli("verify", archive, status=1).stderr
+    with pytest.warns(mevid.MevidWarning, match="changed"):
+        assert mevid.load(archive).attrs["sample"] == "Ge"
+    cli("compute", archive)
+    assert "changed by another tool" in mevid.load(archive).history
+
+
+def test_verify_recomputes_but_spares_another_releases_method(poly3):
+    wrong = poly3.assign(pooled_log_evidence=poly3.pooled_log_evidence + 1)
+    mevid.save(wrong, "runs.nc")
+    assert mevid.verify("runs.nc") == ["pooled_log_evidence differs from what recomputing gives"]
+    mevid.save(wrong.assign(estimator_version=0), "runs.nc")
+    assert mevid.verify("runs.nc") == []
+    mevid.save(wrong.assign(estimator_version=0, log_evidence=poly3.log_evidence + 1e-5), "runs.nc")
+    assert mevid.verify("runs.nc") == ["log_evidence differs from what recomputing gives"]
+
+
+def test_verify_sources_and_compute_without_them():
+    shutil.copytree(EXAMPLES / "bowl", "bowl")
+    cli("ingest", "bowl")
+    Path("bowl/output/0/trial.txt").write_text("changed")
+    Path("bowl/input.toml").unlink()
+    cli("compute", "runs.nc", "-n", 12)
+    cli("verify", "runs.nc")
+    faults = cli("verify", "runs.nc", "--sources", status=1).stderr
+    assert "trial.txt has changed" in faults
+    assert "input.toml: no such file" in faults
