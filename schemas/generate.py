@@ -126,6 +126,7 @@ def example_cdl():
     names = [
         *REQUIRED["least_squares"],
         "relative_log_z",
+        "reduction_version",
         "ndata",
         "weight",
         "volume",

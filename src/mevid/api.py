@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from mevid.evidence import comparison, computing, summary, variances
 from mevid.evidence.options import Numbers, Options
 from mevid.model.runs import Runs
+from mevid.model.schema import DIGEST_ATTR
 from mevid.output import figures
 from mevid.output.figures import PlotOptions, ranking
 from mevid.output.text import report
@@ -37,6 +38,7 @@ from mevid.workflows import export as exporting
 from mevid.workflows import ingest as ingesting
 from mevid.workflows import plot as plotting
 from mevid.workflows import verify as verifying
+from mevid.workflows.protection import Origin
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -70,7 +72,8 @@ def ingest(
     """Read the runs of one model into a Dataset. Warns of anything that was left out.
 
     Args:
-        paths: One or more fx.txt files, ODAT-SE run folders, sequince results or MCMC logs.
+        paths: One or more fx.txt files, ODAT-SE run folders, sequince results, MCMC logs or
+            files of emcee's HDFBackend.
         attrs: Metadata for the whole Dataset, which is stored as text.
         run_attrs: Metadata for just these runs. Each entry becomes a variable on `run`.
         append_to: A Dataset whose runs come first in the result, without their evidence.
@@ -88,7 +91,7 @@ def ingest(
         executor,
         None if append_to is None else to_stored_runs(append_to),
     )
-    return to_dataset(runs)
+    return _with_origin(to_dataset(runs), Origin() if append_to is None else _origin_of(append_to))
 
 
 def from_smc(
@@ -149,6 +152,7 @@ def compute(
     *,
     burn_in: int | str | None = None,
     parameters: str | Iterable[str] | None = None,
+    normalised: bool | None = None,
     jobs: int | None = None,
 ) -> Dataset:
     """Return a new Dataset with the evidence, its errors and the pooled result.
@@ -164,21 +168,27 @@ def compute(
         burn_in: The rows to discard from each chain: a number, a text such as "10%", or "auto".
         parameters: Every sampled column of a chain, such as ["a", "log:b"], or "auto". "log:b"
             says that the logged prior is a density over the logarithm of b.
+        normalised: True vouches that a chain's log posterior keeps all of its constants. With
+            `volume`, it may lack just that of a flat prior that was logged as 0.
         jobs: The most cores to use. The default is all that this process may use.
     """
-    options = Options(ndata, weight, volume, burn_in, parameters)
+    options = Options(ndata, weight, volume, burn_in, parameters, normalised)
     computed, _ = computing.compute(to_runs(runs), options, Workers.up_to(jobs))
-    return with_user_part(computed, runs)
+    return _with_origin(with_user_part(computed, runs), _origin_of(runs))
 
 
-def save(runs: Dataset, path: AnyPath) -> None:
+def save(runs: Dataset, path: AnyPath, *, force: bool = False) -> None:
     """Write a netCDF-4 archive. The file is replaced in one step, or left as it was.
+
+    Results that no longer describe the Dataset, after a selection or an edit, are computed again.
 
     Args:
         runs: The Dataset, with any variables and attributes of your own.
         path: The archive to write.
+        force: Whether to replace a file that is no archive, or an archive that has gained runs or
+            variables since the Dataset was loaded from it.
     """
-    archives.save(to_stored_runs(runs), path, Workers.up_to(None))
+    archives.save(to_stored_runs(runs), path, _origin_of(runs), force, Workers.up_to(None))
 
 
 def load(path: AnyPath) -> Dataset:
@@ -187,7 +197,8 @@ def load(path: AnyPath) -> Dataset:
     Args:
         path: An archive that this or any earlier release wrote.
     """
-    return to_dataset(archives.load(path))
+    runs, origin = archives.load_with_origin(path)
+    return _with_origin(to_dataset(runs), origin)
 
 
 def verify(path: AnyPath, *, sources: bool = False) -> list[str]:
@@ -332,3 +343,15 @@ def log_evidence_error(
 
 def _by_run(runs: Runs, values: Array, long_name: str) -> DataArray:
     return DataArray(values, {"run": runs["run"]}, "run", attrs={"long_name": long_name}).squeeze()
+
+
+def _origin_of(dataset: Dataset) -> Origin:
+    """xarray's own `load_dataset` notes the path too, and has the digest among the attributes."""
+    digest = dataset.encoding.get(DIGEST_ATTR) or dataset.attrs.get(DIGEST_ATTR, "")
+    return Origin(dataset.encoding.get("source", ""), digest)
+
+
+def _with_origin(dataset: Dataset, origin: Origin) -> Dataset:
+    if origin.path:
+        dataset.encoding = {"source": origin.path, DIGEST_ATTR: origin.digest}
+    return dataset

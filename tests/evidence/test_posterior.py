@@ -151,7 +151,7 @@ def test_burn_in_is_found_for_each_chain_or_given():
     assert computed(paths, burn_in="25%").burn_in.values.tolist() == [500, 250]
     assert "not settled" in warnings_of(computed(paths, burn_in=0))
     for bad in (1000, -1, "100%", 0.1):
-        with pytest.raises(mevid.MevidError, match="burn.in"):
+        with pytest.raises(mevid.MevidError, match=r"burn.in"):
             computed(paths, burn_in=bad)
 
 

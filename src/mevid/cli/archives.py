@@ -35,10 +35,21 @@ def compute(
             help="Every sampled column of a chain; log:C if the logged prior is over log C.",
         ),
     ] = None,
+    normalised: Annotated[
+        bool | None,
+        Option(
+            help="Vouch that a chain's log posterior keeps all its constants; with -V, all but a "
+            "flat prior's.",
+            show_default=False,
+        ),
+    ] = None,
     output: Annotated[
         str | None,
         Option("-o", "--output", metavar="ARCHIVE", help="Write here instead of in place."),
     ] = None,
+    force: Annotated[
+        bool, Option("--force", help="Let -o replace a file that holds something else.")
+    ] = False,
     jobs: options.Jobs = None,
 ) -> None:
     """Add the evidence, its errors and the pooled result to an archive."""
@@ -47,9 +58,9 @@ def compute(
     from mevid.output.text import report
     from mevid.workflows.compute import compute_archive
 
-    given = Options(ndata, weight or None, volume, burn_in, parameters)
+    given = Options(ndata, weight or None, volume, burn_in, parameters, normalised)
     with terminal.progress("Computing"):
-        runs, result = compute_archive(path, given, Workers.up_to(jobs), output or path)
+        runs, result = compute_archive(path, given, Workers.up_to(jobs), output or path, force)
     summary = headline(runs, result)
     terminal.say(report.headline(summary))
     terminal.warn(summary["warnings"])

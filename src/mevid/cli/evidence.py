@@ -26,9 +26,18 @@ def _parser() -> argparse.ArgumentParser:
     add("-f", "--result", default="model_evidence.txt", help="The text (default: %(default)s).")
     add("-o", "--output", default="model_evidence.png", help="The plot (default: %(default)s).")
     add("--auto-focus", "--a", action="store_true", help=help_texts.AUTO_FOCUS)
-    add("--focus-factor", "--f", type=float, default=0.5, metavar="F", help=help_texts.FOCUS_FACTOR)
+    add(
+        "--focus-factor",
+        "--f",
+        "--fo",
+        type=float,
+        default=0.5,
+        metavar="F",
+        help=help_texts.FOCUS_FACTOR,
+    )
     add("--no-plot", action="store_true", help="Draw no plot.")
     add("--archive", help="Write a netCDF archive too.")
+    add("--force", action="store_true", help="Let that archive replace any file but a source.")
     add("--from-list", metavar="FILE", help=help_texts.FROM_LIST)
     add("-j", "--jobs", type=int, help=help_texts.JOBS)
     return parser
@@ -54,7 +63,7 @@ def evidence(arguments: list[str]) -> None:
         from mevid.workflows.all_in_one import Outputs, run_all
 
         options = Options(given.ndata, given.weight or None, given.volume)
-        outputs = Outputs(text_path, plot, given.archive or "")
+        outputs = Outputs(text_path, plot, given.archive or "", given.force)
         with terminal.progress("Reading", len(paths)) as advance:
             text, summary = run_all(
                 paths, options, plot_options, outputs, paint, Workers(jobs, advance)

@@ -9,6 +9,7 @@ from mevid.evidence.options import Options, check_applicable, describe_options
 from mevid.evidence.packages import package_of
 from mevid.evidence.result import Result, warnings
 from mevid.model.findings import GRAVE_BITS
+from mevid.model.fingerprint import is_as_computed, with_digest
 from mevid.model.identity import is_repeat
 from mevid.model.provenance import with_history
 from mevid.model.runs import Runs
@@ -27,7 +28,7 @@ def compute(runs: Runs, options: Options, workers: Workers) -> tuple[Runs, Resul
 
 def record_computation(runs: Runs) -> Runs:
     attrs = with_history(runs.attrs, f"compute {describe_options(runs)}".strip())
-    return replace(runs, attrs=attrs)
+    return replace(with_digest(runs), attrs=attrs)
 
 
 def current_runs(runs: Runs, workers: Workers) -> Runs:
@@ -53,16 +54,19 @@ def missing_option_advice(runs: Runs) -> str:
 
 
 def _has_current_results(runs: Runs) -> bool:
-    return _is_unchanged(runs) and runs["estimator_version"] == ESTIMATOR_VERSION
-
-
-def _is_unchanged(runs: Runs) -> bool:
-    return runs.are_as_pooled() and bool((runs["computed_rows"] == runs.row_counts()).all())
+    return is_as_computed(runs) and runs["estimator_version"] == ESTIMATOR_VERSION
 
 
 def refresh_stale_results(runs: Runs, workers: Workers) -> Runs:
-    """The runs as they are, unless they hold results that no longer describe them."""
-    return current_runs(runs, workers) if runs.has_results and not _is_unchanged(runs) else runs
+    """The runs as they are, unless they hold results that no longer describe them.
+
+    The results of an earlier release stay, as a record, for as long as nothing has changed.
+    """
+    if not runs.has_results or is_as_computed(runs):
+        return runs
+    if missing_option_advice(runs):
+        return runs.without(*DERIVED)
+    return compute(runs, Options(), workers)[0]
 
 
 @np.errstate(all="ignore")

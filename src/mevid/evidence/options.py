@@ -23,6 +23,7 @@ class Options(NamedTuple):
     volume: float | None = None
     burn_in: int | str | None = None
     parameters: str | Iterable[str] | None = None
+    normalised: bool | None = None
 
     @property
     def given(self) -> list[str]:
@@ -58,3 +59,15 @@ def describe_options(runs: Runs) -> str:
     """The stored options, for the history."""
     names = [name for name in runs.arrays if VARIABLES[name].stage == "option"]
     return " ".join(f"{name}={runs[name].tolist()!r}" for name in names)
+
+
+def stored_volume(runs: Runs) -> float | None:
+    """The volume that the user gave earlier, or has since assigned to the variable."""
+    if "volume" not in runs or not (runs.arrays.get("volume_given") or runs["volume"] != 1):
+        return None
+    return float(runs["volume"])
+
+
+def volume_variables(volume: float | None) -> dict[str, object]:
+    checked = 1.0 if volume is None else positive_numbers(volume, "volume")[0]
+    return {"volume": checked, "volume_given": volume is not None}

@@ -31,6 +31,12 @@ def is_not_multinomial(runs: Runs) -> Array:
     return np.asarray(is_other_scheme & (runs.optional("fixed_lag_reason") == ""))
 
 
+def has_fixed_lag_of_last_step(runs: Runs) -> Array:
+    """The fixed-lag variables are of one step only, which a selection may have cut away."""
+    last_beta = runs["beta"][np.arange(len(runs)), runs.row_counts() - 1]
+    return np.asarray(np.isclose(runs.optional("fixed_lag_beta"), last_beta, rtol=1e-12, atol=0))
+
+
 def diagnostics_at(runs: Runs, tstep: Array) -> dict[str, Array]:
     """Each run's variances and other diagnostics, at its own entry of `tstep`."""
     rows = np.arange(len(runs))
@@ -38,5 +44,7 @@ def diagnostics_at(runs: Runs, tstep: Array) -> dict[str, Array]:
     if np.isfinite(runs.optional("variance_fixed_lag")).any():
         has_families = runs["family_ess"] >= _FEWEST_FAMILIES_AT_A_LAG
         lag = np.maximum(np.count_nonzero(has_families, axis=1) - 1, 0)
-        columns |= {"variance_fixed_lag": runs["variance_fixed_lag"][rows, lag], "lag": lag}
+        variance = runs["variance_fixed_lag"][rows, lag]
+        variance = np.where(has_fixed_lag_of_last_step(runs), variance, np.nan)
+        columns |= {"variance_fixed_lag": variance, "lag": lag}
     return columns

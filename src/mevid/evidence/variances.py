@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mevid.evidence.particles import is_not_multinomial
+from mevid.evidence.particles import has_fixed_lag_of_last_step, is_not_multinomial
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError, warn
@@ -43,7 +43,18 @@ def variance(runs: Runs, method: str, lag: int | None) -> Array:
         warn([f"{method} assumes multinomial resampling, but the recorded schemes are: {schemes}."])
     if lag is None:
         return np.asarray(runs["variance_lee_whiteley"][rows, last])
-    return np.asarray(runs["variance_fixed_lag"][rows, np.minimum(lag, runs.lengths("lag") - 1)])
+    return _fixed_lag_variance(runs, lag)
+
+
+def _fixed_lag_variance(runs: Runs, lag: int) -> Array:
+    """A lag past the first resampling event gives the same as that event's."""
+    lags = np.minimum(lag, runs["total_resampling_events"]).astype(int)
+    if (is_lost := ~has_fixed_lag_of_last_step(runs) | (lags >= runs.lengths("lag"))).any():
+        raise MevidError(
+            f"{listing(runs['run'][is_lost])}: the variance at lag {lag} has been cut away, or is "
+            "of a step that has. Select only along run."
+        )
+    return np.asarray(runs["variance_fixed_lag"][np.arange(len(runs)), lags])
 
 
 def standard_error(runs: Runs, variances: Array) -> Array:

@@ -4,7 +4,7 @@ from enum import IntFlag
 
 
 class Finding(IntFlag):
-    """Archives store these bits, so a value is never reused."""
+    """Archives store these bits, in 64-bit integers, so a value is never reused."""
 
     UNDERFLOW = 1 << 0
     PEAK_AT_HOT_END = 1 << 1
@@ -37,6 +37,7 @@ class Finding(IntFlag):
     WRONG_PARAMETERS = 1 << 28
     STALE_FX = 1 << 29
     FEW_FAMILIES = 1 << 30
+    NOT_NORMALISED = 1 << 31
 
 
 GRAVE: dict[Finding, str] = {
@@ -104,6 +105,12 @@ GRAVE: dict[Finding, str] = {
         "Only the harmonic mean is possible, and it is often too high by several units or more. "
         "If the log holds every parameter and a normalised prior, name them with --parameters; "
         "otherwise use stepping-stone sampling or SMC."
+    ),
+    Finding.NOT_NORMALISED: (
+        "The file has only the log posterior, and cannot show that it keeps all its constants; any "
+        "that is missing goes straight into the evidence. If your function is the whole log "
+        "likelihood plus a normalised log prior, say so with --normalised. If its prior is flat "
+        "and counted as 0, give the prior's volume with -V as well."
     ),
     Finding.UNSETTLED: (
         "The chain has not settled: it still drifts after the burn-in. Run it longer, and look at "

@@ -1,4 +1,4 @@
-"""Recognising one run in two forms: a copy, its folder and its fx.txt, or its own beginning."""
+"""Telling when one run repeats another: as a copy, as its fx.txt, or as its own beginning."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,31 +8,10 @@ import numpy as np
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 
+# Relative differences: that of rounding, and that of a copy which kept only six digits.
 _SAME, _AS_PRINTED = 1e-11, 1e-5
-
-
-def find_representatives(runs: Runs) -> Array:
-    """For each run, the index of the fullest run that holds all of it; usually its own."""
-    lengths = runs.row_counts()
-    fuller = np.arange(len(runs))
-    unfinished, digests, points = (
-        runs.optional("unfinished"),
-        runs["source_sha256"],
-        runs.optional("effective_points"),
-    )
-
-    def fullness(run: int) -> tuple[int, ...]:
-        logged = int(np.nansum(points[run])) if "effective_points" in runs else 0
-        return lengths[run], not unfinished[run], len(digests[run]), logged, -run
-
-    for group, length in (*_with_same_key(runs), *_with_same_values(runs, lengths)):
-        fullest = max(group, key=fullness)
-        for run in group:
-            if length in (None, lengths[run]):
-                fuller[run] = max(fuller[run], fullest, key=fullness)
-    while (fuller[fuller] != fuller).any():
-        fuller = fuller[fuller]
-    return fuller
+_ABSOLUTE_ROUNDING = 1e-13
+_DIGEST_LENGTH = 64
 
 
 def is_repeat(runs: Runs) -> Array:
@@ -40,14 +19,50 @@ def is_repeat(runs: Runs) -> Array:
     return np.asarray(find_representatives(runs) != np.arange(len(runs)))
 
 
+def find_representatives(runs: Runs) -> Array:
+    """For each run, the index of the fullest run that holds all of it; usually its own."""
+    lengths = runs.row_counts()
+    representative = np.arange(len(runs))
+
+    def rank(run: int) -> tuple[int, ...]:
+        return *fullness(runs, run, lengths[run]), -run
+
+    for group, length in (*_with_same_key(runs), *_with_same_values(runs, lengths)):
+        fullest = max(group, key=rank)
+        for run in group:
+            if length in (None, lengths[run]):
+                representative[run] = max(representative[run], fullest, key=rank)
+    while (representative[representative] != representative).any():
+        representative = representative[representative]
+    return representative
+
+
+def fullness(runs: Runs, run: int, length: int) -> tuple[int, ...]:
+    """Of two forms of one run, the one for which this is greater tells more."""
+    return (
+        length,
+        not runs.optional("unfinished")[run],
+        sum(not np.isnan(runs[name][run, 0]).all() for name in _identity(runs)),
+        len(runs["source_sha256"][run]),
+        runs.optional("reduction_version")[run],
+        int(np.nansum(runs["effective_points"][run])) if "effective_points" in runs else 0,
+    )
+
+
+def first_digests(runs: Runs) -> list[str]:
+    """The digest of the file that stands for each run."""
+    return [digests[:_DIGEST_LENGTH] for digests in runs["source_sha256"]]
+
+
+def _identity(runs: Runs) -> list[str]:
+    return [name for name in runs.kind.identity if name in runs]
+
+
 def _with_same_key(runs: Runs) -> Iterator[tuple[list[int], None]]:
     """ODAT-SE runs with the same fx.txt, or exchange runs that begin with the same steps."""
     if not runs.kind.is_upstream:
         return
-    for keys in (
-        [digests[:64] for digests in runs["source_sha256"]],
-        runs.optional("opening_sha256").tolist(),
-    ):
+    for keys in (first_digests(runs), runs.optional("opening_sha256").tolist()):
         groups = defaultdict(list)
         for run, key in enumerate(keys if any(keys) and len(set(keys)) < len(keys) else ()):
             groups[key].append(run)
@@ -56,9 +71,11 @@ def _with_same_key(runs: Runs) -> Iterator[tuple[list[int], None]]:
 
 def _with_same_values(runs: Runs, lengths: Array) -> Iterator[tuple[list[int], int]]:
     """Runs that agree over their first `length` rows. Sorting by the last makes them neighbours."""
+    # Two keys, since a run may lack either. Runs that are not the same often share their betas.
+    keys = [name for name in _identity(runs) if name != "beta" and runs[name].ndim == 2][:2]
     for length in sorted(set(lengths.tolist())):
         members = np.flatnonzero(lengths >= length)
-        for name in {*runs.kind.identity[:2]} - {"beta"}:
+        for name in keys if len(members) > 1 else ():
             order = members[np.argsort(runs[name][members, length - 1], kind="stable")]
             agree = _agree(runs, order[:-1], order[1:], slice(length - 1, length))
             agree[agree] = _agree(runs, order[:-1][agree], order[1:][agree], slice(length))
@@ -68,21 +85,19 @@ def _with_same_values(runs: Runs, lengths: Array) -> Iterator[tuple[list[int], i
 
 def _agree(runs: Runs, ones: Array, others: Array, rows: slice) -> Array:
     """For pairs of runs. A value that either of them lacks does not count against it."""
-    pairs = {
-        name: (runs[name][ones, rows], runs[name][others, rows]) for name in runs.kind.identity
-    }
+    pairs = {name: (runs[name][ones, rows], runs[name][others, rows]) for name in _identity(runs)}
     tolerance: Array | float = _SAME
     if "fx_error" in pairs:
         # Errors are so noisy that only a copy has them all equal, however few digits it kept.
         has_errors = (pairs["fx_error"][0] * pairs["fx_error"][1] > 0).all(axis=1, keepdims=True)
         tolerance = np.where(has_errors, _AS_PRINTED, _SAME)
         # An unfinished run lacks the first value of log Z that anneal_from_beta0 gives.
-        unfinished = (runs.optional("unfinished")[ones] | runs.optional("unfinished")[others])[
-            :, None
-        ] & has_errors
-        pairs["log_z"] = np.where(unfinished, np.nan, pairs["log_z"][0]), pairs["log_z"][1]
+        unfinished = runs.optional("unfinished")
+        is_spared = (unfinished[ones] | unfinished[others])[:, None] & has_errors
+        pairs["log_z"] = np.where(is_spared, np.nan, pairs["log_z"][0]), pairs["log_z"][1]
+    agree = np.ones(len(ones), bool)
     with np.errstate(invalid="ignore"):
-        differ = [
-            (np.abs(a - b) > tolerance * np.abs(a) + 1e-13).any(axis=1) for a, b in pairs.values()
-        ]
-    return np.asarray(~np.any(differ, axis=0))
+        for one, other in pairs.values():
+            differs = np.abs(one - other) > tolerance * np.abs(one) + _ABSOLUTE_ROUNDING
+            agree &= ~differs.any(axis=tuple(range(1, differs.ndim)))
+    return agree

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,8 +33,15 @@ class Labelled(NamedTuple):
     attrs: Mapping[str, Any]
 
 
-# The variable whose padding shows where each run ends on a ragged dimension.
-_EXTENT = {"tstep": "beta", "draw": "log_likelihood", "lag": "traced_resampling_events"}
+SAME_BETA = 6e-6
+"""The relative difference that printing a beta with six digits can make."""
+
+# A run has an entry of a ragged dimension wherever any of these variables is not padding.
+_EXTENT = {
+    "tstep": ("beta",),
+    "draw": ("log_likelihood", "log_posterior"),
+    "lag": ("traced_resampling_events",),
+}
 
 
 @dataclass(frozen=True)
@@ -92,9 +100,16 @@ class Runs:
                 sizes[dim] = max(size, sizes.get(dim, 0))
         return sizes
 
+    def has_row(self, dim: str) -> Array:
+        """(run, dim): which entries of a ragged dimension are not padding."""
+        filled = [~np.isnan(self[name]) for name in _EXTENT[dim] if name in self]
+        if not filled:
+            raise MevidError(f"the runs lack {' or '.join(_EXTENT[dim])}, which mevid needs.")
+        return np.asarray(reduce(np.logical_or, filled))
+
     def lengths(self, dim: str) -> Array:
         """How much of a ragged dimension each run fills."""
-        return np.asarray(np.count_nonzero(~np.isnan(self[_EXTENT[dim]]), axis=1))
+        return np.asarray(np.count_nonzero(self.has_row(dim), axis=1))
 
     def row_counts(self) -> Array:
         return self.lengths(self.kind.row_dim)
@@ -107,7 +122,7 @@ class Runs:
         """Which runs leave the longest run's ladder by more than printing six digits would."""
         beta = self["beta"]
         reference = beta[self._longest()]
-        off = (beta > reference * (1 + 6e-6)) | (beta < reference * (1 - 6e-6))
+        off = (beta > reference * (1 + SAME_BETA)) | (beta < reference * (1 - SAME_BETA))
         return np.asarray(off.any(axis=1))
 
     def _longest(self) -> int:
@@ -125,12 +140,6 @@ class Runs:
             for note in self["source_notes"][run].split("\n"):
                 noted.setdefault(note, []).append(self.optional("run")[run])
         return noted
-
-    def are_as_pooled(self) -> bool:
-        """Whether no run has been dropped or repeated since the pooled variables were made."""
-        return "pooled_runs" in self and bool(
-            self["pooled_runs"] == len(self) == len(set(self["run"]))
-        )
 
     def first_paths(self) -> list[str]:
         """The path that stands for each run in labels and messages."""
@@ -169,7 +178,8 @@ class Runs:
     def trimmed(self) -> "Runs":
         """Without the padding that only runs since removed had needed."""
         runs = self
-        for dim, name in _EXTENT.items():
-            if name in runs and np.isnan(runs[name][:, -1:]).all():
+        for dim, names in _EXTENT.items():
+            present = [name for name in names if name in runs]
+            if present and all(np.isnan(runs[name][:, -1:]).all() for name in present):
                 runs = runs.select(dim, slice(runs.lengths(dim).max()))
         return runs

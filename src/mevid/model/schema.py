@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, Literal
 
@@ -50,6 +50,8 @@ class Variable:
     inputs: str = ""
     dtype: type = float
     flags: Mapping[str, Any] = field(default_factory=dict)
+    since: int = 1
+    """The first format in which the name is mevid's."""
 
     def dims_for(self, kind: Kind) -> tuple[str, ...]:
         """Runs without a ladder have one evidence each, where the others have a curve."""
@@ -65,8 +67,9 @@ class Variable:
         return {name: text for name, text in described.items() if text} | dict(self.flags)
 
 
-def _group(stage: Stage, dims: str, **rows: tuple[Any, ...]) -> dict[str, Variable]:
-    return {name: Variable(stage, tuple(dims.split()), *row) for name, row in rows.items()}
+def _group(stage: Stage, dims: str, since: int = 1, **rows: tuple[Any, ...]) -> dict[str, Variable]:
+    shape = tuple(dims.split())
+    return {name: replace(Variable(stage, shape, *row), since=since) for name, row in rows.items()}
 
 
 _TEXT, _YES_NO = ("", "", object), ("", "", bool)
@@ -75,7 +78,7 @@ _METHODS = {
     "flag_meanings": " ".join(method.label for method in Method),
 }
 _FINDINGS = {
-    "flag_masks": np.array(list(Finding), np.int32),
+    "flag_masks": np.array(list(Finding), np.int64),
     "flag_meanings": " ".join(str(finding.name).lower() for finding in Finding),
 }
 _PROPOSALS = "trial.txt result.txt"
@@ -85,7 +88,7 @@ _GENEALOGY = "the source's weights and ancestors"
 _LEE_WHITELEY = "1 - (N/(N-1))^(events+1) (1 - sum of squared family weights)"
 _DOCUMENTED = "log_z - log V + (n/2) log beta + sum (n_mu/2) log w_mu - (n/2) log pi; SMC: log_z"
 _REFINED_FROM = "log_z recycled_log_z surface_log_z prior_volume ndata weight; chains: the draws"
-_PEAK = "Hermite interpolation about the law of a Gaussian peak; d log Z / d beta = -<f>"
+_PEAK = "Hermite interpolation about the curve of a Gaussian peak; d log Z / d beta = -<f>"
 _POOLING = "like runs averaged in Z (chains: 1/Z), unlike groups by inverse variance"
 _PAIR = "log_evidence_refined log_evidence_refined_error refined_bias refined_method"
 
@@ -116,6 +119,17 @@ VARIABLES: dict[str, Variable] = {
         lee_whiteley_reason=("why the run has no Lee-Whiteley variance", *_TEXT),
         fixed_lag_reason=("why the run has no fixed-lag variance", *_TEXT),
     ),
+    **_group(
+        "ingest", "run", since=2,
+        reduction_version=(
+            "version of the method that reduced the source to these variables", "", "", np.int32),
+        fixed_lag_beta=("beta of the step that the fixed-lag variables describe",),
+        sampled_parameters=(
+            "the sampled parameters, one to a line, where the source shows them", *_TEXT),
+        sampled_come_first=("the source writes sampled parameters before derived ones", *_YES_NO),
+        known_normalised=("the program's logged densities keep all their constants", *_YES_NO),
+        gelfand_dey_reason=("why the run can have no Gelfand-Dey estimate", *_TEXT),
+    ),
     **_group("ingest", "parameter", parameter=("name of the parameter or column", *_TEXT)),
     **_group(
         "ingest", "run parameter",
@@ -142,7 +156,7 @@ VARIABLES: dict[str, Variable] = {
         fitted_parameters=("parameters that the moves fitted to the particles themselves",),
         resampling_events=("resampling events so far", "count", _GENEALOGY),
         fx_autocorrelation=(
-            "memory of f across the moves at a temperature", "correlation over walkers",
+            "autocorrelation of f across the moves at a temperature", "correlation over walkers",
             "result.txt"),
         stale_share=(
             "share of walkers whose f was left stale by resampling",
@@ -150,7 +164,7 @@ VARIABLES: dict[str, Variable] = {
         recycled_log_z=("log of the integral of exp(-beta f)", _RECYCLING, _PROPOSALS),
         recycled_noise=("standard error of recycled_log_z", "spread of the weights", _PROPOSALS),
         recycled_bias=(
-            "possible bias of recycled_log_z", "weight at the rim of the explored space",
+            "possible bias of recycled_log_z", "weight at the edge of the explored space",
             _PROPOSALS),
         recycled_fx_mean=("mean of f from recycling", _RECYCLING, _PROPOSALS),
         effective_points=("effective number of proposals", "(sum w)^2 / sum w^2", _PROPOSALS),
@@ -177,6 +191,10 @@ VARIABLES: dict[str, Variable] = {
         log_prior=("log prior density",),
         draw_weight=("multiplicity of the row, where the source gives one",),
     ),
+    **_group(
+        "ingest", "run draw", since=2,
+        log_posterior=("log of likelihood times prior, where the source does not give them apart",),
+    ),
     **_group("ingest", "run draw parameter", sample=("the chain's other columns",)),
     **_group(
         "option", "dataset",
@@ -185,10 +203,14 @@ VARIABLES: dict[str, Variable] = {
     ),
     **_group(
         "option", "",
-        volume=("volume V in the documented formula",),
+        volume=("volume V of the prior's domain",),
         volume_given=("the user gave the volume", *_YES_NO),
         burn_in_option=("burn-in that the user asked for", *_TEXT),
         parameters_option=("parameters that the user named", *_TEXT),
+    ),
+    **_group(
+        "option", "", since=2,
+        normalised=("the user vouches that the logged density keeps all its constants", *_YES_NO),
     ),
     **_group(
         "compute", "run tstep",
@@ -227,7 +249,7 @@ VARIABLES: dict[str, Variable] = {
             "parameters of the Gelfand-Dey estimate", "as named, or as the prior proves them to be",
             "sample log_prior parameters_option", object),
         findings=(
-            "what to know about the run's result", "checks at the peak or end", _PAIR, np.int32,
+            "what to know about the run's result", "checks at the peak or end", _PAIR, np.int64,
             _FINDINGS),
         computed_rows=(
             "temperatures or draws that the run had when computed", "count", "beta log_likelihood",
@@ -263,6 +285,12 @@ VARIABLES: dict[str, Variable] = {
             "warnings about the result, one to a line", "the findings in words",
             "findings source_notes", object),
         pooled_runs=("number of runs when these were pooled", "count", "run", np.int32),
+    ),
+    **_group(
+        "pool", "", since=2,
+        compute_digest=(
+            "digest of all that compute was given and all that it gave", "XXH3, 128 bits",
+            "all of mevid's other variables", object),
     ),
 }
 # fmt: on

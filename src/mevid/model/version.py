@@ -1,9 +1,12 @@
 """The versions that an archive records."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
-FORMAT_VERSION = 1
-"""Raised when older releases could no longer read a new archive."""
+FORMAT_VERSION = 2
+"""Raised, with a migration, when older releases could no longer read a new archive."""
 
-ESTIMATOR_VERSION = 1
+REDUCTION_VERSION = 2
+"""Raised when `ingest` would reduce the same source to other variables."""
+
+ESTIMATOR_VERSION = 2
 """Raised when `compute` would derive other refined numbers from the same archive."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from mevid.model.runs import Runs
 from mevid.readers import own_output
-from mevid.readers.chains import log_table
+from mevid.readers.chains import emcee, log_table
 from mevid.readers.odatse import fx, run_files
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import Answer, Claim, Likeness, Objection
@@ -20,6 +20,7 @@ READERS: list[Callable[[Source, ReadOptions], Answer]] = [
     own_output.examine,
     run_files.examine,
     sequince.examine,
+    emcee.examine,
     fx.examine,
     log_table.examine,
 ]

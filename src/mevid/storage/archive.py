@@ -30,6 +30,7 @@ class ArchiveContent(NamedTuple):
     """Whether the content is what mevid wrote."""
     groups: list[str]
     """Groups that another tool added, which a rewrite would lose."""
+    digest: str
 
 
 def read(path: AnyPath) -> ArchiveContent:
@@ -42,13 +43,14 @@ def read(path: AnyPath) -> ArchiveContent:
         groups = list(file.groups)
         variables = {name: decode(name, variable) for name, variable in stored.items()}
     runs = labelling.from_labelled(variables, attrs, path)
-    is_intact = not groups and str(attrs.pop(DIGEST_ATTR, "")) == content_digest(stored, attrs)
+    digest = str(attrs.pop(DIGEST_ATTR, ""))
+    is_intact = not groups and digest == content_digest(stored, attrs)
     if not is_intact:
         # The next save has a digest of its own, so only the history can keep this.
         runs = replace(
             runs, attrs=with_history(runs.attrs, f"read {os.path.basename(path)}; {CHANGED}")
         )
-    return ArchiveContent(runs, is_intact, groups)
+    return ArchiveContent(runs, is_intact, groups, digest)
 
 
 def write(runs: Runs, path: AnyPath) -> None:

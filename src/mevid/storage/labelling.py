@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from mevid.model.kinds import KINDS, Kind
-from mevid.model.runs import Labelled, Runs
+from mevid.model.runs import SAME_BETA, Labelled, Runs
 from mevid.model.schema import DERIVED, DIGEST_ATTR, INDEXES, PROVENANCE, RUN_BETA, VARIABLES
 from mevid.model.version import FORMAT_VERSION
+from mevid.storage import migrations
+from mevid.storage.conforming import conform, without_masked
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.text import listing
@@ -54,45 +56,89 @@ def to_labelled(runs: Runs) -> tuple[dict[str, Labelled], dict[str, Any]]:
 def from_labelled(
     variables: Mapping[str, Labelled], attrs: Mapping[str, Any], origin: object
 ) -> Runs:
-    """Accepts what xarray makes of a dataset too: one run selected, or dimensions transposed."""
-    kind = _kind(attrs, origin)
-    if missing := [name for name in (*PROVENANCE, *kind.required) if name not in variables]:
-        raise MevidError(f"{origin}: lacks the variables {listing(missing)}, which mevid needs.")
-    sizes = {"run": 1} | {
-        d: n for v in variables.values() for d, n in zip(v.dims, v.values.shape, strict=True)
-    }
-    if not all(sizes.get(dim, 1) for dim in ("run", "tstep", "draw")):
-        raise MevidError(f"{origin}: holds no runs, or none of their rows.")
-    if (
-        "tstep" in variables
-        and (variables["tstep"].values.ravel() != np.arange(sizes.get("tstep", 1))).any()
-    ):
-        raise MevidError(
-            f"{origin}: its ladder is not whole, and log Z is relative to its start. "
-            "Select only along run."
+    """Accepts every released format, and whatever xarray can make of a dataset without loss."""
+    version = _format_version(attrs, origin)
+    try:
+        variables = migrations.free_newer_names(variables, version)
+        return migrations.migrate(_to_runs(variables, attrs), version)
+    except MevidError as error:
+        raise MevidError(f"{origin}: {error}") from error
+
+
+def _format_version(attrs: Mapping[str, Any], origin: object) -> int:
+    if "mevid_format" not in attrs:
+        raise NotAnArchiveError(
+            f"{origin}: is not a mevid archive or dataset: it lacks the attribute mevid_format."
         )
-    own = {name: variables[name] for name in VARIABLES if name in variables}
-    if "run_beta" in variables:
-        own["beta"] = variables["run_beta"]
-    arrays = {
-        name: _conformed(name, variable, kind, sizes, origin) for name, variable in own.items()
+    version = str(attrs["mevid_format"]).removesuffix(".0")
+    if version not in map(str, range(1, FORMAT_VERSION + 1)):
+        raise MevidError(
+            f"{origin}: is in mevid format {version}, and this release reads formats up to "
+            f"{FORMAT_VERSION}. Upgrade mevid to read newer formats."
+        )
+    return int(version)
+
+
+def _to_runs(variables: Mapping[str, Labelled], attrs: Mapping[str, Any]) -> Runs:
+    if (kind := KINDS.get(str(attrs.get("kind")))) is None:
+        raise MevidError(f"its kind is {attrs.get('kind')}, not one of {listing(KINDS)}.")
+    _check_names(variables, kind)
+    sizes = {
+        dim: size
+        for variable in variables.values()
+        for dim, size in zip(variable.dims, variable.values.shape, strict=True)
     }
-    if "beta" in own and "run" not in own["beta"].dims:
-        arrays["beta"] = np.where(np.isnan(arrays["log_z"]), np.nan, arrays["beta"])
-    for name in variables.keys() & OWN_NAMES:
-        if _is_impostor(name, variables[name], "estimator_version" in variables):
+    if not all(sizes.get(dim, 1) for dim in ("run", kind.row_dim)):
+        raise MevidError("holds no runs, or none of their rows.")
+    for dim in INDEXES.keys() & variables.keys():
+        if (variables[dim].values.ravel() != np.arange(sizes.get(dim, 1))).any():
             raise MevidError(
-                f"{origin}: mevid needs the name {name} for a variable of its own. Rename yours."
+                f"its dimension {dim} no longer counts 0, 1, 2 and so on, and each entry has its "
+                "meaning only in its place. Select only along run."
             )
-    user_attrs = {name: _user_attrs(name, variables[name]) for name in OWN_NAMES & variables.keys()}
+    arrays = {}
+    for name in filter(variables.__contains__, VARIABLES):
+        try:
+            arrays[name] = conform(name, variables[name], kind, sizes)
+        except MevidError:
+            # A result that does not fit is left out, and is computed again when it is needed.
+            if name not in _DERIVED:
+                raise
+    if kind.has_ladder:
+        arrays["beta"] = _beta_of_each_run(arrays, variables, kind, sizes)
     runs = Runs(
         kind,
         arrays,
         {name: value for name, value in attrs.items() if name not in (DIGEST_ATTR, "coordinates")},
         {name: variable for name, variable in variables.items() if name not in OWN_NAMES},
-        user_attrs,
+        {name: _user_attrs(name, variables[name]) for name in OWN_NAMES & variables.keys()},
     )
-    return runs.trimmed()
+    return without_masked(runs)
+
+
+def _check_names(variables: Mapping[str, Labelled], kind: Kind) -> None:
+    if missing := [name for name in (*PROVENANCE, *kind.required) if name not in variables]:
+        raise MevidError(f"lacks the variables {listing(missing)}, which mevid needs.")
+    for name in variables.keys() & OWN_NAMES:
+        if _is_impostor(name, variables[name], "estimator_version" in variables):
+            raise MevidError(
+                f"mevid needs the name {name} for a variable of its own. Rename yours."
+            )
+
+
+def _beta_of_each_run(
+    arrays: Mapping[str, Array],
+    variables: Mapping[str, Labelled],
+    kind: Kind,
+    sizes: Mapping[str, int],
+) -> Array:
+    """With all the digits that each run printed, and NaN past its end."""
+    beta = arrays["beta"]
+    if "run_beta" in variables:
+        own = conform("beta", variables["run_beta"], kind, sizes)
+        # Where they differ by more than printing explains, the user has changed beta.
+        beta = np.where(np.isclose(own, beta, rtol=2 * SAME_BETA, atol=0), own, beta)
+    return np.where(np.isnan(arrays["log_z"]), np.nan, beta)
 
 
 def _user_attrs(name: str, variable: Labelled) -> dict[str, Any]:
@@ -106,45 +152,3 @@ def _is_impostor(name: str, variable: Labelled, is_computed: bool) -> bool:
     if name in INDEXES:
         return variable.dims not in ((name,), ())
     return name in _DERIVED and not is_computed and "method" not in variable.attrs
-
-
-def _kind(attrs: Mapping[str, Any], origin: object) -> Kind:
-    version, kind = attrs.get("mevid_format"), str(attrs.get("kind"))
-    if version is None:
-        raise NotAnArchiveError(
-            f"{origin}: is not a mevid archive or dataset: it lacks the attribute mevid_format."
-        )
-    if str(version) not in (str(FORMAT_VERSION), f"{FORMAT_VERSION}.0"):
-        raise MevidError(
-            f"{origin}: is in mevid format {version}, and this release reads format "
-            f"{FORMAT_VERSION}. Upgrade mevid to read newer formats."
-        )
-    if kind not in KINDS:
-        raise MevidError(f"{origin}: its kind is {kind}, not one of {listing(KINDS)}.")
-    return KINDS[kind]
-
-
-def _conformed(
-    name: str, variable: Labelled, kind: Kind, sizes: Mapping[str, int], origin: object
-) -> Array:
-    """The values in the schema's dimensions and type."""
-    dims, values, _ = variable
-    wanted, dtype = VARIABLES[name].dims_for(kind), VARIABLES[name].dtype
-    if "run" in wanted and "run" not in dims:
-        dims, values = ("run", *dims), np.broadcast_to(values, (sizes["run"], *values.shape))
-    if "run" in dims and "run" not in wanted:
-        # Dataset.where repeats such a variable for each run.
-        values = np.take(values, [0], dims.index("run")).squeeze(dims.index("run"))
-        dims = tuple(dim for dim in dims if dim != "run")
-    is_text = values.dtype.kind in "OU"
-    if sorted(dims) != sorted(wanted) or (is_text and dtype is not object):
-        raise MevidError(
-            f"{origin}: {name} is {values.dtype} on ({', '.join(dims)}), where mevid has it on "
-            f"({', '.join(wanted)}). Select only along run."
-        )
-    values = values.transpose([dims.index(dim) for dim in wanted])
-    if dtype is object and not all(type(item) is str for item in values.flat):
-        values = np.vectorize(lambda item: "" if item != item else str(item), otypes=[object])(
-            values
-        )
-    return np.asarray(values, dtype)

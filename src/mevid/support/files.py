@@ -2,14 +2,14 @@
 
 import os
 import shutil
+import stat
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from mevid.support.errors import MevidError, os_errors
-from mevid.support.netcdf import HDF5_SIGNATURE
 from mevid.support.paths import AnyPath
 
 
@@ -18,22 +18,39 @@ def check_outputs(outputs: Iterable[AnyPath], sources: Iterable[AnyPath] = ()) -
     targets: set[Path] = set()
     existing: dict[tuple[int, int], AnyPath] = {}
     for output in outputs:
+        if os.fspath(output) == "-":
+            raise MevidError("-: standard output cannot take this output. Name a file to write.")
         target = Path(os.path.realpath(output))
         with os_errors(output, "write there"):
             if target.is_dir():
                 raise MevidError(f"{output}: is a folder. Name a file to write.")
-            if not target.parent.is_dir() and not _is_stream(output):
+            if not target.parent.is_dir() and not is_stream(output):
                 raise MevidError(
                     f"{output}: the folder {target.parent} does not exist. Create it first."
                 )
-            if target in targets and not _is_stream(output):
+            if target in targets and not is_stream(output):
                 raise MevidError(f"{output}: is named for two outputs. Give each its own name.")
             targets.add(target)
+            if target.is_file() and not is_stream(output) and _is_read_only(target):
+                raise MevidError(
+                    f"{output}: is read-only. Make it writable, or choose another name."
+                )
             if target.is_file():
                 existing[_identity(target)] = output
     for source in sources if existing else ():
         if (same := existing.get(_identity(source))) is not None:
             raise MevidError(f"{same}: would overwrite the source file {source}. Rename it.")
+
+
+def _is_read_only(path: Path) -> bool:
+    """Replacing a file needs only its folder's permission, and the superuser needs none."""
+    is_marked = not path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
+    return is_marked or not os.access(path, os.W_OK)
+
+
+def has_content(path: AnyPath) -> bool:
+    """Whether writing to the path would replace anything."""
+    return os.path.isfile(path) and not is_stream(path) and os.path.getsize(path) > 0
 
 
 def _identity(path: AnyPath) -> tuple[int, int]:
@@ -44,7 +61,7 @@ def _identity(path: AnyPath) -> tuple[int, int]:
     return (status.st_dev, status.st_ino)
 
 
-def _is_stream(path: AnyPath) -> bool:
+def is_stream(path: AnyPath) -> bool:
     """Whether the path is a device or a pipe, which is written to and never replaced."""
     is_special = os.path.exists(path) and not os.path.isfile(path)
     return is_special or os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
@@ -58,7 +75,7 @@ def replacing(path: AnyPath) -> Iterator[Path]:
     """
     check_outputs([path])
     with os_errors(path, "write it"):
-        if _is_stream(path):
+        if is_stream(path):
             with tempfile.NamedTemporaryFile() as content, open(path, "ab") as stream:
                 yield Path(content.name)
                 shutil.copyfileobj(content, stream)
@@ -88,20 +105,10 @@ def _inherit_access(old: Path, new: Path) -> None:
     shutil.copymode(old, new)
 
 
-def refuse_replacing_archive(path: AnyPath) -> None:
-    if os.path.isfile(path) and not _is_stream(path):
-        with suppress(OSError), open(path, "rb") as file:
-            if file.read(len(HDF5_SIGNATURE)) == HDF5_SIGNATURE:
-                raise MevidError(
-                    f"{path}: is a netCDF or HDF5 file, which would be lost. Choose another name."
-                )
-
-
 def write_all(contents: Mapping[AnyPath, bytes], last: Callable[[], None] | None = None) -> None:
     """Write every file, or none. `last` writes one more, once the others are known to fit."""
     with ExitStack() as stack:
         for path, content in contents.items():
-            refuse_replacing_archive(path)
             stack.enter_context(replacing(path)).write_bytes(content)
         if last:
             last()

@@ -24,6 +24,7 @@ from mevid.support.files import check_outputs, write_all
 from mevid.support.locks import exclusively
 from mevid.support.paths import AnyPath
 from mevid.support.threads import Workers
+from mevid.workflows import protection
 
 _PATHS_TO_LOOK_BESIDE = 100
 
@@ -34,6 +35,8 @@ class Outputs(NamedTuple):
     text: str
     plot: str
     archive: str
+    force: bool
+    """Whether the archive may replace a file that holds something else."""
 
 
 def run_all(
@@ -51,13 +54,15 @@ def run_all(
     text = format_curve(mean_curve(runs))
     if outputs.plot:
         wait_for_plot = paint(figures.drawing_of(runs, plot_options), outputs.plot)
-    check_outputs(filter(None, outputs), runs.source_paths())
+    check_outputs(filter(None, [outputs.text, outputs.plot, outputs.archive]), runs.source_paths())
+    for path in filter(None, [outputs.text, outputs.plot]):
+        protection.refuse_replacing_data(path)
     summary = headline(runs, result)
     summary["warnings"] += _unused_logs(paths)
     contents: dict[AnyPath, bytes] = {outputs.text: text.encode()} if outputs.text else {}
     if outputs.plot:
         contents[outputs.plot] = wait_for_plot()
-    write_all(contents, partial(_write_archive, runs, outputs.archive) if outputs.archive else None)
+    write_all(contents, partial(_write_archive, runs, outputs) if outputs.archive else None)
     return text, summary
 
 
@@ -69,15 +74,15 @@ def _read(paths: Sequence[str], options: ReadOptions, workers: Workers) -> Runs:
     return merge(parts, Metadata(), keep_repeats=True).runs
 
 
-def _write_archive(runs: Runs, path: str) -> None:
+def _write_archive(runs: Runs, outputs: Outputs) -> None:
     from mevid.storage import archive
-    from mevid.workflows import protection
 
     distinct, _ = drop_repeats(runs, first_new=0)
     runs = record_computation(runs if len(distinct) == len(runs) else add_pooled(distinct)[0])
-    with exclusively(path):
-        protection.refuse_losing(path, runs)
-        archive.write(runs, path)
+    with exclusively(outputs.archive):
+        if not outputs.force:
+            protection.refuse_losing(outputs.archive, runs)
+        archive.write(runs, outputs.archive)
 
 
 def _unused_logs(paths: Sequence[str]) -> list[str]:

@@ -15,7 +15,7 @@ from mevid.workflows.archives import load
 
 
 def compute_archive(
-    path: str, options: Options, workers: Workers, output: str
+    path: str, options: Options, workers: Workers, output: str, force: bool
 ) -> tuple[Runs, Result]:
     """`output` stays locked from the reading on, so that no appended run can be missed."""
     in_place = os.path.realpath(output) == os.path.realpath(path)
@@ -23,6 +23,7 @@ def compute_archive(
         runs, result = compute(load(path, to_rewrite=in_place), options, workers)
         if not in_place:
             check_outputs([output], runs.source_paths())
+        if not (in_place or force):
             protection.refuse_losing(output, runs)
         archive.write(runs, output)
     return runs, result

@@ -3,13 +3,14 @@
 import os
 import sys
 
-from mevid.evidence.computing import current_runs, missing_option_advice
+from mevid.evidence.computing import current_runs, refresh_stale_results
 from mevid.evidence.upstream_curve import mean_curve
 from mevid.model.runs import Runs
 from mevid.output.text.upstream_text import format_curve
-from mevid.support.files import check_outputs, refuse_replacing_archive, replacing, write_all
+from mevid.support.files import check_outputs, replacing, write_all
 from mevid.support.paths import AnyPath
 from mevid.support.threads import Workers
+from mevid.workflows.protection import refuse_replacing_data
 
 
 def export(runs: Runs, path: AnyPath, workers: Workers) -> None:
@@ -17,6 +18,7 @@ def export(runs: Runs, path: AnyPath, workers: Workers) -> None:
     name = os.fspath(path)
     if name != "-":
         check_outputs([name], runs.source_paths())
+        refuse_replacing_data(name)
     if name.lower().endswith(".csv"):
         _export_table(runs, name, workers)
         return
@@ -30,8 +32,8 @@ def export(runs: Runs, path: AnyPath, workers: Workers) -> None:
 def _export_table(runs: Runs, path: str, workers: Workers) -> None:
     from mevid.output.text import csv_table
 
-    if runs.has_results and not missing_option_advice(runs):
+    runs = refresh_stale_results(runs, workers)
+    if runs.has_results:
         runs = current_runs(runs, workers)
-    refuse_replacing_archive(path)
     with replacing(path) as temporary, temporary.open("wb") as file:
         csv_table.write(runs, file, workers)

@@ -1,6 +1,5 @@
 """From a sampler's files to runs, and into an archive."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import Executor
 
@@ -11,7 +10,7 @@ from mevid.readers.collection.metadata import Metadata
 from mevid.readers.options import ReadOptions
 from mevid.storage import archive
 from mevid.support.errors import MevidError, warn
-from mevid.support.files import check_outputs
+from mevid.support.files import check_outputs, has_content
 from mevid.support.locks import exclusively
 from mevid.support.threads import Workers
 from mevid.workflows.archives import load
@@ -42,7 +41,7 @@ def ingest_to_archive(
     """The sources are read before the archive is locked, so that jobs can append side by side."""
 
     def check_exists() -> bool:
-        exists = os.path.isfile(output) and os.path.getsize(output) > 0
+        exists = has_content(output)
         if exists and not (append or force):
             raise MevidError(
                 f"{output}: already exists. Add to it with --append, or replace it with --force."

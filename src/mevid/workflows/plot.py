@@ -9,6 +9,7 @@ from mevid.output.figures import Drawing, PlotOptions
 from mevid.support.files import check_outputs, write_all
 from mevid.support.paths import AnyPath
 from mevid.support.threads import Workers
+from mevid.workflows.protection import refuse_replacing_data
 
 
 def prepare_drawing(runs: Runs, options: PlotOptions, workers: Workers) -> Drawing:
@@ -20,4 +21,5 @@ def save_figure(path: AnyPath, encode: Callable[[str], bytes], sources: Iterable
     """`encode` gives the figure in the format of a file name."""
     name = figures.with_extension(path)
     check_outputs([name], sources)
+    refuse_replacing_data(name)
     write_all({name: encode(name)})

@@ -19,8 +19,9 @@ from mevid.support.threads import Workers
 
 # These follow from fixed formulas, so every release must agree on them.
 _FIXED = {"log_evidence", "log_evidence_mean", "log_evidence_std", "run_count"}
-# The wording may be improved, and a chain's fit can take another path on another processor.
-_WORDING = {"pooled_warnings"}
+# The wording may be improved, and the digest covers last digits.
+_NOT_REPEATABLE = {"pooled_warnings", "compute_digest"}
+# A chain's fit can take another path on another processor.
 _FITTED = {
     "log_evidence_refined",
     "log_evidence_refined_error",
@@ -39,7 +40,7 @@ class Verification(NamedTuple):
 
 def verify(path: AnyPath, sources: bool, workers: Workers) -> Verification:
     """What passed and what failed, in words. Raises if the file is no readable archive."""
-    runs, is_intact, _ = archive.read(path)
+    runs, is_intact, *_ = archive.read(path)
     checks = {
         "the variables follow the schema": _schema_faults(runs),
         "the content matches its digest": [] if is_intact else [archive.CHANGED],
@@ -76,7 +77,7 @@ def _derived_faults(runs: Runs, is_current: bool, workers: Workers) -> Iterator[
     fresh, _ = add_pooled(estimate_each_run(runs, Options(), workers))
     checked = [name for name, variable in VARIABLES.items() if variable.stage in DERIVED]
     for name in checked:
-        if name in _WORDING or not (is_current or name in _FIXED):
+        if name in _NOT_REPEATABLE or not (is_current or name in _FIXED):
             continue
         if (name in runs) != (name in fresh):
             yield f"{name} is {'not expected' if name in runs else 'missing'}"

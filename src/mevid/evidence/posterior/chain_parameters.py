@@ -1,11 +1,13 @@
 """Which columns of a chain Gelfand-Dey may use, and in which form."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
 from mevid.estimators.chains import parameter_search
 from mevid.evidence.posterior.draws import LOG_PREFIX, Draws
+from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument
@@ -14,37 +16,56 @@ from mevid.support.spelling import argument
 _FEWEST_ROWS = 40
 # A bound on the time: only this many further columns are tried as a missing parameter.
 _MOST_OTHERS = 40
-_WITH_HIDDEN_TREE = {"beast": "BEAST", "mrbayes": "MrBayes"}
 
 
-def choose(draws: Draws, named: list[str]) -> list[str]:
-    """The named parameters, or those that the log itself proves, or none."""
-    has_prior = not np.isnan(draws.log_prior).any()
-    if named and draws.format in _WITH_HIDDEN_TREE:
+class Stated(NamedTuple):
+    """What a chain's reader has said of it. `schema` describes these variables."""
+
+    sampled_parameters: str
+    sampled_come_first: bool
+    known_normalised: bool
+    gelfand_dey_reason: str
+
+    @classmethod
+    def of(cls, runs: Runs, run: int) -> "Stated":
+        return cls(*(runs.optional(name)[run] for name in cls._fields))
+
+
+def choose(draws: Draws, stated: Stated, named: list[str]) -> list[str]:
+    """The named parameters, or those that the source states or its numbers prove, or none."""
+    has_posterior = not np.isnan(draws.log_posterior).any()
+    if named and stated.gelfand_dey_reason:
         raise MevidError(
-            f"{draws.label}: {_WITH_HIDDEN_TREE[draws.format]} leaves the tree out of its columns, "
-            f"so Gelfand-Dey would be wrong. Drop {argument('parameters')}, or use stepping-stone "
-            "sampling."
+            f"{draws.label}: {stated.gelfand_dey_reason}, so Gelfand-Dey would be wrong. Drop "
+            f"{argument('parameters')}, or use stepping-stone sampling."
         )
-    if named and not has_prior:
+    if named and not has_posterior:
         raise MevidError(
             f"{draws.label}: {argument('parameters')} needs the log prior. Ingest it with "
             f"{argument('prior_column')}."
         )
-    if named or not has_prior or draws.format in _WITH_HIDDEN_TREE or not draws.names:
+    if named or not has_posterior or stated.gelfand_dey_reason or not draws.names:
         return named
-    if not np.isfinite(draws.log_posterior).all() or len(draws.weight) < _FEWEST_ROWS:
+    if stated.sampled_parameters:
+        return stated.sampled_parameters.split("\n")
+    if (
+        not np.isfinite(draws.log_prior + draws.log_posterior).all()
+        or len(draws.weight) < _FEWEST_ROWS
+    ):
         return []
     with suppress(np.linalg.LinAlgError):
-        return (
-            _sampled_by_cobaya(draws) if draws.format == "cobaya" else _with_gaussian_prior(draws)
-        )
+        return _leading_free_columns(draws) if _is_guessed(stated) else _with_gaussian_prior(draws)
     return []
 
 
-def contradicts(draws: Draws, named: list[str]) -> bool:
+def _is_guessed(stated: Stated) -> bool:
+    """Whether the parameters are told from the order and the behaviour of the columns."""
+    return stated.sampled_come_first and stated.known_normalised
+
+
+def contradicts(draws: Draws, stated: Stated, named: list[str]) -> bool:
     """Whether the log shows that the named parameters are not what the prior is a density over."""
-    proven = choose(draws, []) if draws.format != "cobaya" else []
+    proven = [] if _is_guessed(stated) else choose(draws, stated, [])
     # Another column can hold the same quantity, such as the logarithm of one.
     rows = slice(None, None, 1 + len(draws.weight) // 100)
     theirs, ours = (np.sort(draws.points(names)[rows], axis=1) for names in (proven, named))
@@ -72,8 +93,8 @@ def _lacks_one(draws: Draws, parameters: list[str]) -> bool:
     return False
 
 
-def _sampled_by_cobaya(draws: Draws) -> list[str]:
-    """Cobaya writes the sampled parameters first, and then the derived ones."""
+def _leading_free_columns(draws: Draws) -> list[str]:
+    """The sampled parameters of a source that writes them before the derived ones."""
 
     def last_of(count: int) -> tuple[Array, Array, Array]:
         return draws.sample[:, count - 1], draws.sample[:, : count - 1], draws.log_posterior
@@ -81,7 +102,7 @@ def _sampled_by_cobaya(draws: Draws) -> list[str]:
     count = 0
     while count < len(draws.names) and parameter_search.is_free(*last_of(count + 1)):
         count += 1
-    # Among many axes a derived column can look free. But only a flat one can go unfelt.
+    # Among many parameters a derived column can look free. But only a flat one can go unfelt.
     while count > 1 and not (
         parameter_search.affects_posterior(*last_of(count))
         or parameter_search.is_uniform(last_of(count)[0])

@@ -16,11 +16,10 @@ LOG_PREFIX = "log:"
 
 class Draws(NamedTuple):
     label: str
-    format: str
     log_likelihood: Array
     log_prior: Array
     log_posterior: Array
-    """Likelihood times prior; NaN where the log has no prior."""
+    """Likelihood times prior. Each of these three is NaN if the source does not give it."""
     weight: Array
     sample: Array
     """(draw, column), for the columns in `names`."""
@@ -28,16 +27,15 @@ class Draws(NamedTuple):
 
     @classmethod
     def of(cls, runs: Runs, run: int, rows: slice) -> "Draws":
-        likelihood, prior, weight, sample = (
+        likelihood, prior, posterior, weight, sample = (
             runs.optional(name)[run, rows]
-            for name in ("log_likelihood", "log_prior", "draw_weight", "sample")
+            for name in ("log_likelihood", "log_prior", "log_posterior", "draw_weight", "sample")
         )
         return cls(
             runs["run"][run],
-            runs["source_format"][run],
             likelihood,
             prior,
-            likelihood + prior,
+            posterior if np.isnan(likelihood[0]) else likelihood + prior,
             np.nan_to_num(weight, nan=1.0),
             sample,
             runs.optional("parameter").tolist(),

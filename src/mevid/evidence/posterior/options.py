@@ -1,15 +1,15 @@
-"""The burn-in and the parameters that a user can give for chains."""
+"""What a user can say of chains: their burn-in, their parameters and their normalisation."""
 
 import re
 from collections.abc import Iterable
 from typing import Any
 
-from mevid.evidence.options import Options
+from mevid.evidence.options import Options, stored_volume, volume_variables
 from mevid.model.runs import Runs
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument
 
-_DEFAULTS = {"burn_in_option": "", "parameters_option": ""}
+_DEFAULTS = {"burn_in_option": "", "parameters_option": "", "normalised": False}
 
 
 def option_variables(runs: Runs, options: Options) -> dict[str, Any]:
@@ -18,7 +18,15 @@ def option_variables(runs: Runs, options: Options) -> dict[str, Any]:
         variables["burn_in_option"] = _burn_in_text(options.burn_in)
     if options.parameters is not None:
         variables["parameters_option"] = _parameters_text(options.parameters)
-    return variables
+    if options.normalised is not None:
+        variables["normalised"] = options.normalised
+    if options.volume is not None and not variables["normalised"]:
+        raise MevidError(
+            f"for chains, {argument('volume')} gives a flat prior that was logged as 0 its volume, "
+            f"and needs {argument('normalised')} too."
+        )
+    volume = stored_volume(runs) if options.volume is None else options.volume
+    return variables | volume_variables(volume if variables["normalised"] else None)
 
 
 def _burn_in_text(burn_in: int | str) -> str:

@@ -10,7 +10,7 @@ _COLUMNS = ("reliable", "log_evidence_harmonic", "burn_in", "effective_draws", "
 
 
 def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
-    return {"log_evidence_harmonic": result.harmonic_mean}
+    return {"log_evidence_harmonic": result.harmonic_mean} if "log_likelihood" in runs else {}
 
 
 def describe_runs(runs: Runs, result: Result) -> dict[str, Array]:

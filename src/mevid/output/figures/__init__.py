@@ -62,6 +62,7 @@ def with_extension(path: AnyPath) -> str:
     has_none = (
         not os.path.splitext(name)[1][1:]
         and not name.startswith("/dev/")
+        and name != "-"
         and not os.path.isdir(name)
     )
     return name.rstrip(".") + ".png" if has_none else name

@@ -1,4 +1,4 @@
-"""Each chain's log likelihood, with its burn-in."""
+"""Each chain's log likelihood, or failing that its log posterior, with its burn-in."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -21,10 +21,12 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
 
 def _draw(runs: Runs, ax: "Axes") -> None:
     whole, settled = panels(ax, 2, 1)
+    name = "log_likelihood" if "log_likelihood" in runs else "log_posterior"
+    quantity = name.replace("_", " ")
     for run, length in enumerate(runs.lengths("draw")):
         burn_in, colour = runs["burn_in"][run], f"C{run}"
         rows = np.arange(0, length, 1 + length // _MOST_POINTS)
-        values = runs["log_likelihood"][run, rows]
+        values = runs[name][run, rows]
         label = f"{literal(runs['run'][run])} (burn-in {burn_in})"
         whole.plot(rows, values, color=colour, lw=0.7, label=label)
         whole.axvspan(0, burn_in, color=colour, alpha=0.12, lw=0)
@@ -33,7 +35,7 @@ def _draw(runs: Runs, ax: "Axes") -> None:
             rows[rows >= burn_in], values[rows >= burn_in], color=colour, lw=0.7, alpha=0.8
         )
     settled.sharex(whole)
-    for panel, label in ((whole, "log likelihood"), (settled, "log likelihood after burn-in")):
+    for panel, label in ((whole, quantity), (settled, f"{quantity} after burn-in")):
         panel.set(xlabel="row", ylabel=label)
         panel.ticklabel_format(useOffset=False)
         panel.grid(visible=True, alpha=0.4)

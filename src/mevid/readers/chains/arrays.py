@@ -37,8 +37,9 @@ def read(
             raise MevidError(f"{what} holds NaN or +inf.")
     if weight is not None and not (np.isfinite(weight).all() and weight.min() >= 0 < weight.max()):
         raise MevidError("weights must be finite, not negative, and not all 0.")
-    provenance = provenance_of("chain-arrays", likelihood, sample)
-    return chain_run(Chain(likelihood, prior, weight, sample), names, **provenance)
+    given = [array for array in (likelihood, sample, prior, weight) if array is not None]
+    provenance = provenance_of("chain-arrays", *given)
+    return chain_run(Chain(sample, likelihood, prior, weight), names, **provenance)
 
 
 def _named_columns(samples: Any, names: Sequence[str] | None) -> tuple[list[str], Array]:

@@ -10,11 +10,13 @@ from mevid.support.arrays import Array
 class Chain(NamedTuple):
     """The rows of one chain. None stands for what the source does not give."""
 
-    log_likelihood: Array
-    log_prior: Array | None
-    draw_weight: Array | None
     sample: Array
     """(draw, parameter)"""
+    log_likelihood: Array | None = None
+    log_prior: Array | None = None
+    draw_weight: Array | None = None
+    log_posterior: Array | None = None
+    """Only for a source that does not give the likelihood and the prior apart."""
 
 
 def chain_run(chain: Chain, parameters: list[str], **more: object) -> Runs:

@@ -23,6 +23,14 @@ _COUNTER = "|sample|state|gen|generation|iter|iteration|step|draw|index|unnamed0
 _REPLICATE = "replicate(id)?|chain(id)?|run(id)?|walker"
 _WEIGHT = "weights?|multiplicity"
 
+IMPLIED_BY_FORMAT: dict[str, dict[str, object]] = {
+    "beast": {"gelfand_dey_reason": "BEAST leaves the tree out of its columns"},
+    "mrbayes": {"gelfand_dey_reason": "MrBayes leaves the tree out of its columns"},
+    "cobaya": {"sampled_come_first": True, "known_normalised": True},
+    "cobaya-external-prior": {"sampled_come_first": True},
+}
+"""The variables that follow from a log's having been written by each program."""
+
 
 @dataclass(frozen=True)
 class Columns:

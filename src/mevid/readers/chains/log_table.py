@@ -106,13 +106,14 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
     runs = [
         chain_run(
             Chain(
+                sample[rows],
                 likelihood[rows] * to_likelihood,
                 None if prior is None else prior[rows] * to_prior,
                 None if weight is None else weight[rows],
-                sample[rows],
             ),
             parameters,
             source_format=columns.format,
+            **column_roles.IMPLIED_BY_FORMAT.get(columns.format, {}),
             source_notes=storable("\n".join(f"{table.path}: {note}" for note in notes)),
         )
         for rows in _replicates(replicate, counter)

@@ -10,7 +10,8 @@ from mevid.model.provenance import now, with_history
 from mevid.model.runs import Runs
 from mevid.model.schema import DERIVED
 from mevid.model.stacking import stack
-from mevid.model.version import __version__
+from mevid.model.version import REDUCTION_VERSION, __version__
+from mevid.readers.collection.changed_sources import refuse_changed_sources
 from mevid.readers.collection.labels import labels
 from mevid.readers.collection.metadata import Metadata, user_variables
 from mevid.readers.collection.one_model import check_one_model
@@ -36,8 +37,11 @@ def merge(
     runs = stack(check_one_model([*old, *parts]))
     first_new = len(onto) if onto else 0
     is_new = np.arange(len(runs)) >= first_new
+    versions = np.where(is_new, REDUCTION_VERSION, runs.optional("reduction_version"))
+    runs = runs.updated(reduction_version=versions)
     runs = replace(runs, user_variables=user_variables(runs, run_attrs, is_new))
 
+    refuse_changed_sources(runs, first_new)
     warnings: list[str] = []
     if not keep_repeats and len(runs) > 1:
         runs, warnings = drop_repeats(runs, first_new)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mevid.model.identity import find_representatives
+from mevid.model.identity import find_representatives, first_digests
 from mevid.model.runs import Labelled, Runs
 
 _MOST_WARNINGS = 10
@@ -15,8 +15,8 @@ def drop_repeats(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
 
     The runs before `first_new` are an archive's, and keep their places.
     """
-    fuller, paths = find_representatives(runs), runs.first_paths()
-    lengths = runs.row_counts()
+    representative, paths = find_representatives(runs), runs.first_paths()
+    lengths, digests = runs.row_counts(), first_digests(runs)
 
     def is_replaced(run: int, full: int) -> bool:
         """Another file with the same numbers may be meant, so it stays, though it is not pooled."""
@@ -25,14 +25,14 @@ def drop_repeats(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
             is_beginning
             or runs.optional("unfinished")[run]
             or paths[run] == paths[full]
-            or runs["source_sha256"][run][:64] == runs["source_sha256"][full][:64]
+            or digests[run] == digests[full]
             or runs["source_format"][run] != runs["source_format"][full]
         )
 
     chosen, warnings = np.arange(len(runs)), []
     places: dict[int, int] = {}
-    for run in np.flatnonzero(fuller != chosen).tolist():
-        full = int(fuller[run])
+    for run in np.flatnonzero(representative != chosen).tolist():
+        full = int(representative[run])
         place = places.get(full, full)
         first, second = min(run, place), max(run, place)
         if second >= first_new and is_replaced(run, full):

@@ -65,6 +65,7 @@ def tempered_run(states: Sequence[State], **more: object) -> Runs:
         acceptance=[state.acceptance for state in states],
         fitted_parameters=[state.fitted_parameters for state in states],
         nreplica=sizes,
+        fixed_lag_beta=states[-1].beta,
         variance_incremental=np.cumsum([state.increment_variance for state in states]),
         variance_lee_whiteley=variance,
         initial_family_ess=ess,
