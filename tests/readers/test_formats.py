@@ -1,7 +1,9 @@
 """The choice among the readers, and what a source that none takes is told."""
 
+import numpy as np
 import pytest
-from helpers import EXAMPLES, cli, seeds
+import xarray as xr
+from helpers import EXAMPLES, MESSY, cli, seeds
 
 import mevid
 
@@ -20,3 +22,40 @@ def test_files_of_the_wrong_sort_are_named(archive):
     for path, sort in sorts.items():
         with pytest.raises(mevid.MevidError, match=f"this is .*{sort}"):
             mevid.ingest(path)
+
+
+def headerless_chain(first_column):
+    rows = np.random.default_rng(0).normal(5, 1, (40, 5))
+    np.savetxt("chain.txt", np.column_stack([first_column, rows]), fmt="%g")
+    return "chain.txt"
+
+
+def test_a_getdist_chain_is_not_taken_for_fx_txt():
+    path = headerless_chain(np.random.default_rng(1).integers(1, 5, 40))
+    with pytest.raises(mevid.MevidError, match=r"chain without a header, as GetDist.*paramnames"):
+        mevid.ingest(path)
+
+
+@pytest.mark.parametrize("first_column", [10 * np.arange(40), np.geomspace(1e-90, 1e-2, 40)])
+def test_a_rising_first_column_does_not_make_a_table_fx_txt(first_column):
+    with pytest.raises(mevid.MevidError, match=r"no fx\.txt, as its first rows.*no MCMC log, as"):
+        mevid.ingest(headerless_chain(first_column))
+
+
+@pytest.mark.parametrize("filler", [0, np.nan, 0.37])
+def test_fx_txt_needs_only_the_two_columns_that_upstream_uses(filler):
+    table = np.full((11, 6), float(filler))
+    table[:, [0, 4]] = np.loadtxt(MESSY / "clean.txt")[:, [0, 4]] + 0.5
+    np.savetxt("fx.txt", table)
+    np.testing.assert_array_equal(mevid.ingest("fx.txt").log_z[0], table[:, 4])
+
+
+def test_each_reader_that_could_have_taken_an_hdf5_file_says_why_not():
+    xr.Dataset({"a": 1}).to_netcdf("other.nc")
+    with pytest.raises(mevid.MevidError, match=r"no sequince result; and .*emcee"):
+        mevid.ingest("other.nc")
+
+
+def test_a_folder_of_runs_is_told_to_name_them():
+    with pytest.raises(mevid.MevidError, match=r"no ODAT-SE run.*Name the runs in it: .*seed1"):
+        mevid.ingest(EXAMPLES / "poly3")

@@ -9,6 +9,8 @@ import xarray as xr
 from helpers import EXAMPLES, cli
 
 import mevid
+from mevid.storage import archive as storage
+from mevid.storage.datasets import to_runs
 
 
 @pytest.mark.parametrize("how", ["netCDF4", "xarray"])
@@ -26,13 +28,19 @@ def test_an_archive_changed_by_another_tool_is_reported_and_opens(archive, how):
 
 
 def test_verify_recomputes_but_spares_another_releases_method(poly3):
-    wrong = poly3.assign(pooled_log_evidence=poly3.pooled_log_evidence + 1)
-    mevid.save(wrong, "runs.nc")
-    assert mevid.verify("runs.nc") == ["pooled_log_evidence differs from what recomputing gives"]
-    mevid.save(wrong.assign(estimator_version=0), "runs.nc")
-    assert mevid.verify("runs.nc") == []
-    mevid.save(wrong.assign(estimator_version=0, log_evidence=poly3.log_evidence + 1e-5), "runs.nc")
-    assert mevid.verify("runs.nc") == ["log_evidence differs from what recomputing gives"]
+    def faults(**changes):
+        """Of an archive with a sound digest, as a faulty release would write it."""
+        storage.write(to_runs(poly3.assign(changes)), "runs.nc")
+        return mevid.verify("runs.nc")
+
+    wrong = poly3.pooled_log_evidence + 1
+    assert faults(pooled_log_evidence=wrong) == [
+        "pooled_log_evidence differs from what recomputing gives"
+    ]
+    assert faults(pooled_log_evidence=wrong, estimator_version=0) == []
+    assert faults(log_evidence=poly3.log_evidence + 1e-5, estimator_version=0) == [
+        "log_evidence differs from what recomputing gives"
+    ]
 
 
 def test_verify_sources_and_compute_without_them():

@@ -68,12 +68,12 @@ def refuse_losing_unseen(path: AnyPath, runs: Runs, origin: Origin) -> None:
     if (was_appended_to or was_rewritten) and (lost := _lost(path, runs)):
         raise MevidError(
             f"{path}: has changed since this Dataset was taken from it, and {listing(lost)} would "
-            f"be lost. Load it again and repeat your change, or replace it with {argument('force')}."
+            f"be lost. Load it again and repeat your change, or use {argument('force')}."
         )
 
 
 def _archive_attributes(path: AnyPath) -> dict[str, str]:
-    """The global attributes of the archive at `path`, if there is one. Raises for any other file."""
+    """The global attributes of the archive at `path`, if any. Raises for any other file."""
     if not has_content(path):
         return {}
     attrs, groups = {}, []

@@ -1,0 +1,168 @@
+"""Each finding is raised by the situation that it describes, and by no sound run."""
+
+import os
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import xarray as xr
+from helpers import EXAMPLES, MESSY, exact_fx, gaussian_chain, warnings_of, write_fx
+
+import mevid
+from benchmarks.odatse_problems import BOWL, Problem, ladder, run, well
+from mevid.model.findings import ADVICE, GRAVE, Finding
+
+pytestmark = pytest.mark.filterwarnings("ignore::mevid.MevidWarning")
+LADDER = np.append(0, np.geomspace(0.01, 100, 24))
+
+
+def fx(ndata=12, beta=LADDER, **columns):
+    """The evidence of an exact ladder, with some of its columns replaced."""
+    runs = mevid.ingest(exact_fx("fx.txt", BOWL, beta))
+    for name, values in columns.items():
+        runs[name] = runs[name] * 0 + values
+    return mevid.compute(runs, ndata)
+
+
+def folder(path=EXAMPLES / "bowl", ndata=12, **options):
+    return mevid.compute(mevid.ingest(path), ndata, **options)
+
+
+def smc(betas=(0.5, 1), spread=0.1, parents=None, scheme="multinomial"):
+    rng = np.random.default_rng(0)
+    ancestors = [rng.integers(100, size=100) if parents is None else parents for _ in betas]
+    increments = rng.normal(0, spread, (len(betas), 100))
+    return mevid.compute(mevid.from_smc(betas, increments, ancestors, resampling_scheme=scheme))
+
+
+def raw_chain(seed=0, draws=2000, **changes):
+    columns = gaussian_chain(seed, draws) | changes
+    likelihood, prior = columns.pop("log.likelihood"), columns.pop("log.prior")
+    return mevid.from_chain(likelihood, prior, columns, label=f"chain{seed}")
+
+
+def chain(parameters="x1,x2", **changes):
+    return mevid.compute(raw_chain(**changes), parameters=parameters)
+
+
+def chains_apart():
+    apart = [raw_chain(), raw_chain(1, x1=gaussian_chain(1)["x1"] + 10)]
+    return mevid.compute(xr.concat(apart, "run", data_vars="minimal"), parameters="x1,x2")
+
+
+def only_a_posterior():
+    runs = raw_chain()
+    runs = runs.assign(log_posterior=runs.log_likelihood).drop_vars(["log_likelihood", "log_prior"])
+    return mevid.compute(runs, parameters="x1,x2")
+
+
+def density_with_unlogged_noise():
+    noise = np.random.default_rng(5).exponential(1, 2000)
+    return chain(**{"log.likelihood": gaussian_chain()["log.likelihood"] - noise})
+
+
+def stale_fx():
+    shutil.copy(run(BOWL, 5, "other") / "output/fx.txt", run(BOWL, 1, "run") / "output")
+    os.utime("run/output/fx.txt", (0, 0))
+    return folder("run")
+
+
+def unfinished():
+    shutil.copytree(EXAMPLES / "bowl", "run")
+    os.remove("run/output/fx.txt")
+    os.truncate("run/output/0/result.txt", 100_000)
+    return folder("run")
+
+
+def warm_start():
+    beta = np.geomspace(3, 100, 25)
+    log_z = -0.1 * (beta - 3) - np.log(beta / 3)
+    return folder(write_fx("fx.txt", beta, log_z, 0.1 + 1 / beta, 0.1 / beta))
+
+
+def absolute_log_z():
+    beta = LADDER[1:]
+    return folder(write_fx("fx.txt", beta, BOWL.log_z(beta), 1 + 1 / beta, header=False))
+
+
+def one_family():
+    runs = mevid.ingest(EXAMPLES / "bowl")
+    return mevid.compute(runs.assign(initial_family_ess=runs.initial_family_ess * 0 + 1), 12)
+
+
+def two_models():
+    other = replace(BOWL, floor=3)
+    return folder([exact_fx("a.txt", BOWL, LADDER), exact_fx("b.txt", other, LADDER)])
+
+
+def narrow_peak():
+    return folder(run(replace(BOWL, terms=[well(300), well(300)]), 1, "run"))
+
+
+def tiny_step():
+    timid = Problem(1, [well(1)] * 5, (-2, 2), 12, 0.02, ladder(0, 10, 11, 5, 40, False))
+    return folder(run(timid, 1, "run"))
+
+
+SITUATIONS = {
+    Finding.UNDERFLOW: lambda: fx(log_z=np.where(LADDER > 1, -np.inf, BOWL.log_z(LADDER))),
+    Finding.UNDERFLOW_PAST_PEAK: lambda: fx(
+        log_z=np.where(LADDER > 60, -np.inf, BOWL.log_z(LADDER))
+    ),
+    Finding.PEAK_AT_HOT_END: lambda: fx(1, np.linspace(0, 10, 11)),
+    Finding.PEAK_AT_COLD_END: lambda: fx(1000),
+    Finding.WARM_START: warm_start,
+    Finding.CHOSEN_START: lambda: folder(
+        run(BOWL, 1, "run", param={"initial_list": [[0.1, 0.1]] * 40})
+    ),
+    Finding.ERROR_UNKNOWN: lambda: folder(MESSY / "one_replica.txt"),
+    Finding.IMPRECISE: lambda: fx(fx_error=1.0),
+    Finding.FAMILIES_COLLAPSED: lambda: smc(parents=np.zeros(100, int)),
+    Finding.FEW_FAMILIES: one_family,
+    Finding.RUNS_DISAGREE: two_models,
+    Finding.STOPPED_SHORT: lambda: smc(betas=(0.2, 0.5)),
+    Finding.NOT_MULTINOMIAL: lambda: smc(scheme="systematic"),
+    Finding.HARMONIC_MEAN: lambda: chain(parameters=None),
+    Finding.UNSETTLED: lambda: chain(
+        **{"log.likelihood": gaussian_chain()["log.likelihood"] + np.linspace(0, 20, 2000)}
+    ),
+    Finding.FEW_DRAWS: lambda: chain(draws=30),
+    Finding.HEAVY_TAIL: density_with_unlogged_noise,
+    Finding.CHAINS_DISAGREE: chains_apart,
+    Finding.TREE_LEFT_OUT: lambda: chain(**{"bl[1]": np.ones(2000)}),
+    Finding.WRONG_PARAMETERS: lambda: chain(parameters="x1"),
+    Finding.NOT_NORMALISED: only_a_posterior,
+    Finding.LOW_ACCEPTANCE: lambda: fx(acceptance=0.02),
+    Finding.HIGH_ACCEPTANCE: lambda: fx(acceptance=0.95),
+    Finding.FROZEN: lambda: fx(acceptance=0.002),
+    Finding.COARSE_LADDER: lambda: smc(spread=3),
+    Finding.FEW_EFFECTIVE_POINTS: narrow_peak,
+    Finding.THIN_COVERAGE: tiny_step,
+    Finding.UNFINISHED: unfinished,
+    Finding.VOLUME_DIFFERS: lambda: folder(volume=100),
+    Finding.ABSOLUTE_LOG_Z: absolute_log_z,
+    Finding.REPEATED_RUN: lambda: folder([MESSY / "clean.txt", MESSY / "windows.txt"]),
+    Finding.STALE_FX: stale_fx,
+}
+
+
+@pytest.mark.parametrize("finding", Finding, ids=lambda finding: finding.name.lower())
+def test_finding(finding):
+    result = SITUATIONS[finding]()
+    assert (GRAVE | ADVICE)[finding] in warnings_of(result)
+    if finding in GRAVE:
+        assert not result.pooled_reliable
+
+
+@pytest.mark.parametrize("sound", [fx, folder, smc, chain])
+def test_a_sound_run_has_no_finding(sound):
+    result = sound()
+    assert (warnings_of(result), result.findings.item(), result.pooled_reliable) == ("", 0, True)
+
+
+def test_every_bit_can_be_read_from_an_archive():
+    mevid.save(only_a_posterior(), "runs.nc")
+    findings = mevid.load("runs.nc").findings
+    meanings = np.array(findings.flag_meanings.split())
+    assert meanings[findings.flag_masks & findings.item() > 0].tolist() == ["not_normalised"]
