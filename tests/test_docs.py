@@ -32,21 +32,24 @@ def test_page(page):
         assert (page.parent / target).exists()
 
 
+def imported_names(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            yield from (f"{prefix}{alias.name}".split(".") for alias in node.names)
+
+
 def test_imports_point_down_the_layers():
-    table = re.findall(
-        r"^\| (`\w+`.*?) \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE
-    )
+    section = (ROOT / "docs/architecture.md").read_text().split("## Layers")[1].split("\n## ")[0]
+    table = re.findall(r"^\| (`\w+`.*?) \|", section, re.MULTILINE)
     depth = {name: row for row, cell in enumerate(table) for name in re.findall(r"`(\w+)`", cell)}
-    only_in = {"xarray": "dataset", "netCDF4": "netcdf", "matplotlib": "figures", "typer": "cli"}
+    only_in = {"xarray": "storage", "netCDF4": "support", "matplotlib": "output", "typer": "cli"}
     package = ROOT / "src/mevid"
-    for path in package.rglob("*.py"):
+    for path in set(package.rglob("*.py")) - set(package.glob("__*.py")):
         layer = path.relative_to(package).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text())) if layer[0] != "_" else ():
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                for top, *rest in (f"{prefix}{alias.name}".split(".") for alias in node.names):
-                    assert top != "mevid" or depth[rest[0]] >= depth[layer], (path, rest)
-                    assert only_in.get(top, layer) == layer or rest == ["axes", "Axes"], (path, top)
+        for top, *rest in imported_names(path):
+            assert top != "mevid" or depth[rest[0]] >= depth[layer], (path, rest)
+            assert only_in.get(top, layer) == layer or rest == ["axes", "Axes"], (path, top)
 
 
 def test_version_help_and_completion():
