@@ -33,6 +33,12 @@ class Problem:
     def axes(self):
         return sum(self.widths)
 
+    @property
+    def param(self):
+        """ODAT-SE's [algorithm.param] table."""
+        lower, upper, step = ([float(v)] * self.axes for v in (*self.box, self.step))
+        return {"min_list": lower, "max_list": upper, "step_list": step}
+
     def f(self, x):
         values = iter(x.tolist())
         pairs = zip(self.terms, self.widths, strict=True)
@@ -142,21 +148,28 @@ BOWL = Problem(1, [well(1), well(1)], (-2, 2), 12, 0.5, ladder(0, 10, 11, 5, 40,
 """Small and quick, for tests."""
 
 
-def run(problem, seed, folder, algorithm="pamc", table=None, param=None, limitation=None):
-    """Run ODAT-SE, leaving input.toml beside output/ in `folder`, as a user would."""
+def run(
+    problem, seed, folder, algorithm="pamc", table=None, param=None, limitation=None, solver=None
+):
+    """Run ODAT-SE, leaving input.toml beside output/ in `folder`, as a user would.
+
+    `problem` gives the sum of squares `f` and the tables `param` and `pamc`. `solver` is the
+    [solver] table. If it names odatse-STR, ODAT-SE sees the root of the sum, which is that
+    solver's default, unless it also holds {"post.Rfactor_type": "A2"}.
+    """
     import odatse
     from odatse.algorithm import choose_algorithm
     from odatse.solver.function import Solver
 
-    lower, upper, step = ([float(v)] * problem.axes for v in (*problem.box, problem.step))
+    solver = solver or {"name": "function"}
+    is_root = solver["name"] == "sim-trhepd-rheed" and solver.get("post.Rfactor_type") != "A2"
     own = problem.pamc | {"separate_T": False} if algorithm == "pamc" else {}
     sections = {
-        "base": {"dimension": problem.axes, "output_dir": "output"},
-        "solver": {"name": "function"},
+        "base": {"dimension": len(problem.param["min_list"]), "output_dir": "output"},
+        "solver": solver,
         "runner.limitation": limitation or {},
         "algorithm": {"name": algorithm, "seed": seed},
-        "algorithm.param": {"min_list": lower, "max_list": upper, "step_list": step}
-        | (param or {}),
+        "algorithm.param": problem.param | (param or {}),
         f"algorithm.{algorithm}": own | (table or {}),
     }
     lines = []
@@ -172,8 +185,8 @@ def run(problem, seed, folder, algorithm="pamc", table=None, param=None, limitat
         mock.patch("sys.argv", ["odatse", "input.toml"]),
     ):
         info, mode = odatse.initialize()
-        solver = Solver(info)
-        solver.set_function(problem.f)
-        runner = odatse.Runner(solver, info)
+        objective = Solver(info)
+        objective.set_function((lambda x: problem.f(x) ** 0.5) if is_root else problem.f)
+        runner = odatse.Runner(objective, info)
         choose_algorithm(algorithm).Algorithm(info, runner, run_mode=mode).main()
     return folder
