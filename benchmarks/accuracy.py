@@ -1,6 +1,6 @@
 """Errors against exact answers, on real ODAT-SE and sequince runs and on chains.
 
-Usage: python -m benchmarks.accuracy [recycling] [ladder] [stress] [smc] [chains] [--keep FOLDER]
+Usage: python -m benchmarks.accuracy [TABLE ...] [--keep FOLDER]
 """
 
 import argparse
@@ -15,7 +15,8 @@ from scipy.optimize import minimize_scalar
 from threadpoolctl import threadpool_limits
 
 import mevid
-from benchmarks import baseline, chain_problems, odatse_problems, smc_problem
+from benchmarks import baseline, chain_problems, fit_accuracy, odatse_problems, smc_problem
+from benchmarks.fit_problems import FITS
 from benchmarks.odatse_problems import PROBLEMS
 from benchmarks.report import table
 from benchmarks.stress_problems import STRESS_PROBLEMS
@@ -81,6 +82,7 @@ def recycling_row(root, name):
         within_three(misses, runs.peak_error),
         within_three(along, errors),
         f"{float(errors[:, beta > 0].notnull().mean()):.0%}",
+        f"{float(runs.reliable.mean()):.0%}",
     ]
 
 
@@ -163,11 +165,27 @@ def chain_row(_, name):
 
 
 TABLES = {
+    "fits": (fit_accuracy.outcomes_of, FITS, f"half|problem|{fit_accuracy.TALLY_HEADINGS}"),
+    "seeds": (
+        fit_accuracy.many_seeds_row,
+        fit_accuracy.MANY_SEEDS,
+        "problem|with no option|reliable|with `--exchangeable`|reliable",
+    ),
+    "advice": (
+        fit_accuracy.advice_row,
+        fit_accuracy.ADVICE_FITS,
+        "problem|one fx.txt|its folder|16 folders|with 4 times the steps",
+    ),
+    "objective": (
+        fit_accuracy.objective_row,
+        fit_accuracy.OBJECTIVE_FITS,
+        "problem|true error|reported error|largest error of the noise",
+    ),
     "recycling": (
         recycling_row,
         PROBLEMS,
         "problem|fx.txt|plain recycling|mevid|gain over fx.txt|"
-        "reported error|within 3: peak|within 3: ladder|ladder with an error",
+        "reported error|within 3: peak|within 3: ladder|ladder with an error|called reliable",
     ),
     "ladder": (
         ladder_row,
@@ -197,7 +215,7 @@ def quiet_worker():
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("tables", nargs="*", default=list(TABLES))
-    parser.add_argument("--keep", help="a folder in which to keep the samplers' runs (5 GB)")
+    parser.add_argument("--keep", help="a folder in which to keep the samplers' runs (20 GB)")
     arguments = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -205,9 +223,10 @@ def main():
     ):
         for name in arguments.tables:
             row, cases, headings = TABLES[name]
-            table(
-                name, headings.split("|"), pool.map(partial(row, arguments.keep or scratch), cases)
-            )
+            rows = pool.map(partial(row, arguments.keep or scratch), cases)
+            if name == "fits":
+                rows = fit_accuracy.verdict_rows(dict(zip(cases, rows, strict=True)))
+            table(name, headings.split("|"), rows)
 
 
 if __name__ == "__main__":

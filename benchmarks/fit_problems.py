@@ -270,11 +270,15 @@ class Setting:
     """Entries for the algorithm's table. Those for PAMC replace the fit's own."""
     step_factor: float = 1
     algorithm: str = "pamc"
+    is_for_advice: bool = False
+    """Whether it serves only to show what following mevid's advice gains."""
 
 
+_SHORT = {"Tnum": 31, "numsteps_annealing": 10, "nreplica_per_proc": 50}
 SETTINGS = {
     "default": Setting(8),
-    "short": Setting(4, {"Tnum": 31, "numsteps_annealing": 10, "nreplica_per_proc": 50}),
+    "short": Setting(16, _SHORT),
+    "short_x4": Setting(16, _SHORT | {"numsteps_annealing": 40}, is_for_advice=True),
     "fine": Setting(2, {"numsteps_annealing": 40}, step_factor=0.4),
     "wide": Setting(2, step_factor=2.5),
     "exchange": Setting(

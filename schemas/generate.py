@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mevid.evidence.least_squares.objective import FORMS
 from mevid.model.kinds import KINDS
 from mevid.model.schema import DERIVED, INDEXES, PROVENANCE, RUN_BETA, VARIABLES, Method
 from mevid.model.version import FORMAT_VERSION
@@ -92,8 +93,11 @@ def show_schema():
         "effective_points",
     ]
     per_run = {name: NUMBER | {"description": VARIABLES[name].long_name} for name in from_table}
-    per_run |= numbers("log_evidence error lag") | {"reliable": BOOLEAN, "refined_parameters": TEXT}
-    required = numbers("log_evidence error beta spread") | {
+    per_run |= numbers("log_evidence error lag least_f") | {
+        "reliable": BOOLEAN,
+        "refined_parameters": TEXT,
+    }
+    required = numbers("log_evidence error lower_bound beta spread") | {
         "kind": {"enum": list(REQUIRED)},
         "runs": INTEGER,
         "method": METHOD,
@@ -107,13 +111,18 @@ def show_schema():
         "history": array_of(TEXT),
     }
     optional = {"documented": record(documented), "noise_sigma": array_of(NUMBER)}
+    optional |= {
+        "objective": {"enum": list(FORMS)},
+        "objective_from": {"enum": ["option", "settings", "assumed"]},
+    }
     return record(required, optional | numbers("log_evidence_harmonic"))
 
 
 def compare_schema():
     model = numbers(
-        "log_evidence error beta log_bayes_factor log_bayes_factor_error prior_probability "
-        "probability probability_error log_evidence_harmonic log_bayes_factor_harmonic"
+        "log_evidence error lower_bound beta log_bayes_factor log_bayes_factor_error "
+        "prior_probability probability probability_error log_evidence_harmonic "
+        "log_bayes_factor_harmonic"
     )
     model |= {"name": TEXT, "method": METHOD, "reliable": BOOLEAN, "verdict": TEXT}
     return record(
@@ -131,9 +140,12 @@ def example_cdl():
         "weight",
         "volume",
         "volume_given",
+        "objective_option",
+        "exchangeable",
     ]
     chains_only = {"burn_in", "log_evidence_harmonic", "effective_draws", "refined_parameters"}
-    names += [n for n, v in VARIABLES.items() if v.stage in DERIVED and n not in chains_only]
+    others_only = {*chains_only, "mirror_gain", "effective_parameters"}
+    names += [n for n, v in VARIABLES.items() if v.stage in DERIVED and n not in others_only]
     types = {
         float: "double",
         bool: "byte",

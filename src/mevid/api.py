@@ -66,6 +66,7 @@ def ingest(
     append_to: Dataset | None = None,
     likelihood_column: str | None = None,
     prior_column: str | None = None,
+    exchangeable: str | Iterable[Iterable[str]] | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
 ) -> Dataset:
@@ -79,6 +80,8 @@ def ingest(
         append_to: A Dataset whose runs come first in the result, without their evidence.
         likelihood_column: The name of a chain's log likelihood, if mevid does not know it.
         prior_column: The name of a chain's log prior, if mevid does not know it.
+        exchangeable: Groups of an ODAT-SE run's parameters that can swap places without changing
+            f, such as [["a1", "b1"], ["a2", "b2"]]; or "none" to say that there are none.
         jobs: The most cores to use. The default is all that this process may use.
         executor: Does the reading in place of local threads, for instance on a dask cluster.
     """
@@ -87,6 +90,7 @@ def ingest(
         [os.fspath(path) for path in given],
         ReadOptions(likelihood_column, prior_column),
         Metadata.check(attrs, run_attrs),
+        Options(exchangeable=exchangeable),
         Workers.up_to(jobs),
         executor,
         None if append_to is None else to_stored_runs(append_to),
@@ -153,6 +157,8 @@ def compute(
     burn_in: int | str | None = None,
     parameters: str | Iterable[str] | None = None,
     normalised: bool | None = None,
+    objective: str | None = None,
+    exchangeable: str | Iterable[Iterable[str]] | None = None,
     jobs: int | None = None,
 ) -> Dataset:
     """Return a new Dataset with the evidence, its errors and the pooled result.
@@ -170,9 +176,15 @@ def compute(
             says that the logged prior is a density over the logarithm of b.
         normalised: True vouches that a chain's log posterior keeps all of its constants. With
             `volume`, it may lack just that of a flat prior that was logged as 0.
+        objective: What ODAT-SE's f is: "squares" for the weighted sum of squares, "root" for its
+            square root, or "nll" for minus a normalised log likelihood. The default, "auto", takes
+            it from the runs' settings, and otherwise assumes "squares".
+        exchangeable: As for `ingest`.
         jobs: The most cores to use. The default is all that this process may use.
     """
-    options = Options(ndata, weight, volume, burn_in, parameters, normalised)
+    options = Options(
+        ndata, weight, volume, burn_in, parameters, normalised, objective, exchangeable
+    )
     computed, _ = computing.compute(to_runs(runs), options, Workers.up_to(jobs))
     return _with_origin(with_user_part(computed, runs), _origin_of(runs))
 

@@ -35,6 +35,15 @@ def compute(
             help="Every sampled column of a chain; log:C if the logged prior is over log C.",
         ),
     ] = None,
+    objective: Annotated[
+        str | None,
+        Option(
+            metavar="squares|root|nll",
+            help="What ODAT-SE's f is: the sum of squares, its root, or minus a log likelihood.",
+            show_default="from the settings, else squares",
+        ),
+    ] = None,
+    exchangeable: options.Exchangeable = None,
     normalised: Annotated[
         bool | None,
         Option(
@@ -58,7 +67,9 @@ def compute(
     from mevid.output.text import report
     from mevid.workflows.compute import compute_archive
 
-    given = Options(ndata, weight or None, volume, burn_in, parameters, normalised)
+    given = Options(
+        ndata, weight or None, volume, burn_in, parameters, normalised, objective, exchangeable
+    )
     with terminal.progress("Computing"):
         runs, result = compute_archive(path, given, Workers.up_to(jobs), output or path, force)
     summary = headline(runs, result)

@@ -39,6 +39,7 @@ def ingest(
     from_list: Annotated[str | None, Option(metavar="FILE", help=help_texts.FROM_LIST)] = None,
     likelihood_column: options.LikelihoodColumn = None,
     prior_column: options.PriorColumn = None,
+    exchangeable: options.Exchangeable = None,
     jobs: options.Jobs = None,
     scheduler: Annotated[
         str | None,
@@ -46,6 +47,7 @@ def ingest(
     ] = None,
 ) -> None:
     """Read the runs of one model into a netCDF archive."""
+    from mevid.evidence.options import Options
     from mevid.readers.collection.metadata import Metadata
     from mevid.readers.options import ReadOptions
     from mevid.workflows.ingest import ingest_to_archive
@@ -56,12 +58,21 @@ def ingest(
         raise typer.BadParameter("give at least one file or folder, or --from-list.")
     paths = [*(paths or []), *listed_paths(from_list)]
     metadata = Metadata.check(_pairs(attr), _pairs(run_attr))
+    declared = Options(exchangeable=exchangeable)
     read_options = ReadOptions(likelihood_column, prior_column)
     check_outputs([output], filter(None, [from_list]))
     with _executor(scheduler) as executor, terminal.progress("Reading", len(paths)) as advance:
         workers = Workers.up_to(jobs, advance)
         runs = ingest_to_archive(
-            paths, read_options, metadata, workers, executor, output, append=append, force=force
+            paths,
+            read_options,
+            metadata,
+            declared,
+            workers,
+            executor,
+            output,
+            append=append,
+            force=force,
         )
     hint = " -n NDATA" * ("ndata" in runs.kind.needed_options and "ndata" not in runs)
     count = f"{len(runs)} run{'s' * (len(runs) != 1)}"

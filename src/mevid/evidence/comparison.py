@@ -1,6 +1,7 @@
 """Ranking models by their evidence, in logs throughout so that nothing overflows."""
 
 from collections.abc import Mapping
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from mevid.evidence.computing import current_evidence, estimate_each_run, pool
 from mevid.evidence.options import Numbers, Options, positive_numbers
 from mevid.evidence.result import Result, warnings
 from mevid.evidence.summary import plain
+from mevid.model.identity import first_digests
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -56,6 +58,7 @@ def compare(
         except MevidError as fault:
             raise MevidError(f"{name}: {fault}") from fault
     _check_same_data({name: result.runs for name, result in results.items()})
+    _check_same_runs({name: result.runs for name, result in results.items()})
 
     names = list(models)
     value, error = np.array(
@@ -69,11 +72,12 @@ def compare(
     for index in order:
         result, is_best = results[names[index]], index == best
         factor_error = 0.0 if is_best else np.hypot(error[index], error[best])
-        is_sound = result.supports_verdict and results[names[best]].supports_verdict
+        least = _least_log_factor(results[names[best]], result)
         row = {
             "name": names[index],
             "log_evidence": value[index],
             "error": error[index],
+            "lower_bound": result.best_lower_bound,
             "method": result.method.label,
             "beta": result.beta,
             "reliable": result.reliable,
@@ -84,14 +88,11 @@ def compare(
             "probability_error": _probability_error(probability, error, index),
             "log_evidence_harmonic": harmonic[index],
             "log_bayes_factor_harmonic": harmonic[index] - harmonic[best],
-            "verdict": "best"
-            if is_best
-            else _strength(value[best] - value[index], factor_error, is_sound),
+            "verdict": "best" if is_best else _strength(least),
             "warnings": warnings(result),
         }
         rows.append(row)
-    unsound = [name for name, result in results.items() if not result.supports_verdict]
-    return plain({"models": rows, "verdict": _verdict(rows, unsound)})  # type: ignore[no-any-return]
+    return plain({"models": rows, "verdict": _verdict(rows)})  # type: ignore[no-any-return]
 
 
 def _result_of(runs: Runs, beta: float | None, options: Options, workers: Workers) -> Result:
@@ -103,6 +104,8 @@ def _result_of(runs: Runs, beta: float | None, options: Options, workers: Worker
         result = pool(estimate_each_run(runs, options, workers), beta)
     else:
         _, result = current_evidence(runs, workers, beta)
+    if beta is not None and result.runs["objective"] != "squares":
+        raise MevidError(f"{argument('beta')} applies only where f is a sum of squares.")
     if not np.isfinite(result.pooled.value):
         why = (
             f"its ladder does not reach beta = {beta:g}."
@@ -115,6 +118,7 @@ def _result_of(runs: Runs, beta: float | None, options: Options, workers: Worker
 
 def _check_same_data(models: Mapping[str, Runs]) -> None:
     counts = {name: int(runs["ndata"].sum()) for name, runs in models.items() if "ndata" in runs}
+    counts = {name: count for name, count in counts.items() if count}
     if len(set(counts.values())) > 1:
         found = listing(f"{name} has {count}" for name, count in counts.items())
         raise MevidError(
@@ -124,25 +128,55 @@ def _check_same_data(models: Mapping[str, Runs]) -> None:
         )
 
 
+def _check_same_runs(models: Mapping[str, Runs]) -> None:
+    """The weights are part of f, so they cannot change unless the sampler is run again."""
+    weighted = {name: runs for name, runs in models.items() if "weight" in runs}
+    for (name, runs), (other_name, other) in combinations(weighted.items(), 2):
+        is_alike = all(np.array_equal(runs[key], other[key]) for key in ("ndata", "objective"))
+        if is_alike and np.allclose(runs["weight"], other["weight"]):
+            continue
+        if set(first_digests(runs)).isdisjoint(first_digests(other)):
+            continue
+        raise MevidError(
+            f"{name} and {other_name} hold the same runs under different {argument('weight')}, "
+            f"{argument('ndata')} or {argument('objective')}. These describe the f that was "
+            "sampled, so only one of them can be right. Run ODAT-SE again for each choice."
+        )
+
+
 def _probability_error(probability: Array, error: Array, index: int) -> float:
     """By the delta method: d p_i / d log Z_j = p_i (delta_ij - p_j)."""
     slopes = probability[index] * ((np.arange(len(error)) == index) - probability)
     return float(np.sqrt(np.square(slopes * error).sum()))
 
 
-def _strength(log_factor: float, error: float, is_sound: bool) -> str:
-    """The grade that the Bayes factor still earns with two errors taken off."""
-    least = log_factor - _ERRORS_OF_MARGIN * error
-    return next((words for edge, words in _SCALE.items() if is_sound and least > edge), UNDECIDED)
+def _least_log_factor(best: Result, rival: Result) -> float:
+    """What the log Bayes factor is at the least; NaN if nothing can be said.
+
+    These estimators err low, so an unreliable leader still has its lower bound, but an unreliable
+    rival could in truth be anywhere above its value.
+    """
+    if not rival.reliable:
+        return np.nan
+    if not best.reliable:
+        return best.lower_bound - rival.pooled.value - _ERRORS_OF_MARGIN * rival.pooled.error
+    error = np.hypot(best.pooled.error, rival.pooled.error)
+    return float(best.pooled.value - rival.pooled.value - _ERRORS_OF_MARGIN * error)
 
 
-def _verdict(rows: list[dict[str, Any]], unsound: list[str]) -> str:
+def _strength(least_log_factor: float) -> str:
+    return next((words for edge, words in _SCALE.items() if least_log_factor > edge), UNDECIDED)
+
+
+def _verdict(rows: list[dict[str, Any]]) -> str:
     best, *others = rows
-    if unsound:
-        return f"{UNDECIDED}: the estimate for {listing(unsound)} is unreliable"
+    unreliable = [row["name"] for row in rows if not row["reliable"]]
+    if unreliable and any(row["verdict"] == UNDECIDED for row in others):
+        return f"{UNDECIDED}: the estimate for {listing(unreliable)} is unreliable"
     rival = max(others, key=lambda row: [*_SCALE.values(), UNDECIDED].index(row["verdict"]))
     if rival["log_bayes_factor"] > 0:
         return f"{UNDECIDED}: {best['name']} leads {rival['name']} on its prior odds alone"
     if rival["verdict"] == UNDECIDED:
         return f"{UNDECIDED}: {best['name']} and {rival['name']} differ by less than two errors"
-    return f"the evidence for {best['name']} over {rival['name']} is {rival['verdict']}"
+    verdict = f"the evidence for {best['name']} over {rival['name']} is {rival['verdict']}"
+    return verdict if best["reliable"] else f"{verdict}, by the lower bound of {best['name']} alone"

@@ -103,6 +103,7 @@ def add_pooled(runs: Runs, beta: float | None = None) -> tuple[Runs, Result]:
     runs = runs.updated(
         pooled_log_evidence=result.pooled.value,
         pooled_error=result.pooled.error,
+        pooled_lower_bound=result.best_lower_bound,
         pooled_beta=result.beta,
         pooled_method=result.method.label,
         pooled_reliable=result.reliable,

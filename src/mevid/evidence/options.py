@@ -24,6 +24,8 @@ class Options(NamedTuple):
     burn_in: int | str | None = None
     parameters: str | Iterable[str] | None = None
     normalised: bool | None = None
+    objective: str | None = None
+    exchangeable: str | Iterable[Iterable[str]] | None = None
 
     @property
     def given(self) -> list[str]:

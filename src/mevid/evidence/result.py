@@ -17,15 +17,13 @@ from mevid.support.text import listing
 LARGEST_ERROR = 1.0
 # A convention: a spread, between families or between runs, means little with fewer than three.
 FEWEST_FAMILIES = _FEWEST_RUNS_FOR_A_SPREAD = 3
-# A convention: a fifth of what a well-tuned Metropolis move accepts.
-LOWEST_ACCEPTANCE = 0.05
 # A convention: a finding belongs to the pooled result if runs with half the say have it.
 _MAJORITY = 0.5
-# Tuned on benchmarks/odatse_problems.py: the spread in log Z past which one run decides the mean.
-_LARGEST_SPREAD = 2.0
+# A convention: a reliable result is taken to lie within this many errors of the truth.
+_ERRORS_OF_MARGIN = 3
 # Tuned on benchmarks/odatse_problems.py: the tension (see `pooling`) at which runs disagree. A
 # ladder's own error is rough, so runs that rest on one are allowed twice as much.
-_LARGEST_TENSION, _LARGEST_LADDER_TENSION = 2.5, 5.0
+LARGEST_TENSION, LARGEST_LADDER_TENSION = 2.5, 5.0
 
 
 class Result(NamedTuple):
@@ -38,6 +36,12 @@ class Result(NamedTuple):
     beta: float = np.nan
     harmonic_mean: float = np.nan
     """The harmonic-mean estimate of the log evidence, where the runs are chains."""
+    lower_bound: float = np.nan
+    """A bound on the log evidence that holds even if the result is unreliable, where one exists."""
+    details: Mapping[Finding, str] = {}
+    """What to add to the words of a finding."""
+    advice: str = ""
+    """The one thing to do next, where the findings have no remedy of their own."""
     repeats: tuple[str, ...] = ()
     """The labels of the runs that were left out because they repeat others."""
 
@@ -46,9 +50,9 @@ class Result(NamedTuple):
         return not self.findings & GRAVE_BITS
 
     @property
-    def supports_verdict(self) -> bool:
-        """Underflow past the peak spoils the curve, but not the value that is compared."""
-        return not self.findings & GRAVE_BITS & ~int(Finding.UNDERFLOW_PAST_PEAK)
+    def best_lower_bound(self) -> float:
+        by_error = self.pooled.value - _ERRORS_OF_MARGIN * self.pooled.error
+        return by_error if self.reliable else self.lower_bound
 
 
 def flags(conditions: Mapping[Finding, Array | np.bool_ | bool]) -> Array:
@@ -60,6 +64,14 @@ def flags(conditions: Mapping[Finding, Array | np.bool_ | bool]) -> Array:
 
 def in_any_run(run_findings: Array) -> int:
     return int(np.bitwise_or.reduce(run_findings))
+
+
+def in_most_runs(pooled: Pooled, run_findings: Array) -> int:
+    """Counted by run as well as by share, since one run that came out high can hold most of Z."""
+    used = pooled.shares > 0
+    say = (pooled.shares + used / used.sum()) / 2
+    present = Finding(in_any_run(run_findings))
+    return sum(int(one) for one in present if say @ (run_findings & int(one) > 0) >= _MAJORITY)
 
 
 def noise_part(error: Array, bias: Array) -> Array:
@@ -74,24 +86,12 @@ def judge_pooled(pooled: Pooled, methods: Array, run_findings: Array) -> tuple[M
         found = in_any_run(run_findings)
         return Method.NONE, found if found & GRAVE_BITS else found | Finding.ERROR_UNKNOWN
     method = Method(int(np.bincount(methods, pooled.shares).argmax()))
-    has_one_method = len(set(methods[used])) == 1
-    # Counted by run as well, since one run that came out high can hold most of the weight.
-    say = (pooled.shares + used / used.sum()) / 2 if has_one_method else pooled.shares
-    found = sum(
-        int(finding) for finding in Finding if say @ (run_findings & int(finding) > 0) >= _MAJORITY
-    )
+    found = in_most_runs(pooled, run_findings)
     if _has_spread(pooled):
         found &= ~CURED_BY_POOLING
-    is_rough = np.isin(methods[used], (Method.LADDER, Method.ANCHORED_LADDER, Method.SMC)).any()
-    is_scattered = (
-        pooled.spread > _LARGEST_SPREAD
-        and has_one_method
-        and (pooled.noise > pooled.spread / np.sqrt(used.sum()) / 2)
-    )
-    largest_tension = _LARGEST_LADDER_TENSION if is_rough else _LARGEST_TENSION
+    largest_tension = LARGEST_LADDER_TENSION if method == Method.SMC else LARGEST_TENSION
     overall = {
-        Finding.IMPRECISE: method != Method.HARMONIC_MEAN
-        and (pooled.error > LARGEST_ERROR or is_scattered),
+        Finding.IMPRECISE: method != Method.HARMONIC_MEAN and pooled.error > LARGEST_ERROR,
         Finding.RUNS_DISAGREE: pooled.tension > largest_tension,
     }
     return method, found | int(flags(overall))
@@ -108,13 +108,15 @@ def warnings(result: Result) -> list[str]:
     lines, labels = [], result.runs["run"]
     cured = CURED_BY_POOLING if _has_spread(result.pooled) else 0
     for finding, words in (GRAVE | ADVICE).items():
+        words = f"{words} {result.details.get(finding, '')}".rstrip()
         affected = labels[result.run_findings & int(finding) > 0]
         if finding == Finding.REPEATED_RUN and result.repeats:
             lines.append(f"{listing(result.repeats)}: {words}")
         elif result.findings & finding or (len(affected) and not finding & cured):
             is_of_some = 0 < len(affected) < len(labels)
             lines.append(f"{listing(affected)}: {words}" if is_of_some else words)
-    return lines + [
+    lines += [
         f"{listing(names)}: {note}" if len(labels) > 1 else note
         for note, names in result.runs.notes().items()
     ]
+    return [*lines, f"What to do: {result.advice}"] if result.advice else lines

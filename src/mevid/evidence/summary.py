@@ -32,6 +32,7 @@ def headline(runs: Runs, result: Result) -> dict[str, Any]:
         "runs": len(runs),
         "log_evidence": result.pooled.value,
         "error": result.pooled.error,
+        "lower_bound": result.best_lower_bound,
         "method": result.method.label,
         "beta": result.beta,
         "reliable": result.reliable,
@@ -61,7 +62,7 @@ def summarize(runs: Runs, workers: Workers) -> dict[str, Any]:
 
 
 def _without_evidence(runs: Runs, advice: str) -> dict[str, Any]:
-    return dict.fromkeys(("log_evidence", "error", "beta", "spread")) | {
+    return dict.fromkeys(("log_evidence", "error", "lower_bound", "beta", "spread")) | {
         "kind": runs.kind.name,
         "runs": len(runs),
         "method": Method.NONE.label,

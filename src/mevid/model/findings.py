@@ -4,7 +4,10 @@ from enum import IntFlag
 
 
 class Finding(IntFlag):
-    """Archives store these bits, in 64-bit integers, so a value is never reused."""
+    """Archives store these bits, in 64-bit integers, so a value is never reused.
+
+    Those that have no words below are set only in the archives of earlier releases.
+    """
 
     UNDERFLOW = 1 << 0
     PEAK_AT_HOT_END = 1 << 1
@@ -38,16 +41,28 @@ class Finding(IntFlag):
     STALE_FX = 1 << 29
     FEW_FAMILIES = 1 << 30
     NOT_NORMALISED = 1 << 31
+    NOT_COVERED = 1 << 32
+    MIRROR_MODES = 1 << 33
+    NOT_EXCHANGEABLE = 1 << 34
+    NO_LIKELIHOOD = 1 << 35
+    OLD_REDUCTION = 1 << 36
+    TRAPPED = 1 << 37
+    LEFT_OUT = 1 << 38
 
 
 GRAVE: dict[Finding, str] = {
-    Finding.UNDERFLOW: (
-        "Column 5 underflowed to -inf. Ingest the run's folder, from whose logs mevid rebuilds it, "
-        "or run again with more temperatures (Tnum)."
+    Finding.NO_LIKELIHOOD: (
+        "f is no likelihood that mevid knows, so it gives no evidence. Run again with a sum of "
+        "squares. Or, if f is that sum, its root, or minus a log likelihood, say which with "
+        "--objective. The solver is"
     ),
-    Finding.UNDERFLOW_PAST_PEAK: (
-        "Column 5 underflowed to -inf, though only past the peak. Ingest the run's folder, from "
-        "whose logs mevid rebuilds it, or run again with more temperatures or a lower bmax."
+    Finding.OLD_REDUCTION: (
+        "The logs were read by an earlier release, which kept nothing to show whether the run "
+        "missed a mode. Ingest the folders again."
+    ),
+    Finding.UNDERFLOW: (
+        "Column 5 underflowed to -inf. Ingest the run's folder with its logs, from which mevid "
+        "rebuilds it, or run again with more temperatures (Tnum)."
     ),
     Finding.STALE_FX: (
         "fx.txt is older than the logs beside it and contradicts them, so it may be left over "
@@ -73,29 +88,32 @@ GRAVE: dict[Finding, str] = {
         "The walkers started from chosen points (initial_list), which are no draw from the prior: "
         "column 5 is off, and other modes may be missed. Run again without initial_list."
     ),
-    Finding.ERROR_UNKNOWN: (
-        "The error is unknown: no estimator holds here, or there is one replica only. "
-        "Run again with more replicas and more steps."
+    Finding.NOT_COVERED: (
+        "Nothing shows that the walkers covered the posterior. A mode that they missed would make "
+        "the evidence higher, by any amount."
     ),
-    Finding.IMPRECISE: (
-        "The error is too large to be sure of, and the value is likely too low. Use more replicas "
-        "or steps; for ODAT-SE, ingest run folders rather than fx.txt."
+    Finding.MIRROR_MODES: (
+        "Some parameters have the same ranges, and the logs cannot rule out that they can swap "
+        "places, as peaks or shells can. The runs would then have missed mirror images of their "
+        "modes. If they cannot, give --exchangeable none to ingest or compute. If they can, give:"
+    ),
+    Finding.NOT_EXCHANGEABLE: (
+        "The logs or the constraints rule out that the groups in --exchangeable can swap places, "
+        "so the value is too high. Compute again with --exchangeable none."
+    ),
+    Finding.ERROR_UNKNOWN: "The error is unknown: no estimator holds, or there is one replica.",
+    Finding.IMPRECISE: "The error is too large to be sure of, and the value is likely too low.",
+    Finding.RUNS_DISAGREE: (
+        "The runs disagree beyond their errors: some missed a part of the posterior, or they are "
+        "not one model."
     ),
     Finding.FAMILIES_COLLAPSED: (
         "The families have collapsed: nearly all particles share one ancestor, so a single run's "
         "error is only a lower bound. Use more particles or moves, or pool three or more runs."
     ),
-    Finding.FROZEN: (
-        "The walkers hardly move on part of the ladder, so a single run's error is only a lower "
-        "bound. Ingest the run's folder, change the step, or pool three or more runs."
-    ),
     Finding.TREE_LEFT_OUT: (
         "The log has branch lengths but not the tree, so its columns are not all the parameters, "
         "and the Gelfand-Dey estimate is wrong unless the tree was fixed."
-    ),
-    Finding.RUNS_DISAGREE: (
-        "The runs disagree beyond their errors: some missed a mode, or they are not one model. "
-        "Use more replicas, and check that the runs belong together."
     ),
     Finding.STOPPED_SHORT: (
         "The run has no state at beta = 1 reached from beta = 0, so its normalising constant is "
@@ -129,24 +147,21 @@ GRAVE: dict[Finding, str] = {
 """These make a result unreliable."""
 
 ADVICE: dict[Finding, str] = {
-    Finding.LOW_ACCEPTANCE: (
-        "Acceptance is too low here, so the walkers mix badly. Use a smaller step, or more steps."
+    Finding.TRAPPED: "The walkers were trapped in a worse minimum than another run found.",
+    Finding.LEFT_OUT: (
+        "Not part of the pooled value: the run does not reach its beta, or started badly, or lacks "
+        "the logs that the pooled method needs."
     ),
-    Finding.HIGH_ACCEPTANCE: (
-        "Nearly every move is accepted, so the walkers hardly travel. Use a larger step, or more "
-        "steps."
+    Finding.UNDERFLOW_PAST_PEAK: (
+        "Column 5 underflowed to -inf past the peak. That shortens the curve, but does not affect "
+        "the result."
+    ),
+    Finding.LOW_ACCEPTANCE: (
+        "Few moves are accepted at some step, so the particles mix badly. Use more moves."
     ),
     Finding.COARSE_LADDER: (
-        "The ladder is too coarse here: one step puts most of the weight on a few replicas. "
+        "The ladder is too coarse here: one step puts most of the weight on a few particles. "
         "Use more temperatures."
-    ),
-    Finding.FEW_EFFECTIVE_POINTS: (
-        "Few proposals land in the peak, which is much narrower than the step. A smaller step, or "
-        "more steps, would help."
-    ),
-    Finding.THIN_COVERAGE: (
-        "The proposals cover the posterior too thinly to be recycled. A larger step, more steps or "
-        "more replicas would help."
     ),
     Finding.UNFINISHED: "The run is unfinished, so only what it had completed is used.",
     Finding.VOLUME_DIFFERS: (
@@ -162,15 +177,9 @@ ADVICE: dict[Finding, str] = {
         "stratified, missing or unknown (see resampling_scheme). They are a guide only."
     ),
     Finding.REPEATED_RUN: "This run repeats another, or its start, so it is not pooled again.",
-    Finding.FEW_FAMILIES: (
-        "The walkers descend from very few starts. If the model can have several modes, one may "
-        "have been lost: pool runs with other seeds to check."
-    ),
 }
 
 GRAVE_BITS = sum(map(int, GRAVE))
 
-CURED_BY_POOLING = int(
-    Finding.FAMILIES_COLLAPSED | Finding.FEW_FAMILIES | Finding.FROZEN | Finding.IMPRECISE
-)
+CURED_BY_POOLING = int(Finding.FAMILIES_COLLAPSED | Finding.IMPRECISE)
 """These doubt a single run's error, which the spread between enough runs replaces."""

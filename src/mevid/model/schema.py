@@ -84,12 +84,13 @@ _FINDINGS = {
 _PROPOSALS = "trial.txt result.txt"
 _RECYCLING = "mean of exp(-beta f) / q over all proposals; q mixes the Gaussians around the parents"
 _SURFACE = "the recycled sum, with polynomials fitted to the peak as a control variate"
+_PRIORITY = "priority sampling of the proposals, evenly in the logarithm of the prior mass"
 _GENEALOGY = "the source's weights and ancestors"
 _LEE_WHITELEY = "1 - (N/(N-1))^(events+1) (1 - sum of squared family weights)"
 _DOCUMENTED = "log_z - log V + (n/2) log beta + sum (n_mu/2) log w_mu - (n/2) log pi; SMC: log_z"
 _REFINED_FROM = "log_z recycled_log_z surface_log_z prior_volume ndata weight; chains: the draws"
 _PEAK = "Hermite interpolation about the curve of a Gaussian peak; d log Z / d beta = -<f>"
-_POOLING = "like runs averaged in Z (chains: 1/Z), unlike groups by inverse variance"
+_POOLING = "mean in Z (chains: 1/Z); recycled sums are averaged in each mode, and the modes added"
 _PAIR = "log_evidence_refined log_evidence_refined_error refined_bias refined_method"
 
 # fmt: off
@@ -129,6 +130,27 @@ VARIABLES: dict[str, Variable] = {
         sampled_come_first=("the source writes sampled parameters before derived ones", *_YES_NO),
         known_normalised=("the program's logged densities keep all their constants", *_YES_NO),
         gelfand_dey_reason=("why the run can have no Gelfand-Dey estimate", *_TEXT),
+        solver_objective=(
+            "what f is by the solver's settings: squares, root, or why it is no likelihood",
+            *_TEXT),
+        prediction_error=(
+            "error of predicting the rank of f at hot proposals; 0 is exact and 1 a guess",
+            "from the proposals of other families", _PROPOSALS),
+        possibly_exchangeable=(
+            "groups of parameters whose symmetry the logs cannot rule out",
+            "equal ranges, and f near the mirror image of the lowest point", _PROPOSALS, object),
+    ),
+    **_group(
+        "ingest", "run point", since=2,
+        point_f=("f at each point of the weighted sample", _PRIORITY, _PROPOSALS),
+        point_log_weight=(
+            "log of the volume that the point stands for; times exp(-beta f), it weighs the point",
+            _PRIORITY, _PROPOSALS),
+        point_proposals=("number of proposals that the point stands for", _PRIORITY, _PROPOSALS),
+    ),
+    **_group(
+        "ingest", "run point parameter", since=2,
+        point_position=("position of each point of the weighted sample", _PRIORITY, _PROPOSALS),
     ),
     **_group("ingest", "parameter", parameter=("name of the parameter or column", *_TEXT)),
     **_group(
@@ -211,6 +233,8 @@ VARIABLES: dict[str, Variable] = {
     **_group(
         "option", "", since=2,
         normalised=("the user vouches that the logged density keeps all its constants", *_YES_NO),
+        objective_option=("what the user said that f is", *_TEXT),
+        exchangeable=("groups of parameters that the user said can swap places", *_TEXT),
     ),
     **_group(
         "compute", "run tstep",
@@ -257,6 +281,25 @@ VARIABLES: dict[str, Variable] = {
         reliable=("the run's own result can be trusted", "no grave finding", "findings", bool),
     ),
     **_group(
+        "compute", "run tstep", since=2,
+        mirror_gain=(
+            "what the mirror images that the run missed add to its recycled log Z",
+            "the weighted sample, with its exchangeable groups in order",
+            "point_position point_f point_log_weight exchangeable"),
+    ),
+    **_group(
+        "compute", "run", since=2,
+        effective_parameters=(
+            "number of parameters that the data determine, where f is the root of the sum",
+            "2k, where <f> = least f + k / beta about the peak", _REFINED_FROM),
+    ),
+    **_group(
+        "compute", "", since=2,
+        objective=(
+            "what f is taken to be: squares, root or nll", "the user's word, else the settings'",
+            "objective_option solver_objective", object),
+    ),
+    **_group(
         "compute", "run dataset",
         noise_sigma=("noise level at the peak", "1 / sqrt(2 beta w_mu)", "peak_beta weight"),
     ),
@@ -288,6 +331,9 @@ VARIABLES: dict[str, Variable] = {
     ),
     **_group(
         "pool", "", since=2,
+        pooled_lower_bound=(
+            "value that the log evidence exceeds with a probability of 95% or more",
+            "three errors below a reliable result; else by Markov's inequality", _PAIR),
         compute_digest=(
             "digest of all that compute was given and all that it gave", "XXH3, 128 bits",
             "all of mevid's other variables", object),

@@ -7,6 +7,7 @@ import numpy as np
 from mevid.model.fingerprint import with_digest
 from mevid.model.runs import Labelled, Runs
 from mevid.model.schema import VARIABLES
+from mevid.readers.odatse.solvers import objective_in
 
 # What the readers of format 1 left for `compute` to tell from `source_format`.
 _PROGRAMS_THAT_HIDE_THE_TREE = {"beast": "BEAST", "mrbayes": "MrBayes"}
@@ -36,6 +37,8 @@ def _from_format_1(runs: Runs) -> Runs:
     added: dict[str, object] = {"reduction_version": [1] * len(runs)}
     if "variance_fixed_lag" in runs:
         added["fixed_lag_beta"] = np.fmax.reduce(runs["beta"], axis=1)
+    if any(forms := [objective_in(text) for text in runs.optional("input_text")]):
+        added["solver_objective"] = forms
     if "cobaya" in formats:
         is_cobaya = [name == "cobaya" for name in formats]
         added |= {"sampled_come_first": is_cobaya, "known_normalised": is_cobaya}

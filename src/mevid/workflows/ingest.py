@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 
+from mevid.evidence.options import Options, check_applicable
 from mevid.model.runs import Runs
 from mevid.readers.collection.gather import gather
 from mevid.readers.collection.merge import merge
@@ -20,17 +21,19 @@ def ingest(
     paths: Sequence[str],
     options: ReadOptions,
     metadata: Metadata,
+    declared: Options,
     workers: Workers,
     executor: Executor | None = None,
     append_to: Runs | None = None,
 ) -> Runs:
-    return _merge_and_warn(gather(paths, options, workers, executor), metadata, append_to)
+    return _merge_and_warn(gather(paths, options, workers, executor), metadata, declared, append_to)
 
 
 def ingest_to_archive(
     paths: Sequence[str],
     options: ReadOptions,
     metadata: Metadata,
+    declared: Options,
     workers: Workers,
     executor: Executor | None,
     output: str,
@@ -53,13 +56,21 @@ def ingest_to_archive(
     parts = gather(paths, options, workers, executor)
     with exclusively(output):
         old = load(output, to_rewrite=True) if check_exists() and append else None
-        runs = _merge_and_warn(parts, metadata, old)
+        runs = _merge_and_warn(parts, metadata, declared, old)
         check_outputs([output], runs.source_paths())
         archive.write(runs, output)
     return runs
 
 
-def _merge_and_warn(parts: Sequence[Runs], metadata: Metadata, append_to: Runs | None) -> Runs:
+def _merge_and_warn(
+    parts: Sequence[Runs], metadata: Metadata, declared: Options, append_to: Runs | None
+) -> Runs:
+    """`declared` holds those options of `compute` that can be given to `ingest` already."""
     runs, warnings = merge(parts, metadata, onto=append_to)
+    check_applicable(declared, runs.kind)
+    if declared.exchangeable is not None:
+        from mevid.evidence.least_squares.modes import check_groups
+
+        runs = runs.updated(exchangeable=check_groups(runs, declared.exchangeable))
     warn([*warnings, *{note: None for part in parts for note in part.notes()}])
     return runs

@@ -1,22 +1,21 @@
-"""One estimate of the log evidence from several runs, at one beta. Arrays are (run)."""
+"""One estimate of log Z from several runs, at one beta. Arrays are (run)."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from mevid.estimators.common.logspace import logsumexp
 from mevid.support.arrays import Array
 
-# A convention: runs are grouped by their errors in bands of this ratio, centred on the median.
-_ERROR_BAND_RATIO = 6
-# Numerical: this exceeds the number of bands, so each size class and band has a label of its own.
-_LABELS_PER_SIZE_CLASS = 1000
-# Numerical: these floors keep the logarithm and the inverse of an error of 0 finite.
-_SMALLEST_ERROR = 1e-12
-_SMALLEST_VARIANCE = 1e-24
-# Numerical: standing in for an unknown noise, this leaves its group almost no weight.
-_UNKNOWN_NOISE = 1e6
+# Derived: by Markov's inequality, an unbiased estimate of Z is exp(3) times too high with
+# probability at most 5%, however poor the sampler is.
+MARKOV_MARGIN = 3.0
+# A convention: a run this far below the best holds no part of Z, however much further it lies.
+_NEGLIGIBLE_GAP = 6
 # Numerical: a share of 0 means that a run was left out, so a used run's must not underflow.
-_SMALLEST_SHARE = 1e-300
+SMALLEST_SHARE = 1e-300
+# Numerical: this floor keeps the inverse of an error of 0 finite.
+SMALLEST_ERROR = 1e-12
 # Numerical: if one run has nearly all the precision, subtraction can round the others' to 0.
 _SMALLEST_RELATIVE_PRECISION = 1e-9
 # A convention: the largest of n squared normal scores grows as 2 log n; this is its mean at n = 1.
@@ -41,86 +40,68 @@ class Pooled(NamedTuple):
         return float(np.hypot(self.noise, self.bias))
 
 
-def pool(value: Array, noise: Array, bias: Array, size_class: Array, power: int = 1) -> Pooled:
-    """Average like runs on the scale that is unbiased, and weigh unlike groups by their errors.
+def weighted_sum(value: Array, noise: Array, bias: Array, coefficient: Array) -> Pooled:
+    """log of sum_r coefficient[r] exp(value[r]), with its errors by the delta method.
 
-    `value` is each run's log Z. `power` is 1 for an estimator that is unbiased in Z, and -1 for
-    one that is unbiased in 1/Z. Runs form a group if they share a `size_class`, which is a whole
-    number, and round(log(error / median error) / log(_ERROR_BAND_RATIO)). `_pool_group` gives each
-    of the G groups a value m, a noise s and a bias b. Then
+        share[r] = coefficient[r] exp(value[r]) / sum,    noise^2 = sum_r (share[r] noise[r])^2
 
-        w[g] is proportional to 1 / (s[g]^2 + b[g]^2), and sums to 1
-        value = sum_g w[g] m[g]
-        noise^2 = max(sum_g (w[g] s[g])^2, sum_g w[g] (m[g] - value)^2 / (G - 1))
-        bias = sum_g w[g] b[g]
-
-    Runs with no value, or with no noise while others have one, are left out. Inverse-variance
-    weighting is standard; the grouping and the choice of the larger noise are mevid's own.
+    and bias = sum_r share[r] bias[r]. Runs with no value or a coefficient of 0 are left out. The
+    noise is NaN only if no run has one; the spread between runs must then stand in for it.
     """
-    shares, known = np.zeros(len(value)), np.isfinite(value + noise)
-    used = np.flatnonzero(known if known.any() else np.isfinite(value))
-    if len(used) < 2:
-        shares[used] = 1
-        only, its_noise, its_bias = (
-            x[used[0]] if len(used) else np.nan for x in (value, noise, bias)
-        )
-        return Pooled(only, its_noise, its_bias, np.nan, np.nan, shares)
-    value, noise, bias = value[used], noise[used], np.nan_to_num(bias[used])
-    error = np.sqrt(noise**2 + bias**2) + _SMALLEST_ERROR
-    middle = np.partition(error, (len(error) - 1) // 2)[(len(error) - 1) // 2]
-    band = np.nan_to_num(np.rint(np.log(error / middle) / np.log(_ERROR_BAND_RATIO)))
-    group = _LABELS_PER_SIZE_CLASS * size_class[used] + band
-    members = [np.flatnonzero(group == label) for label in sorted(set(group.tolist()))]
-    *groups, within = zip(
-        *(_pool_group(value[m], noise[m], bias[m], power) for m in members), strict=True
+    used = np.isfinite(value) & (coefficient > 0)
+    shares = np.zeros(len(value))
+    if not used.any():
+        return Pooled(np.nan, np.nan, np.nan, np.nan, np.nan, shares)
+    value, noise, bias = value[used], noise[used], bias[used]
+    terms = value + np.log(coefficient[used])
+    total = float(logsumexp(terms))
+    shares[used] = share = np.maximum(np.exp(terms - total), SMALLEST_SHARE)
+    if len(value) == 1:
+        return Pooled(total, noise[0], bias[0], np.nan, np.nan, shares)
+    propagated = (
+        np.sqrt(np.nansum(np.square(share * noise))) if np.isfinite(noise).any() else np.nan
     )
-    means, noises, biases = np.array(groups)
-    weights = 1 / (np.nan_to_num(noises, nan=_UNKNOWN_NOISE) ** 2 + biases**2 + _SMALLEST_VARIANCE)
-    weights /= weights.sum()
-    for some, weight, relative in zip(members, weights, within, strict=True):
-        shares[used[some]] = np.maximum(weight * relative / len(some), _SMALLEST_SHARE)
-    mean = weights @ means
-    between = np.sqrt(weights @ (means - mean) ** 2 / max(len(means) - 1, 1))
-    pooled_noise = np.maximum(np.sqrt(np.square(weights * noises).sum()), between)
-    return Pooled(
-        mean, pooled_noise, weights @ biases, value.std(ddof=1), _tension(value, error), shares
-    )
+    spread, disagreement = value.std(ddof=1), tension(value, np.hypot(noise, bias))
+    return Pooled(total, propagated, float(np.nansum(share * bias)), spread, disagreement, shares)
 
 
-def _pool_group(
-    value: Array, noise: Array, bias: Array, power: int
-) -> tuple[float, float, float, Array]:
-    """The value m, noise s and bias b of n like runs, and their relative weights r.
+def mean_in_z(value: Array, noise: Array, bias: Array, effort: Array) -> Pooled:
+    """log of the mean of Z over runs, weighted by an `effort` such as their numbers of particles.
 
-        m = power * log mean_i exp(power * value[i])
-        r[i] = exp(power * (value[i] - m))
-        s = max(sqrt(sum_i (r[i] noise[i])^2) / n, sd(r) / sqrt(n), sd(value) / sqrt(n))
-        b = mean_i bias[i]
+    Annealing and SMC are unbiased in Z, and stay so under weights that were fixed before the runs.
+    Weights from the runs' own errors would favour just those that missed something. With w the
+    normalised weights, and r[i] = Z[i] / mean, the noise is the largest of the propagated one and
 
-    The first term of s is the delta method's, and the others come from the spread between runs.
+        sqrt(sum_i w[i]^2 (r[i] - 1)^2 n / (n - 1))
+
+    and the same with log Z in place of r. The first saturates when one run dominates, and the
+    second does not. Taking the largest is mevid's own rule.
     """
-    count, top = len(value), (power * value).max()
-    relative = np.exp(power * value - top)
-    mean = power * (top + np.log(relative.mean()))
-    relative /= relative.mean()
-    propagated = np.sqrt(np.square(relative * noise).sum()) / count
-    if count == 1:
-        return mean, propagated, bias[0], relative
-    # The spread of Z saturates when one run dominates, and that of log Z does not.
-    between = max(relative.std(ddof=1), value.std(ddof=1)) / np.sqrt(count)
-    return mean, np.fmax(propagated, between), bias.mean(), relative
+    weight = np.where(np.isfinite(value), effort, 0.0)
+    weight /= max(weight.sum(), SMALLEST_SHARE)
+    pooled = weighted_sum(value, noise, bias, weight)
+    weight, value = weight[weight > 0], value[weight > 0]
+    if len(value) < 2:
+        return pooled
+    floored = np.maximum(value, value.max() - _NEGLIGIBLE_GAP)
+    deviations = np.array([np.expm1(value - pooled.value), floored - weight @ floored])
+    between = np.square(weight * deviations).sum(axis=1).max() * len(value) / (len(value) - 1)
+    return pooled._replace(noise=np.fmax(pooled.noise, np.sqrt(between)))
 
 
-def _tension(value: Array, error: Array) -> float:
+def tension(value: Array, error: Array) -> float:
     """The largest distance of a run from the others, over what chance gives among n runs.
 
         z[i] = (value[i] - m) / sqrt(1 / p[i] - 1 / sum(p))
         tension = max_i |z[i]| / sqrt(2 log n + 1)
 
     Here p = error^-2, and m is the mean weighted by p. Each z is standard normal if the errors are
-    right and Gaussian. The divisor is mevid's own.
+    right and Gaussian. Runs with no error take no part. The divisor is mevid's own.
     """
-    precision = error**-2
+    value, error = (x[np.isfinite(error)] for x in (value, error))
+    if len(value) < 2:
+        return np.nan
+    precision = np.maximum(error, SMALLEST_ERROR) ** -2
     others = np.maximum(precision.sum() - precision, _SMALLEST_RELATIVE_PRECISION * precision)
     distance = (value - value[0]) - precision @ (value - value[0]) / precision.sum()
     scores = np.abs(distance) * np.sqrt(precision * precision.sum() / others)

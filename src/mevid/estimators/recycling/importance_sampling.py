@@ -10,7 +10,14 @@ import numpy as np
 from mevid.estimators.common import pareto
 from mevid.estimators.common.estimate import Estimate, best_of
 from mevid.estimators.common.region import Region
-from mevid.estimators.recycling import control_variate, density_of_states, descent, levels, surface
+from mevid.estimators.recycling import (
+    control_variate,
+    density_of_states,
+    descent,
+    levels,
+    surface,
+    weighted_sample,
+)
 from mevid.estimators.recycling.plain_sum import Plain
 from mevid.estimators.recycling.proposal_density import density
 from mevid.support.arrays import Array
@@ -36,9 +43,9 @@ _SEED_ROWS = 16
 
 @dataclass(frozen=True)
 class Proposals:
-    """Rows of (f, point, parent), in batches that each span the whole run in order of time.
+    """Rows of (f, point, parent, beta, family), in batches that each span the whole run.
 
-    A batch is (proposal, 1 + 2 d). f is infinite for a proposal outside the region.
+    A batch is (proposal, 3 + 2 d), in order of time. f is infinite outside the region.
     """
 
     batch: Callable[[int], Array]
@@ -53,6 +60,7 @@ class Recycled(NamedTuple):
     with_surface: Estimate
     effective_points: Array
     pareto_k: Array
+    sample: weighted_sample.WeightedSample
 
 
 class _Frame(NamedTuple):
@@ -111,10 +119,10 @@ def recycle(
     corrections = [correction for correction in prepared if correction]
     tail_steps = np.unique(np.linspace(0, len(beta) - 1, _TAIL_BETAS).round().astype(int))
 
-    def weigh(index: int) -> tuple[list[Array], list[Array]]:
+    def weigh(index: int) -> tuple[list[Array], list[Array], weighted_sample.Candidates]:
         rows = proposals.batch(index)
         f, points = rows[:, 0], frame.scaled(np.asfortranarray(rows[:, 1 : 1 + dimension]))
-        parents = frame.scaled(np.asfortranarray(rows[:, 1 + dimension :]))
+        parents = frame.scaled(np.asfortranarray(rows[:, 1 + dimension : -2]))
         mixture, isolation = density(parents, points, region.period / step, proposals.walkers)
         inside = np.flatnonzero(np.isfinite(f))
         f, points = np.minimum(f[inside], descent.LARGEST_F), points.T[:, inside].T
@@ -124,11 +132,14 @@ def recycle(
         sums += [correction.histograms(points, f, weight) for correction in corrections]
         workers.advance(1)
         log_weight, excess = np.log(weight), f - bins.origin
-        return sums, [pareto.largest(log_weight - b * excess, _TAIL) for b in beta[tail_steps]]
+        tails = [pareto.largest(log_weight - b * excess, _TAIL) for b in beta[tail_steps]]
+        rng = np.random.default_rng([seed, 0, index])
+        return sums, tails, weighted_sample.nominate(rows[inside, : 1 + dimension], weight, rng)
 
     weighed = workers.map(weigh, range(proposals.batches))
-    totals, tails = next(weighed)
-    for sums, more in weighed:
+    totals, tails, candidates = next(weighed)
+    for sums, more, nominated in weighed:
+        candidates = weighted_sample.merge(candidates, nominated)
         totals = [total + part for total, part in zip(totals, sums, strict=True)]
         tails = [
             pareto.largest(np.concatenate(two), _TAIL) for two in zip(tails, more, strict=True)
@@ -151,7 +162,8 @@ def recycle(
         return estimate._replace(log_z=log_z, fx_mean=estimate.fx_mean + bins.origin)
 
     with_surface = best_of(surfaces)[0] if surfaces else Estimate.unknown(beta.shape)
-    return Recycled(absolute(alone), absolute(with_surface), plain.effective, pareto_k)
+    sample = weighted_sample.finish(candidates, np.log(step).sum())
+    return Recycled(absolute(alone), absolute(with_surface), plain.effective, pareto_k, sample)
 
 
 def _lowest(proposals: Proposals, dimension: int) -> tuple[Array, int]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mevid.estimators.common.estimate import Estimate, best_of
+from mevid.estimators.common.pooling import MARKOV_MARGIN
 from mevid.support.arrays import Array
 
 LADDER, PLAIN, SURFACE, ANCHORED = range(4)
@@ -19,9 +20,6 @@ _MOST_UNSEEN = 0.3
 # Tuned on benchmarks/odatse_problems.py: the ladder's noise is scaled up if it lies more than this
 # many errors below a recycled estimate.
 _MOST_SHORTFALL = 2
-# Derived: by Markov's inequality an unbiased estimate of Z is exp(3) times too high with
-# probability at most 5%, however poor its weights.
-_MARKOV_MARGIN = 3.0
 
 
 class Volume(NamedTuple):
@@ -70,6 +68,7 @@ def splice(
     3. At each beta, `best_of` chooses among the three.
     4. The ladder's steps from a hotter recycled value replace that choice if they halve its error.
     5. The noise is NaN where the error reaches 1, or the plain sum lies more than 3 higher.
+    6. Where the noise is NaN, the plain sum is taken if it is higher, since all of these err low.
     """
     direct = [
         e._replace(
@@ -101,8 +100,11 @@ def splice(
     better = anchored.error < best.error / _WORTHWHILE_GAIN
     better |= np.isnan(best.error) & (anchored.error > 0)
     best = Estimate(*np.where(better, anchored, best))
-    refuted = direct[0].log_z - best.log_z > _MARKOV_MARGIN
-    return best.where((best.error < _BELIEVABLE) & ~refuted), np.where(better, ANCHORED, choice)
+    refuted = direct[0].log_z - best.log_z > MARKOV_MARGIN
+    best = best.where((best.error < _BELIEVABLE) & ~refuted)
+    is_raised = np.isnan(best.error) & (direct[0].log_z > best.log_z)
+    best = Estimate(*np.where(is_raised, direct[0].where(np.array(False)), best))
+    return best, np.select([is_raised, better], [PLAIN, ANCHORED], choice)
 
 
 def _anchored(ladder: Estimate, step_variance: Array, anchors: Estimate) -> Estimate:

@@ -1,41 +1,73 @@
-"""Each run's evidence as a curve over beta, and what can be read from that curve."""
+"""Each run's evidence as a curve over beta, by one estimator or by the best at each beta."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.ladder import upstream_formula
+from mevid.estimators.common.estimate import Estimate
 from mevid.estimators.ladder.peak import Curve, Point
+from mevid.evidence.least_squares import ladder, objective
+from mevid.evidence.least_squares.refined import stored_estimate
 from mevid.evidence.result import noise_part
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.support.arrays import Array
 
 
-def log_evidence(runs: Runs, log_z: Array, volume: float = 1) -> Array:
-    return upstream_formula.log_evidence(runs["beta"], log_z, volume, runs["ndata"], runs["weight"])
+class Curves(NamedTuple):
+    """The evidence of each run, with its errors and its method. Arrays are (run, tstep)."""
+
+    curve: Curve
+    error: Array
+    bias: Array
+    method: Array
+
+    def noise_and_bias(self, point: Point) -> tuple[Array, Array]:
+        error, bias = point.sampled(self.error), point.sampled(self.bias)
+        return noise_part(error, bias), np.hypot(bias, point.interpolation_error)
 
 
-def noise_sigma(runs: Runs, beta: Array | float) -> Array:
-    """The noise of each dataset, 1 / sqrt(2 beta w), on a further last dimension."""
-    return np.asarray(1 / np.sqrt(np.multiply.outer(2 * beta, runs["weight"])))
+def from_estimate(runs: Runs, estimate: Estimate, method: Method | Array) -> Curves:
+    """`estimate` is of log(Z/V)."""
+    values = objective.log_evidence(runs, estimate.log_z)
+    curve = Curve(runs["beta"], values, estimate.fx_mean, objective.exponent(runs))
+    return Curves(curve, estimate.error, estimate.bias, np.broadcast_to(method, values.shape))
 
 
-def curve_of(runs: Runs, values: Array, fx_mean: Array) -> Curve:
-    return Curve(runs["beta"], values, fx_mean, runs["ndata"].sum() / 2)
-
-
-def refined_curve(runs: Runs) -> Curve:
-    """The refined evidence, with the slopes of whichever method gave each point."""
+def refined_curves(runs: Runs) -> Curves:
+    """The stored evidence, with the slopes of whichever method gave each point."""
     mean, method = runs["fx_mean"], runs["refined_method"]
     if "recycled_fx_mean" in runs:
         is_plain = np.isin(method, (Method.RECYCLED, Method.MESH_SUM))
         mean = np.where(is_plain, runs["recycled_fx_mean"], mean)
         has_surface = np.isin(method, (Method.RECYCLED_WITH_SURFACE, Method.GAUSSIAN_PEAK_SURFACE))
         mean = np.where(has_surface, runs.optional("surface_fx_mean"), mean)
-    return curve_of(runs, runs["log_evidence_refined"], mean)
+    curve = Curve(runs["beta"], runs["log_evidence_refined"], mean, objective.exponent(runs))
+    return Curves(curve, runs["log_evidence_refined_error"], runs["refined_bias"], method)
 
 
-def noise_and_bias(runs: Runs, point: Point) -> tuple[Array, Array]:
-    """The two parts of the refined evidence's error at a point of the curve."""
-    error = point.sampled(runs["log_evidence_refined_error"])
-    bias = point.sampled(runs["refined_bias"])
-    return noise_part(error, bias), np.hypot(bias, point.interpolation_error)
+def ladder_curves(runs: Runs) -> Curves:
+    """By the ladder alone, which is unbiased in Z over all modes, however noisy it is."""
+    if "recycled_log_z" not in runs:
+        return refined_curves(runs)
+    return from_estimate(runs, ladder.from_ladder(runs)[0], Method.LADDER)
+
+
+def recycled_curves(runs: Runs, prefix: str, method: Method) -> Curves:
+    """By one of the estimates that `ingest` stored, which cover only the modes that a run saw."""
+    estimate = stored_estimate(runs, prefix)
+    log_z = estimate.log_z - np.log(runs["refined_volume"])[:, None]
+    return from_estimate(runs, estimate._replace(log_z=log_z), method)
+
+
+def curves_of_seen_modes(runs: Runs) -> Curves:
+    """By the best recycled estimate, without mirror images; by the plain sum where none holds."""
+    refined, plain = refined_curves(runs), recycled_curves(runs, "recycled", Method.RECYCLED)
+    by_ladder = refined.method == Method.LADDER
+    curve = plain.curve._replace(
+        value=np.where(by_ladder, plain.curve.value, refined.curve.value - runs["mirror_gain"]),
+        fx_mean=np.where(by_ladder, plain.curve.fx_mean, refined.curve.fx_mean),
+    )
+    method = np.where(by_ladder, Method.RECYCLED, refined.method)
+    error, bias = np.where(by_ladder, np.nan, [refined.error, refined.bias])
+    return Curves(curve, error, bias, method)

@@ -2,23 +2,25 @@
 
 import numpy as np
 
-from mevid.estimators.ladder import peak
-from mevid.evidence.least_squares import curve, ladder_findings
+from mevid.estimators.ladder import peak, upstream_formula
+from mevid.evidence.least_squares import modes, objective, run_findings
+from mevid.evidence.least_squares.curve import Curves, refined_curves
 from mevid.evidence.least_squares.refined import refine
-from mevid.evidence.result import LARGEST_ERROR, flags
-from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.support.arrays import Array
 from mevid.support.threads import Workers
 
 _CELLS_AT_ONCE = 200_000
-# A convention: the search for the peak starts where the value less this many errors is highest.
+# A convention: the search for the peak starts where the value less this many errors is highest,
 _ERRORS_OF_HANDICAP = 2
+# but no point is held back by more than this.
+_LARGEST_HANDICAP = 1.0
 
 
 def estimate_each_run(runs: Runs, workers: Workers) -> Runs:
     """In blocks of runs, whose arrays stay in the processor's cache."""
+    runs = runs.updated(objective=objective.resolve(runs, runs["objective_option"].item()))
     size = 1 + _CELLS_AT_ONCE // runs.sizes["tstep"]
     derived: dict[str, Array] = {}
     blocks = [slice(start, start + size) for start in range(0, len(runs), size)]
@@ -32,37 +34,48 @@ def estimate_each_run(runs: Runs, workers: Workers) -> Runs:
 
 
 def _estimate_block(runs: Runs) -> Runs:
+    runs = _with_curves(runs)
+    curves = refined_curves(runs)
+    if runs["objective"] == objective.NLL:
+        point, end = peak.at(curves.curve, 1.0), np.zeros(len(runs), int)
+    else:
+        point, end = peak.maximum(curves.curve, _handicap(curves))
+    error = np.hypot(*curves.noise_and_bias(point))
+    parameters = runs.arrays.get("effective_parameters", 0)
+    return runs.updated(
+        peak_beta=point.beta,
+        peak_log_evidence=point.value,
+        peak_error=error,
+        noise_sigma=objective.noise_sigma(runs, point.beta, parameters),
+        findings=run_findings.at_point(runs, curves, point)
+        | run_findings.of_ends(runs, point, end)
+        | run_findings.of_mirror_images(runs, point),
+    )
+
+
+def _with_curves(runs: Runs) -> Runs:
+    if "recycled_log_z" in runs:
+        runs = runs.updated(mirror_gain=modes.mirror_gains(runs))
     estimate, method, volume = refine(runs)
-    runs = runs.updated(
-        log_evidence=curve.log_evidence(runs, runs["log_z"], float(runs["volume"])),
-        log_evidence_refined=curve.log_evidence(runs, estimate.log_z),
+    if runs["objective"] == objective.ROOT:
+        parameters = objective.effective_parameters(runs, estimate.fx_mean)
+        runs = runs.updated(effective_parameters=parameters)
+        bias = np.hypot(estimate.bias, objective.conversion_error(runs)[:, None])
+        estimate = estimate._replace(bias=bias)
+    given = float(runs["volume"]), runs["ndata"], runs["weight"]
+    return runs.updated(
+        log_evidence=upstream_formula.log_evidence(runs["beta"], runs["log_z"], *given),
+        log_evidence_refined=objective.log_evidence(runs, estimate.log_z),
         log_evidence_refined_error=estimate.error,
         refined_bias=estimate.bias,
         refined_method=method,
         refined_volume=volume,
     )
-    point, end = peak.maximum(curve.refined_curve(runs), _handicap(runs))
-    noise, bias = curve.noise_and_bias(runs, point)
-    findings = ladder_findings.at_point(runs, point, np.hypot(noise, bias))
-    underflow = findings & Finding.UNDERFLOW > 0
-    of_peak = {
-        Finding.PEAK_AT_HOT_END: (end < 0) & ~underflow,
-        Finding.PEAK_AT_COLD_END: (end > 0) & ~underflow,
-        Finding.FROZEN: ladder_findings.is_dominated_by_autocorrelation(runs, point, noise),
-    }
-    return runs.updated(
-        peak_beta=point.beta,
-        peak_log_evidence=point.value,
-        peak_error=np.hypot(noise, bias),
-        noise_sigma=curve.noise_sigma(runs, point.beta),
-        findings=findings | flags(of_peak),
-    )
 
 
-def _handicap(runs: Runs) -> Array | float:
+def _handicap(curves: Curves) -> Array | float:
     """Errors differ widely along a spliced curve, and where it is flat a noisy point would win."""
-    is_spliced = (runs["refined_method"] > Method.LADDER).any(axis=1, keepdims=True)
+    is_spliced = (curves.method > Method.LADDER).any(axis=1, keepdims=True)
     if not is_spliced.any():
         return 0
-    margin = _ERRORS_OF_HANDICAP * runs["log_evidence_refined_error"]
-    return np.asarray(np.nan_to_num(margin, nan=LARGEST_ERROR) * is_spliced)
+    return np.asarray(np.fmin(_ERRORS_OF_HANDICAP * curves.error, _LARGEST_HANDICAP) * is_spliced)

@@ -117,3 +117,15 @@ def _is_exchange(runs: Runs) -> Array:
     """Without a header, an exchange run shows by having as many replicas as temperatures."""
     has_one_each = ~runs.optional("relative_log_z") & (runs["nreplica"][:, 0] == runs.row_counts())
     return np.asarray((runs.optional("algorithm") == "exchange") | has_one_each)
+
+
+def greatest_heat_capacity(runs: Runs, tstep: Array) -> Array:
+    """(run): the largest beta^2 Var(f) up to each run's `tstep`; NaN for an exchange run.
+
+    In one quadratic minimum it is half the number of parameters. It rises far above that where the
+    walkers pass from one minimum to another, which is where annealing loses modes.
+    """
+    capacity = np.square(runs["beta"] * runs["fx_error"]) * runs["nreplica"]
+    is_before = np.arange(capacity.shape[1]) <= tstep[:, None]
+    greatest = np.fmax.reduce(capacity, axis=1, where=is_before, initial=np.nan)
+    return np.where(_is_exchange(runs), np.nan, greatest)

@@ -1,19 +1,47 @@
-"""The number of data points, the datasets' weights, and the volume of the documented formula."""
+"""What a user can say of ODAT-SE runs: their data, their volume, their f and its symmetry."""
 
 import math
 from typing import Any
 
 import numpy as np
 
+from mevid.evidence.least_squares import modes, objective
 from mevid.evidence.options import Options, positive_numbers, stored_volume, volume_variables
 from mevid.model.runs import Runs
 from mevid.support.errors import MevidError, warn
 from mevid.support.spelling import argument
+from mevid.support.text import listing
 
 _LARGEST_EXACT_INTEGER = 2**53
 
 
 def option_variables(runs: Runs, options: Options) -> dict[str, Any]:
+    form = _objective_option(runs, options.objective)
+    groups = str(runs.arrays.get("exchangeable", ""))
+    groups = groups if options.exchangeable is None else options.exchangeable  # type: ignore[assignment]
+    variables = {
+        "objective_option": form,
+        "exchangeable": "" if groups == "" else modes.check_groups(runs, groups),
+    }
+    sizes = Options(options.ndata, options.weight, options.volume)
+    if not runs.arrays.get("ndata", np.zeros(1)).any():
+        runs = runs.without("option")
+        if form == objective.NLL and options.ndata is None and options.weight is None:
+            # A normalised likelihood has no use for the number of data points.
+            return {"ndata": [0], "weight": [1.0]} | volume_variables(options.volume) | variables
+    return _size_variables(runs, sizes) | variables
+
+
+def _objective_option(runs: Runs, given: str | None) -> str:
+    form = str(runs.arrays.get("objective_option", "")) if given is None else given.lower()
+    if form not in ("", "auto", *objective.FORMS):
+        raise MevidError(
+            f"{argument('objective')} must be {listing(objective.FORMS)} or auto, not {form}."
+        )
+    return form.removeprefix("auto")
+
+
+def _size_variables(runs: Runs, options: Options) -> dict[str, Any]:
     """Options that are left out keep their stored values, unless `ndata` has changed."""
     stored = Options(runs.arrays.get("ndata"), runs.arrays.get("weight"), stored_volume(runs))
     if options.ndata is None and stored.ndata is None:

@@ -1,61 +1,77 @@
-"""Pooling ODAT-SE runs, at one beta or at the peak of their pooled curve."""
+"""Pooling ODAT-SE runs, at one beta or at the maximum of their pooled curve."""
 
 import numpy as np
 
-from mevid.estimators.common import pooling
+from mevid.estimators.common.logspace import logsumexp
 from mevid.estimators.ladder import peak
-from mevid.estimators.ladder.peak import Curve
-from mevid.evidence.least_squares import ladder_findings
-from mevid.evidence.least_squares.curve import noise_and_bias, refined_curve
-from mevid.evidence.result import Result, in_any_run, judge_pooled
+from mevid.evidence.least_squares import objective, verdict
+from mevid.evidence.least_squares.combining import Combination, Combiner
+from mevid.evidence.result import Result
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
-from mevid.model.schema import Method
 from mevid.support.arrays import Array
 
-_AT_END = int(Finding.PEAK_AT_HOT_END | Finding.PEAK_AT_COLD_END)
-_BAD_START = int(Finding.CHOSEN_START | Finding.WARM_START)
+# A bound on the time: the maximum is first sought this many ladder points around the best run's.
+_WINDOW = 10
+# A bound on the time: along a curve, the runs are weighed afresh at this many betas.
+_KNOTS = 12
 
 
 def pool(runs: Runs, beta: float | None) -> Result:
-    curve = refined_curve(runs)
+    combiner = Combiner(runs)
     if beta is not None:
-        return _pool_at(runs, curve, beta, at_end=0)
-    at_end, peaks = runs["findings"] & _AT_END, runs["peak_beta"]
-    has_peak = runs["findings"] & (_AT_END | Finding.UNDERFLOW) == 0
-    preferences = (
-        has_peak & np.isfinite(runs["peak_error"]),
-        has_peak,
-        peaks == np.fmax.reduce(peaks),
-    )
-    guides = next((some for some in preferences if some.any()), np.ones(len(runs), bool))
-    result = _pool_at(runs, curve, np.sort(peaks[guides])[guides.sum() // 2], at_end)
-    # Near their peaks the curves are parabolas of one curvature, so theirs is the weighted mean.
-    shares = np.where(guides, result.pooled.shares, 0)
-    if np.count_nonzero(shares) < 2 or at_end[guides].any():
-        return result
-    beta = np.exp(np.average(np.log(peaks[guides]), weights=shares[guides]))
-    return _pool_at(runs, curve, float(beta), at_end)
+        return verdict.judge(combiner, beta, at_end=0)
+    if len(runs) == 1 or runs["objective"] == objective.NLL:
+        at_end = np.bitwise_and.reduce(runs["findings"]) & verdict.AT_END
+        return verdict.judge(combiner, runs["peak_beta"][0], int(at_end))
+    highest = int(np.nan_to_num(runs["peak_log_evidence"], nan=-np.inf).argmax())
+    beta, end = _maximum(runs, combiner.best(runs["peak_beta"][highest]), highest)
+    ends = {-1: Finding.PEAK_AT_HOT_END, 0: 0, 1: Finding.PEAK_AT_COLD_END}
+    return verdict.judge(combiner, beta, int(ends[end]))
+
+
+def _maximum(runs: Runs, start: Combination, guide: int) -> tuple[float, int]:
+    """The beta of the pooled curve's maximum, and -1 or 1 if that is at an end.
+
+    Each run keeps the coefficient that it has at the start, which makes the curve smooth.
+    """
+    ladder = runs["beta"][runs.row_counts().argmax()]
+    centre = np.searchsorted(ladder, runs["peak_beta"][guide])
+    for betas in (ladder[max(centre - _WINDOW, 0) : centre + _WINDOW], ladder):
+        point, end = peak.maximum(_sum_of_curves(start.curves.curve, start.coefficients, betas))
+        if not end[0]:
+            break
+    return point.beta[0], int(end[0])
+
+
+def _sum_of_curves(curve: peak.Curve, coefficients: Array, betas: Array) -> peak.Curve:
+    """The pooled curve, as one run's. Where only some runs reach, they stand for all."""
+    points = [peak.at(curve, beta) for beta in betas]
+    values = np.array([point.value for point in points])
+    weights = np.where(np.isfinite(values), coefficients, 0)
+    weights *= coefficients.sum() / weights.sum(axis=1, keepdims=True)
+    terms = np.where(weights > 0, values + np.log(weights), -np.inf)
+    total = logsumexp(terms)
+    means = np.array([point.sampled(curve.fx_mean) for point in points])
+    fx_mean = np.nansum(np.exp(terms - total[:, None]) * means, axis=1)
+    return peak.Curve(betas[None], total[None], fx_mean[None], curve.half_ndata)
 
 
 def pooled_curve(result: Result, betas: Array) -> tuple[Array, Array]:
-    """The pooled refined evidence and its error, from the runs that gave `result`."""
-    curve = refined_curve(result.runs)
-    pooled = [_pool_at(result.runs, curve, beta, at_end=0).pooled for beta in betas]
-    return np.array([one.value for one in pooled]), np.array([one.error for one in pooled])
-
-
-def _pool_at(runs: Runs, curve: Curve, beta: float, at_end: Array | int) -> Result:
-    point = peak.at(curve, beta)
-    noise, bias = noise_and_bias(runs, point)
-    findings = ladder_findings.at_point(runs, point, np.hypot(noise, bias)) | at_end
-    findings |= runs["findings"] & Finding.FROZEN
-    well_started = np.isfinite(point.value + noise) & (findings & _BAD_START == 0)
-    value = np.where(well_started | ~well_started.any(), point.value, np.nan)
-    methods = point.at_tstep(runs["refined_method"])
-    is_ladder = np.isin(methods, (Method.LADDER, Method.ANCHORED_LADDER))
-    size_class = np.where(is_ladder, np.rint(np.log2(np.fmax(runs["nreplica"][:, 0], 1))), -1)
-    pooled = pooling.pool(value, noise, bias, size_class)
-    method, found = judge_pooled(pooled, methods, findings)
-    found |= in_any_run(findings) & (Finding.UNDERFLOW | Finding.UNDERFLOW_PAST_PEAK)
-    return Result(runs, pooled, method, found, findings, beta)
+    """The pooled evidence and its error at rising `betas`, from the runs that gave `result`."""
+    combiner = Combiner(result.runs)
+    if len(result.runs) == 1 or "recycled_log_z" not in result.runs:
+        pooled = [combiner.best(beta).pooled for beta in betas]
+        return np.array([one.value for one in pooled]), np.array([one.error for one in pooled])
+    # Between two knots the curve passes gradually from the combination of one to that of the next.
+    knots = np.geomspace(betas[0], betas[-1], _KNOTS)
+    knots[np.abs(np.log(knots / result.beta)).argmin()] = result.beta
+    combinations = [combiner.best(knot) for knot in knots]
+    blend = np.array([np.interp(np.log(betas), np.log(knots), row) for row in np.eye(_KNOTS)])
+    values = np.zeros(len(betas))
+    for one, share in zip(combinations, blend, strict=True):
+        near = share > 0
+        curve = _sum_of_curves(one.curves.curve, one.coefficients, betas[near])
+        values[near] += share[near] * curve.value[0]
+    errors = np.array([one.pooled.error for one in combinations])
+    return values, np.interp(np.log(betas), np.log(knots), errors)

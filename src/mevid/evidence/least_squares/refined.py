@@ -34,7 +34,10 @@ def refine(runs: Runs) -> Refined:
     best = Estimate(*np.array(from_prior))
     for run in np.flatnonzero(np.isfinite(runs["recycled_log_z"]).any(axis=1)).tolist():
         ladder = Estimate(*(field[run] for field in from_prior))
-        plain, surface = (stored_estimate(runs, prefix, run) for prefix in ("recycled", "surface"))
+        plain, surface = (
+            one._replace(log_z=one.log_z + runs["mirror_gain"][run])
+            for one in (stored_estimate(runs, prefix, run) for prefix in ("recycled", "surface"))
+        )
         volume = _volume(runs, run, ladder, best_of([splice.where_explored(plain), surface])[0])
         volumes[run] = np.exp(volume.log)
         # With an exact volume, recycling does not depend on how the ladder started. A ladder that

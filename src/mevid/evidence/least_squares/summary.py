@@ -6,8 +6,7 @@ import numpy as np
 
 from mevid.estimators.common import pooling
 from mevid.estimators.ladder import peak
-from mevid.evidence.least_squares import curve, ladder
-from mevid.evidence.least_squares.refined import stored_estimate
+from mevid.evidence.least_squares import curve, ladder, objective
 from mevid.evidence.particles import diagnostics_at
 from mevid.evidence.result import Result
 from mevid.evidence.upstream_curve import mean_curve
@@ -19,7 +18,14 @@ _SMALLEST_DIFFERENCE_SHOWN = 0.005
 
 
 def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
-    noise = {"noise_sigma": curve.noise_sigma(runs, result.beta)}
+    parameters = result.pooled.shares @ result.runs.arrays.get(
+        "effective_parameters", np.zeros(len(result.runs))
+    )
+    noise = {
+        "noise_sigma": objective.noise_sigma(runs, result.beta, parameters),
+        "objective": runs["objective"],
+        "objective_from": _origin_of_objective(runs),
+    }
     if "log_evidence_mean" not in runs:
         return noise
     mean = mean_curve(runs)
@@ -33,6 +39,12 @@ def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
     return {**noise, "documented": documented}
 
 
+def _origin_of_objective(runs: Runs) -> str:
+    if runs["objective_option"].item():
+        return "option"
+    return "settings" if runs["objective"] in runs.optional("solver_objective") else "assumed"
+
+
 def _differences(result: Result, documented: float) -> list[dict[str, Any]]:
     """The refined value less the documented maximum, split by cause."""
     runs, shares, total = result.runs, result.pooled.shares, result.pooled.value - documented
@@ -42,7 +54,9 @@ def _differences(result: Result, documented: float) -> list[dict[str, Any]]:
     volume = np.log(runs["volume"]) * (shares @ ~is_absolute)
     start = shares @ np.nan_to_num(np.where(is_absolute, 0, ladder.start(runs).log_z))
     rest = "the peak lies between ladder points"
-    if result.method != Method.LADDER:
+    if runs["objective"] != objective.SQUARES:
+        rest = "f is not the sum of squares that the formula takes it for"
+    elif result.method != Method.LADDER:
         rest = "the logs give a better log Z than column 5, and " + rest
     elif len(runs) > 1:
         rest = "runs are averaged in Z rather than log Z, and " + rest
@@ -60,33 +74,36 @@ def _differences(result: Result, documented: float) -> list[dict[str, Any]]:
 
 def describe_runs(runs: Runs, result: Result) -> dict[str, Array]:
     """Each run at the pooled beta."""
-    point = peak.at(curve.refined_curve(runs), result.beta)
+    curves = curve.refined_curves(runs)
+    point = peak.at(curves.curve, result.beta)
     return {
         "log_evidence": point.value,
-        "error": np.hypot(*curve.noise_and_bias(runs, point)),
+        "error": np.hypot(*curves.noise_and_bias(point)),
         "reliable": runs["reliable"],
         **diagnostics_at(runs, point.tstep),
+        **({"least_f": runs["point_f"][:, 0]} if "point_f" in runs else {}),
     }
 
 
 def compare_estimators(result: Result) -> list[dict[str, Any]]:
-    """At the pooled beta, for runs whose logs were read."""
+    """The plain mean in Z at the pooled beta, for runs whose logs were read."""
     runs = result.runs
     if "recycled_log_z" not in runs or not np.isfinite(result.beta):
         return []
-    log_volume = np.log(runs["refined_volume"])[:, None]
-    plain_method = Method.MESH_SUM if "mesh_nodes" in runs else Method.RECYCLED
+    plain = Method.MESH_SUM if "mesh_nodes" in runs else Method.RECYCLED
+    surface = Method.RECYCLED_WITH_SURFACE
     candidates = {
-        Method.LADDER: (ladder.from_ladder(runs)[0], 0.0),
-        plain_method: (stored_estimate(runs, "recycled"), log_volume),
-        Method.RECYCLED_WITH_SURFACE: (stored_estimate(runs, "surface"), log_volume),
+        Method.LADDER: curve.ladder_curves(runs),
+        plain: curve.recycled_curves(runs, "recycled", plain),
+        surface: curve.recycled_curves(runs, "surface", surface),
     }
     estimates = []
-    for method, (estimate, offset) in candidates.items():
-        values = curve.log_evidence(runs, estimate.log_z - offset)
-        point = peak.at(curve.curve_of(runs, values, estimate.fx_mean), result.beta)
-        noise, bias = point.sampled(estimate.noise), point.sampled(estimate.bias)
-        pooled = pooling.pool(point.value, noise, bias, np.zeros(len(runs)))
+    for method, curves in candidates.items():
+        point = peak.at(curves.curve, result.beta)
+        noise, bias = curves.noise_and_bias(point)
+        # A surface that does not hold can give any value at all.
+        is_shown = np.isfinite(noise) | (method != surface)
+        pooled = pooling.mean_in_z(point.value, noise, bias, is_shown.astype(float))
         if np.isfinite(pooled.value):
             estimates.append(
                 {

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from mevid.estimators.chains import autocorrelation
-from mevid.estimators.common import pooling
+from mevid.estimators.chains import autocorrelation, pooling
 from mevid.estimators.common.logspace import logsumexp
 from mevid.evidence.posterior.draws import LOG_PREFIX, Draws
 from mevid.evidence.result import Result, in_any_run, judge_pooled, noise_part

@@ -10,7 +10,6 @@ from mevid.evidence.particles import diagnostics_at, genealogy_variance, is_not_
 from mevid.evidence.result import (
     FEWEST_FAMILIES,
     LARGEST_ERROR,
-    LOWEST_ACCEPTANCE,
     Result,
     flags,
     judge_pooled,
@@ -27,6 +26,10 @@ from mevid.support.threads import Workers
 _BIAS_PER_FITTED_PARAMETER = 0.3
 # A convention: at this relative variance of a step's weights, a fifth of the particles are left.
 _LARGEST_WEIGHT_VARIANCE = 4
+# A convention: a fifth of what a well-tuned Metropolis move accepts.
+_LOWEST_ACCEPTANCE = 0.05
+# Derived: this many times the particles halve the noise.
+_MORE_PARTICLES = 4
 # Numerical: how far from 1 a sum of the steps in beta may end.
 _BETA_TOLERANCE = 1e-9
 
@@ -67,9 +70,20 @@ def pool(runs: Runs, beta: float | None) -> Result:
     value = np.where(arrived, runs["log_evidence_refined"][index], np.nan)
     bias = np.nan_to_num(runs["refined_bias"][index])
     noise = noise_part(runs["log_evidence_refined_error"][index], bias)
-    pooled = pooling.pool(value, noise, bias, np.rint(np.log2(runs["nreplica"][:, 0])))
+    pooled = pooling.mean_in_z(value, noise, bias, runs["nreplica"][:, 0])
     method, found = judge_pooled(pooled, runs["refined_method"][index], runs["findings"])
-    return Result(runs, pooled, method, found, runs["findings"], 1.0 if arrived.any() else np.nan)
+    is_undersampled = found & (Finding.ERROR_UNKNOWN | Finding.IMPRECISE | Finding.RUNS_DISAGREE)
+    particles = _MORE_PARTICLES * int(runs["nreplica"][:, 0].max())
+    return Result(
+        runs,
+        pooled,
+        method,
+        found,
+        runs["findings"],
+        1.0 if arrived.any() else np.nan,
+        lower_bound=pooled.value - pooling.MARKOV_MARGIN - pooled.bias,
+        advice=f"Run again with {particles} particles." if is_undersampled else "",
+    )
 
 
 def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
@@ -115,7 +129,7 @@ def _findings(runs: Runs) -> Array:
             < FEWEST_FAMILIES,
             Finding.COARSE_LADDER: np.fmax.reduce(weight_variance, axis=1)
             > _LARGEST_WEIGHT_VARIANCE,
-            Finding.LOW_ACCEPTANCE: least_acceptance < LOWEST_ACCEPTANCE,
+            Finding.LOW_ACCEPTANCE: least_acceptance < _LOWEST_ACCEPTANCE,
             Finding.NOT_MULTINOMIAL: is_not_multinomial(runs),
         }
     )

@@ -22,6 +22,16 @@ _WHY_TRUST = {
     "smc": "Its error is the larger of the incremental one, which is often low, and the families'",
     "gelfand_dey": "The harmonic mean is biased, and is shown for reference only",
 }
+_OBJECTIVES = {
+    "squares": "the weighted sum of squares",
+    "root": "the square root of the weighted sum of squares",
+    "nll": "minus a normalised log likelihood",
+}
+_ORIGINS = {
+    "option": "as --objective says",
+    "settings": "as the solver's settings say",
+    "assumed": "assumed; see --objective",
+}
 # The heading and the format of each column of the runs' table.
 _RUN_COLUMNS = {
     "log_evidence_harmonic": ("harmonic mean", "{:.3f}"),
@@ -34,6 +44,7 @@ _RUN_COLUMNS = {
     "initial_family_ess": ("family ESS", "{:.1f}"),
     "acceptance": ("acceptance", "{:.3f}"),
     "effective_points": ("eff. points", "{:.0f}"),
+    "least_f": ("least f", "{:.5g}"),
 }
 
 
@@ -54,6 +65,11 @@ def headline(summary: Data) -> str:
     at = f" at beta = {summary['beta']:.5g}" if summary["beta"] else ""
     standing = "reliable" if summary["reliable"] else "UNRELIABLE"
     rows = [("refined log evidence", f"{value}{at} ({_words(summary['method'])}; {standing})")]
+    if not summary["reliable"] and summary["lower_bound"] is not None:
+        rows.append(("lower bound", f"{summary['lower_bound']:.2f}, which holds in any case"))
+    if "objective" in summary:
+        form, origin = _OBJECTIVES[summary["objective"]], _ORIGINS[summary["objective_from"]]
+        rows.append(("f is taken as", f"{form} ({origin})"))
     if documented := summary.get("documented"):
         spread = (
             "" if documented["std"] is None else f", standard deviation {documented['std']:.3g}"
@@ -71,7 +87,7 @@ def headline(summary: Data) -> str:
             )
     if "log_evidence_harmonic" in summary:
         rows.append(("harmonic mean", _number(summary["log_evidence_harmonic"], "{:.4f}")))
-    if summary.get("noise_sigma") and summary["beta"]:
+    if any(summary.get("noise_sigma", ())):
         rows.append(("noise sigma", ", ".join(f"{sigma:.4g}" for sigma in summary["noise_sigma"])))
     if summary["spread"] is not None:
         rows.append(("spread between runs", f"{summary['spread']:.2g}"))

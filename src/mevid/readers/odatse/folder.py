@@ -171,7 +171,7 @@ def _use_logs(
 
     proposed = proposals.in_batches(walks, spool)
     from_beta0 = ladders.was_resampled_at_start(walks, ladder, _options(located))
-    sample = proposed.batch(0) if proposed else np.empty((0, 1 + 2 * len(header.labels)))
+    sample = proposed.batch(0) if proposed else np.empty((0, 3 + 2 * len(header.labels)))
     logged = space.LoggedSpace.in_logs(walks, sample, from_beta0)
     settings = next((one for one in located.settings if not logged.objection(one)), None)
     if settings:
@@ -195,6 +195,8 @@ def _use_logs(
         found.variables |= proposals.on_mesh(proposed, found.variables["mesh_nodes"], ladder.beta)
         return
     workers = workers.part(1 - _READING_SHARE, proposed.batches)
-    variables, notes = proposals.recycled(proposed, logged, settings, ladder.beta, workers)
+    variables, notes = proposals.recycled(
+        proposed, logged, settings, header.labels, ladder, workers
+    )
     found.variables |= variables
     found.notes += notes

@@ -7,6 +7,8 @@ from mevid.estimators.common.estimate import Estimate
 from mevid.estimators.recycling import importance_sampling
 from mevid.estimators.recycling.importance_sampling import Proposals
 from mevid.estimators.recycling.mesh_sum import mesh_sum
+from mevid.model.runs import Ladder
+from mevid.readers.odatse import coverage
 from mevid.readers.odatse.settings import Settings
 from mevid.readers.odatse.space import LoggedSpace
 from mevid.readers.odatse.walk import Walk
@@ -36,7 +38,7 @@ def in_batches(walks: list[Walk], spool: Spool) -> Proposals | None:
 
 def on_mesh(proposals: Proposals, nodes: float, beta: Array) -> dict[str, Any]:
     batches = map(proposals.batch, range(proposals.batches))
-    visits = ((rows[:, 0], rows[:, 1 : 1 + rows.shape[1] // 2]) for rows in batches)
+    visits = ((rows[:, 0], rows[:, 1 : rows.shape[1] // 2]) for rows in batches)
     return _named("recycled", mesh_sum(visits, nodes, beta))
 
 
@@ -44,7 +46,8 @@ def recycled(
     proposals: Proposals,
     logged: LoggedSpace,
     settings: Settings | None,
-    beta: Array,
+    labels: tuple[str, ...],
+    ladder: Ladder,
     workers: Workers,
 ) -> tuple[dict[str, Any], list[str]]:
     """The variables, and notes on what stood in their way."""
@@ -55,12 +58,14 @@ def recycled(
     if len(step) > importance_sampling.MOST_PARAMETERS:
         return {}, []
     region = settings.region if settings and settings.region else logged.explored
-    result = importance_sampling.recycle(proposals, step, region, beta, workers)
+    result = importance_sampling.recycle(proposals, step, region, ladder.beta, workers)
     variables = _named("recycled", result.plain) | _named("surface", result.with_surface)
     variables |= {
         "step": step,
         "effective_points": result.effective_points,
         "pareto_k": result.pareto_k,
+        **{f"point_{name}": values for name, values in result.sample._asdict().items()},
+        **coverage.assess(proposals.batch(0), labels, ladder, step, logged, settings),
     }
     if settings and logged.has_unstated_boundary(region):
         reason = f"f is infinite in part of the region that {settings.path} allows"

@@ -40,7 +40,7 @@ class LoggedSpace(NamedTuple):
             walks[0].header.is_pamc,
             sample[:, 0],
             sample[:, 1 : 1 + dimension],
-            sample[:, 1 + dimension :],
+            sample[:, 1 + dimension : -2],
             np.empty((0, dimension)) if resampled_at_start else np.concatenate(starts),
             Region.box(lower, upper),
         )

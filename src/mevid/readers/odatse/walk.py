@@ -45,7 +45,7 @@ class Walk:
     lacks_proposals: bool = False
     was_resumed: bool = False
     proposals: list[Piece] = field(default_factory=list)
-    """Rows of (f, point, parent)."""
+    """Rows of (f, point, parent, beta, family)."""
     populations: list[RankPopulation] = field(default_factory=list)
     states: list[Piece] = field(default_factory=list)
     """Of exchange runs, rows of (step, beta, f, moved)."""
@@ -93,7 +93,7 @@ def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -
             known = slice(last is None, None)
             if (moved & ~taken)[known].any():
                 raise MevidError(f"{path}: its points are not those that result.txt accepted.")
-            _keep_proposals(walk, trial[known], before[known], spool)
+            _keep_proposals(walk, trial[known], before[known], result[known], spool)
             moved = taken
         if not header.is_pamc:
             columns = (
@@ -118,10 +118,14 @@ def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -
         )
 
 
-def _keep_proposals(walk: Walk, trial: Array, parents: Array, spool: Spool) -> None:
+def _keep_proposals(walk: Walk, trial: Array, parents: Array, result: Array, spool: Spool) -> None:
     if not len(trial):
         return
-    rows = np.concatenate([trial, parents[:, :, 1:]], axis=2)
+    beta = walk.header.beta(result[:, :, TEMPERATURE, None])
+    # An exchange run's walker is its own family, and its f at the start is unique across the ranks.
+    family = result[:, :, -1] if walk.header.is_pamc else walk.start[:, F]
+    family = np.broadcast_to(family[..., None], beta.shape)
+    rows = np.concatenate([trial, parents[:, :, 1:], beta, family], axis=2)
     walk.proposals.append(spool.put(rows.reshape(-1, rows.shape[2])))
     finite = np.isfinite(trial[:, :, 0])
     coordinates = [axis[finite] for axis in np.moveaxis(trial[:, :, 1:], 2, 0)]

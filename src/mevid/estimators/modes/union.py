@@ -1,0 +1,96 @@
+"""One estimate of Z from runs that each saw only some of the posterior's modes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mevid.estimators.common.logspace import logsumexp
+from mevid.estimators.modes.clustering import label_modes
+from mevid.estimators.modes.symmetry import sort_groups
+from mevid.estimators.recycling.weighted_sample import WeightedSample
+from mevid.support.arrays import Array
+
+# A convention: a run has seen a mode in full if it has this share of the effective points that the
+# best run has there.
+_FULL_SIGHT = 0.2
+# Numerical: a point with less than this share of its run's mass is left out.
+_NEGLIGIBLE = 1e-6
+
+
+class Sightings(NamedTuple):
+    """What each run saw of each mode, as (run, mode) arrays.
+
+    With exchangeable groups a mode stands for all of its mirror images, and each image that a run
+    saw is one more sighting of it.
+    """
+
+    sight: Array
+    """The number of sightings, in which a glimpse counts for less than 1."""
+    mass: Array
+    """The shares of the run's own Z that they hold, each times its part in `sight`."""
+    images: int
+    """The number of mirror images that every mode has."""
+
+    @classmethod
+    def of_one_mode(cls, runs: int) -> "Sightings":
+        return cls(np.ones((runs, 1)), np.ones((runs, 1)), 1)
+
+    def select(self, runs: Array) -> "Sightings":
+        return self._replace(sight=self.sight[runs], mass=self.mass[runs])
+
+    @property
+    def coefficients(self) -> Array:
+        """(run, mode): the pooled Z is the sum of these times each run's Z."""
+        total = self.sight.sum(axis=0)
+        return np.asarray(self.images * self.mass / np.where(total > 0, total, 1))
+
+
+def find_sightings(
+    sample: WeightedSample, beta: float, step: Array, groups: Array | None = None
+) -> Sightings:
+    """Split each run's mass at `beta` among the modes.
+
+    The arrays of `sample` are (run, point, ...), padded with NaN. If run r has the mass Z[r, k] in
+    mode k, from n[r, k] effective proposals, then
+
+        Z = sum_k  sum_r h[r, k] Z[r, k] / sum_r h[r, k],    h = min(1, n / (0.2 max_r n))
+
+    So runs that saw the same mode are averaged, and different modes add up. This is multiple
+    importance sampling with weights like the cutoff heuristic of Veach and Guibas (1995); taking
+    them to be constant over a mode is mevid's own. With K exchangeable `groups`, the points are
+    sorted first, and the sum over the sorted region is multiplied by K!.
+    """
+    log_mass = np.nan_to_num(sample.log_weight - beta * sample.f, nan=-np.inf)
+    share = np.exp(log_mass - logsumexp(log_mass)[:, None])
+    run, point = np.nonzero(share > _NEGLIGIBLE)
+    share, count, position = (v[run, point] for v in (share, sample.proposals, sample.position))
+    image = np.zeros(len(run), int)
+    if groups is not None:
+        position, image = sort_groups(position, share, groups)
+    mode = label_modes(position / step, share, run)
+
+    cells, cell = np.unique(np.column_stack([run, mode, image]), axis=0, return_inverse=True)
+    mass = np.bincount(cell.ravel(), share)
+    effective = mass**2 / np.bincount(cell.ravel(), share**2 / count)
+    most = np.zeros(mode.max() + 1)
+    np.maximum.at(most, cells[:, 1], effective)
+    sight = np.minimum(1, effective / (_FULL_SIGHT * most[cells[:, 1]]))
+    tables = np.zeros((2, len(log_mass), len(most)))
+    for table, values in zip(tables, (sight, sight * mass), strict=True):
+        np.add.at(table, (cells[:, 0], cells[:, 1]), values)
+    return Sightings(tables[0], tables[1], 1 if groups is None else math.factorial(len(groups)))
+
+
+def jackknife_error(log_z: Array, sightings: Sightings) -> float:
+    """The standard error of the pooled log Z, from leaving out one run at a time.
+
+    A mode that one run alone saw is lost with that run, so this allows for modes yet unseen.
+    """
+    terms = sightings.mass * np.exp(log_z - log_z.max())[:, None]
+    others = sightings.sight.sum(axis=0) - sightings.sight
+    is_seen = others > _NEGLIGIBLE
+    without = np.where(is_seen, terms.sum(axis=0) - terms, 0) / np.where(is_seen, others, 1)
+    # Relative to the whole, since the logarithm of what one dominant run leaves can be anything.
+    whole = (terms.sum(axis=0) / sightings.sight.sum(axis=0).clip(_NEGLIGIBLE)).sum()
+    return float(np.sqrt((len(log_z) - 1) * without.sum(axis=1).var()) / whole)

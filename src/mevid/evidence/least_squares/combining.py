@@ -1,0 +1,92 @@
+"""The evidence of several ODAT-SE runs at one beta: the mean of their ladders, or their union."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mevid.estimators.common import pooling
+from mevid.estimators.common.estimate import Estimate, best_of
+from mevid.estimators.common.pooling import Pooled
+from mevid.estimators.ladder import peak
+from mevid.estimators.modes.union import Sightings, jackknife_error
+from mevid.evidence.least_squares import modes
+from mevid.evidence.least_squares.curve import (
+    Curves,
+    curves_of_seen_modes,
+    ladder_curves,
+    refined_curves,
+)
+from mevid.evidence.least_squares.ladder import LARGEST_START_ERROR
+from mevid.model.runs import Runs
+from mevid.support.arrays import Array
+
+
+class Combination(NamedTuple):
+    """Z = sum over runs of `coefficients` times each run's Z, by the estimator of `curves`."""
+
+    curves: Curves
+    point: peak.Point
+    coefficients: Array
+    pooled: Pooled
+    sightings: Sightings | None = None
+    """For a union, of the runs that it includes."""
+
+
+class Combiner:
+    """Holds each run's curves, so that they can be pooled at any beta."""
+
+    def __init__(self, runs: Runs) -> None:
+        self.runs = runs
+        # One run's refined curve has already made the choice between its ladder and its proposals.
+        self._whole = refined_curves(runs) if len(runs) == 1 else ladder_curves(runs)
+        has_union = len(runs) > 1 and "recycled_log_z" in runs
+        self._seen = curves_of_seen_modes(runs) if has_union else None
+
+    def candidates(self, beta: float) -> list[Combination]:
+        union = self.union(beta, self.runs["exchangeable"].item())
+        return [self._mean(beta), *([union] if union else [])]
+
+    def best(self, beta: float) -> Combination:
+        return choose(self.candidates(beta))
+
+    def _mean(self, beta: float) -> Combination:
+        """Runs that started badly come out too high, so they count only if there are no others."""
+        runs, curves = self.runs, self._whole
+        point = peak.at(curves.curve, beta)
+        started_badly = runs.optional("chosen_start") | (curves.bias[:, 0] > LARGEST_START_ERROR)
+        is_used = _preferring(np.isfinite(point.value), ~started_badly)
+        effort = np.fmax(runs["nreplica"][:, 0], 1) * is_used
+        pooled = pooling.mean_in_z(point.value, *curves.noise_and_bias(point), effort)
+        return Combination(curves, point, effort / max(effort.sum(), 1), pooled)
+
+    def union(self, beta: float, groups: str) -> Combination | None:
+        """Runs that can say which modes they saw are preferred to those that cannot."""
+        if not (curves := self._seen):
+            return None
+        point = peak.at(curves.curve, beta)
+        is_used = _preferring(np.isfinite(point.value), modes.has_sample(self.runs))
+        if not is_used.any():
+            return None
+        sightings = modes.sightings_of(self.runs.select("run", is_used), beta, groups)
+        coefficients = np.zeros(len(is_used))
+        coefficients[is_used] = sightings.coefficients.sum(axis=1)
+        pooled = pooling.weighted_sum(point.value, *curves.noise_and_bias(point), coefficients)
+        if np.count_nonzero(is_used) > 1:
+            between = jackknife_error(point.value[is_used], sightings)
+            pooled = pooled._replace(noise=np.fmax(pooled.noise, between))
+        return Combination(curves, point, coefficients, pooled, sightings)
+
+
+def _preferring(possible: Array, preferred: Array) -> Array:
+    return np.asarray(possible & preferred if (possible & preferred).any() else possible)
+
+
+def choose(candidates: list[Combination]) -> Combination:
+    """The one with the least error, unless it lies significantly below another.
+
+    Both estimators err low, so where no error is known the higher value is taken.
+    """
+    by_height = sorted(candidates, key=lambda one: -np.nan_to_num(one.pooled.value, nan=-np.inf))
+    estimates = [Estimate(*np.array([[*one.pooled[:3], 0]]).T) for one in by_height]
+    _, choice = best_of(estimates)
+    return by_height[int(choice[0])]

@@ -1,0 +1,97 @@
+"""Whether the pooled evidence of ODAT-SE runs can be trusted, and what holds if it cannot."""
+
+import shlex
+
+import numpy as np
+
+from mevid.estimators.common import pooling
+from mevid.evidence.least_squares import modes, objective, run_findings
+from mevid.evidence.least_squares.advice import advise
+from mevid.evidence.least_squares.combining import Combination, Combiner, choose
+from mevid.evidence.least_squares.replication import disagree, is_replicated, trapped_runs
+from mevid.evidence.result import LARGEST_ERROR, Result, in_any_run, in_most_runs
+from mevid.model.findings import GRAVE_BITS, Finding
+from mevid.model.schema import Method
+
+AT_END = int(Finding.PEAK_AT_HOT_END | Finding.PEAK_AT_COLD_END | Finding.STOPPED_SHORT)
+_OF_MIRRORS = int(Finding.MIRROR_MODES | Finding.NOT_EXCHANGEABLE)
+# What one run cannot show of itself, and enough runs that agree can.
+_CURED_BY_REPLICATION = int(Finding.NOT_COVERED | Finding.ERROR_UNKNOWN | Finding.IMPRECISE)
+# With any of these, the value may be too high by any amount.
+_MAY_ERR_HIGH = int(
+    Finding.CHOSEN_START | Finding.STALE_FX | Finding.NO_LIKELIHOOD | Finding.NOT_EXCHANGEABLE
+)
+# A convention: a systematic error is taken to stay within this many times its likely size.
+_BIASES_OF_MARGIN = 3
+
+
+def judge(combiner: Combiner, beta: float, at_end: int) -> Result:
+    runs, candidates = combiner.runs, combiner.candidates(beta)
+    chosen = choose(candidates)
+    pooled, is_used = chosen.pooled, chosen.pooled.shares > 0
+    findings = run_findings.at_point(runs, chosen.curves, chosen.point)
+    methods = chosen.point.at_tstep(chosen.curves.method)
+    method = (
+        Method(int(np.bincount(methods, pooled.shares).argmax())) if is_used.any() else Method.NONE
+    )
+
+    found = in_most_runs(pooled, findings) if is_used.any() else in_any_run(findings)
+    # Leaving out a run that underflowed would bias the others' mean, so one such run is enough.
+    found |= in_any_run(findings) & (Finding.UNDERFLOW | Finding.NO_LIKELIHOOD)
+    found |= in_any_run(runs["findings"]) & Finding.NOT_EXCHANGEABLE
+    found |= 0 if found & Finding.UNDERFLOW else at_end
+    if is_replicated(runs, chosen):
+        found &= ~_CURED_BY_REPLICATION
+    elif disagree(chosen):
+        found |= Finding.RUNS_DISAGREE
+    if pooled.error > LARGEST_ERROR:
+        found |= Finding.IMPRECISE
+    if not (is_used.any() or found & GRAVE_BITS):
+        found |= Finding.ERROR_UNKNOWN
+
+    details = {Finding.NO_LIKELIHOOD: f"{max(objective.why_no_likelihood(runs))}."}
+    if groups := _undeclared_groups(combiner, candidates[-1], beta):
+        found |= Finding.MIRROR_MODES
+        details[Finding.MIRROR_MODES] = f"--exchangeable {shlex.quote(groups)}"
+    is_trapped, details[Finding.TRAPPED] = trapped_runs(runs, beta)
+    # The spread between runs has the last word on their errors and their coverage.
+    findings &= ~(_CURED_BY_REPLICATION & ~found)
+    findings |= is_trapped * int(Finding.TRAPPED)
+    findings |= (~is_used & is_used.any()) * int(Finding.LEFT_OUT)
+    return Result(
+        runs,
+        pooled,
+        method,
+        found,
+        findings,
+        beta,
+        lower_bound=np.nan if found & _MAY_ERR_HIGH else _lower_bound(candidates),
+        details=details,
+        advice=advise(runs, found),
+    )
+
+
+def _undeclared_groups(combiner: Combiner, union: Combination, beta: float) -> str:
+    """The groups whose mirror images would add to the evidence, unless a run rules them out."""
+    runs = combiner.runs
+    possible = runs.optional("possibly_exchangeable")[modes.has_sample(runs)].tolist()
+    if runs["exchangeable"].item() or not possible or "" in possible or not np.isfinite(beta):
+        return ""
+    groups: str = max(possible, key=possible.count)
+    with_images = combiner.union(beta, groups)
+    if with_images is None:
+        return groups if modes.mirror_gain(runs, beta, groups) > modes.NOTABLE_GAIN else ""
+    gain = with_images.pooled.value - union.pooled.value
+    return groups if gain > max(modes.NOTABLE_GAIN, union.pooled.error) else ""
+
+
+def _lower_bound(candidates: list[Combination]) -> float:
+    """By Markov's inequality, on the plain mean in Z, which needs no modes to be told apart."""
+    bounds = []
+    for one in candidates:
+        is_used = one.pooled.shares > 0
+        unknown = np.full(len(is_used), np.nan)
+        mean = pooling.mean_in_z(one.point.value, unknown, unknown, is_used.astype(float)).value
+        bias = _BIASES_OF_MARGIN * np.nan_to_num(one.pooled.bias)
+        bounds.append(np.minimum(mean, one.pooled.value) - pooling.MARKOV_MARGIN - bias)
+    return float(np.fmax.reduce(bounds))
