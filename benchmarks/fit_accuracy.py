@@ -10,10 +10,8 @@ import mevid
 from benchmarks.fit_problems import CALIBRATION, FITS, HELD_OUT, SETTINGS, run_fit
 
 MANY = 16
-MANY_SEEDS = [
-    *((name, "default") for name in ("peaks2", "peaks3", "layers2", "doublet", "decays", "precession")),
-    ("gauss3", "fine"),
-]  # fmt: skip
+_WITH_MODES = ("peaks2", "peaks3", "layers2", "doublet", "decays", "precession")
+MANY_SEEDS = [("gauss3", "fine"), *((name, "default") for name in _WITH_MODES)]
 ADVICE_FITS = ["peaks2", "doublet", "decays", "precession", "truncation_rod"]
 OBJECTIVE_FITS = ["peaks1", "eckerle4", "lifetime", "fermi_edge"]
 # What the references themselves may be off by.
@@ -98,7 +96,7 @@ TALLY_HEADINGS = "results|reliable|within 3|worst beyond 3|median error|bound ho
 
 
 def verdict_rows(by_name):
-    """For each half of the problems: a row for each problem, for each sort of source, and for all."""
+    """For each half: a row for each problem, for each sort of source, and for all."""
     for half, names in (("calibration", CALIBRATION), ("held out", HELD_OUT)):
         everything = [one for name in names for one in by_name[name]]
         for name in names:

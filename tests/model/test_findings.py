@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import xarray as xr
-from helpers import EXAMPLES, MESSY, exact_fx, gaussian_chain, warnings_of, write_fx
+from helpers import DATA, EXAMPLES, MESSY, exact_fx, gaussian_chain, warnings_of, write_fx
 
 import mevid
-from benchmarks.odatse_problems import BOWL, Problem, ladder, run, well
+from benchmarks.odatse_problems import BOWL, run, well
 from mevid.model.findings import ADVICE, GRAVE, Finding
 
 pytestmark = pytest.mark.filterwarnings("ignore::mevid.MevidWarning")
@@ -86,26 +86,41 @@ def absolute_log_z():
     return folder(write_fx("fx.txt", beta, BOWL.log_z(beta), 1 + 1 / beta, header=False))
 
 
-def one_family():
-    runs = mevid.ingest(EXAMPLES / "bowl")
-    return mevid.compute(runs.assign(initial_family_ess=runs.initial_family_ess * 0 + 1), 12)
-
-
 def two_models():
     other = replace(BOWL, floor=3)
     return folder([exact_fx("a.txt", BOWL, LADDER), exact_fx("b.txt", other, LADDER)])
 
 
-def narrow_peak():
-    return folder(run(replace(BOWL, terms=[well(300), well(300)]), 1, "run"))
+def edited_bowl(**changes):
+    runs = mevid.ingest(EXAMPLES / "bowl")
+    return mevid.compute(runs.assign({name: ("run", [v]) for name, v in changes.items()}), 12)
 
 
-def tiny_step():
-    timid = Problem(1, [well(1)] * 5, (-2, 2), 12, 0.02, ladder(0, 10, 11, 5, 40, False))
-    return folder(run(timid, 1, "run"))
+def off_the_mirror(**options):
+    lopsided = replace(BOWL, terms=[well(10, 1), well(10, -1)], step=0.2)
+    return mevid.ingest(run(lopsided, 1, "run"), **options)
+
+
+def smc_that_hardly_moves():
+    runs = smc()
+    return mevid.compute(runs.assign(acceptance=runs.beta * runs.nreplica * 0 + 0.01))
 
 
 SITUATIONS = {
+    Finding.NOT_COVERED: lambda: edited_bowl(prediction_error=0.7),
+    Finding.MIRROR_MODES: lambda: mevid.compute(
+        off_the_mirror().assign(possibly_exchangeable=("run", ["x1/x2"])), 12
+    ),
+    Finding.NOT_EXCHANGEABLE: lambda: mevid.compute(off_the_mirror(exchangeable="x1/x2"), 12),
+    Finding.NO_LIKELIHOOD: lambda: edited_bowl(solver_objective="leed with rfactor rpe"),
+    Finding.OLD_REDUCTION: lambda: mevid.compute(
+        mevid.load(DATA / "format1/least_squares_folder.nc")
+    ),
+    Finding.TRAPPED: two_models,
+    Finding.LEFT_OUT: lambda: folder(
+        [exact_fx("whole.txt", BOWL, LADDER), exact_fx("short.txt", BOWL, LADDER[:9], 0.1)]
+    ),
+    Finding.LOW_ACCEPTANCE: smc_that_hardly_moves,
     Finding.UNDERFLOW: lambda: fx(log_z=np.where(LADDER > 1, -np.inf, BOWL.log_z(LADDER))),
     Finding.UNDERFLOW_PAST_PEAK: lambda: fx(
         log_z=np.where(LADDER > 60, -np.inf, BOWL.log_z(LADDER))
@@ -119,7 +134,6 @@ SITUATIONS = {
     Finding.ERROR_UNKNOWN: lambda: folder(MESSY / "one_replica.txt"),
     Finding.IMPRECISE: lambda: fx(fx_error=1.0),
     Finding.FAMILIES_COLLAPSED: lambda: smc(parents=np.zeros(100, int)),
-    Finding.FEW_FAMILIES: one_family,
     Finding.RUNS_DISAGREE: two_models,
     Finding.STOPPED_SHORT: lambda: smc(betas=(0.2, 0.5)),
     Finding.NOT_MULTINOMIAL: lambda: smc(scheme="systematic"),
@@ -133,12 +147,7 @@ SITUATIONS = {
     Finding.TREE_LEFT_OUT: lambda: chain(**{"bl[1]": np.ones(2000)}),
     Finding.WRONG_PARAMETERS: lambda: chain(parameters="x1"),
     Finding.NOT_NORMALISED: only_a_posterior,
-    Finding.LOW_ACCEPTANCE: lambda: fx(acceptance=0.02),
-    Finding.HIGH_ACCEPTANCE: lambda: fx(acceptance=0.95),
-    Finding.FROZEN: lambda: fx(acceptance=0.002),
     Finding.COARSE_LADDER: lambda: smc(spread=3),
-    Finding.FEW_EFFECTIVE_POINTS: narrow_peak,
-    Finding.THIN_COVERAGE: tiny_step,
     Finding.UNFINISHED: unfinished,
     Finding.VOLUME_DIFFERS: lambda: folder(volume=100),
     Finding.ABSOLUTE_LOG_Z: absolute_log_z,
@@ -147,7 +156,7 @@ SITUATIONS = {
 }
 
 
-@pytest.mark.parametrize("finding", Finding, ids=lambda finding: finding.name.lower())
+@pytest.mark.parametrize("finding", GRAVE | ADVICE, ids=lambda finding: finding.name.lower())
 def test_finding(finding):
     result = SITUATIONS[finding]()
     assert (GRAVE | ADVICE)[finding] in warnings_of(result)

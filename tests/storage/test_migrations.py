@@ -10,7 +10,7 @@ import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
-from helpers import DATA, cli, gaussian_chain, seeds, write_chain
+from helpers import DATA, EXAMPLES, cli, gaussian_chain, seeds, write_chain
 
 import mevid
 from benchmarks import smc_problem
@@ -37,6 +37,17 @@ def test_format_1_opens_whole(path):
     assert mevid.verify(path) == []
     summary = mevid.summarize(runs)
     assert abs(summary["log_evidence"] - recorded["exact"]) < 4 * summary["error"]
+
+
+def test_folders_of_format_1_are_judged_afresh_and_replaced_when_ingested_again():
+    old = mevid.load(FORMAT_1 / "least_squares_folder.nc")
+    summary = mevid.summarize(old)
+    assert old.pooled_reliable
+    assert not summary["reliable"]
+    assert "Ingest the folders again" in summary["warnings"][0]
+    with pytest.warns(mevid.MevidWarning, match="counts once"):
+        renewed = mevid.ingest(EXAMPLES / "bowl", append_to=old)
+    assert renewed.reduction_version.sel(run="bowl") == 2
 
 
 @every_archive

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
 
-from mevid.estimators.common.pooling import pool
+from mevid.estimators.chains.pooling import pool
 
 
 def pooled(value, noise, bias=0.0, size_class=0, power=1):

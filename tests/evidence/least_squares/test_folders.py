@@ -96,7 +96,7 @@ def test_where_nothing_holds_the_error_is_unknown():
     result = computed(run(cusp, 1, "run"), 60)
     assert result.pooled_error.isnull()
     assert not result.pooled_reliable
-    assert "smaller step" in warnings_of(result)
+    assert "Run 15 more" in warnings_of(result)
 
 
 def test_pooling_lowers_the_error_and_notices_disagreement():
@@ -130,8 +130,8 @@ def test_an_exchange_run_that_starts_warm():
 def test_a_step_too_small_to_explore_is_not_trusted(seed):
     timid = replace(BOWL, terms=[well(10)] * 3, step=0.004, pamc=ladder(1e-2, 100, 21, 10, 40))
     result = computed(run(timid, seed, "run"))
-    miss = abs(result.pooled_log_evidence - timid.log_evidence(result.pooled_beta.values)[0])
-    assert not result.pooled_reliable or miss < 4 * result.pooled_error
+    assert not result.pooled_reliable
+    assert result.pooled_lower_bound < timid.log_evidence(np.geomspace(1, 100, 200)).max()
 
 
 @pytest.mark.parametrize("seed", [13, 14, 15])

@@ -12,7 +12,6 @@ from scipy.optimize import minimize_scalar
 
 import mevid
 from benchmarks.odatse_problems import BOWL, PROBLEMS
-from mevid.estimators.common import pooling
 from mevid.estimators.ladder import peak
 
 LADDER = np.append(0, np.geomspace(0.01, 100, 24))
@@ -120,12 +119,22 @@ def test_runs_are_pooled_in_z_and_their_spread_has_the_last_word():
     assert result.pooled_error == pytest.approx(offsets.std(ddof=1) / 2, rel=0.02)
 
 
-@given(st.floats(-30, 30), st.floats(0.5, 5))
-def test_one_poor_run_cannot_swamp_good_ones(value, error):
-    pooled = pooling.pool(
-        np.array([0, 0, 0, value]), np.array([0.01, 0.01, 0.01, error]), np.zeros(4), np.zeros(4)
-    )
-    assert abs(pooled.value) < 0.005
+def test_a_precise_low_run_does_not_outweigh_a_rough_high_one():
+    precise = exact_fx("precise.txt", BOWL, LADDER, offset=-5)
+    rough = write_fx("rough.txt", LADDER, BOWL.log_z(LADDER), 1 + 1 / (LADDER + 0.5), fx_error=0.1)
+    result = computed([precise, rough])
+    expected = exact_peak(BOWL)[1] + np.log((1 + np.exp(-5)) / 2)
+    assert result.pooled_log_evidence == pytest.approx(expected, abs=1e-2)
+    assert not result.pooled_reliable
+    assert result.pooled_lower_bound == pytest.approx(expected - 3, abs=1e-2)
+
+
+def test_underflow_past_the_peak_leaves_the_result_reliable():
+    beta = LADDER
+    log_z = np.where(beta > 60, -np.inf, BOWL.log_z(beta))
+    result = computed(write_fx("fx.txt", beta, log_z, 1 + 1 / (beta + 0.5)))
+    assert result.pooled_log_evidence == pytest.approx(exact_peak(BOWL)[1], abs=1e-2)
+    assert result.pooled_reliable
 
 
 def test_different_ladders_are_pooled_but_never_averaged():

@@ -43,9 +43,9 @@ _SEED_ROWS = 16
 
 @dataclass(frozen=True)
 class Proposals:
-    """Rows of (f, point, parent, beta, family), in batches that each span the whole run.
+    """Rows that begin with (f, point, parent), in batches that each span the whole run.
 
-    A batch is (proposal, 3 + 2 d), in order of time. f is infinite outside the region.
+    A batch is (proposal, column), in order of time. f is infinite outside the region.
     """
 
     batch: Callable[[int], Array]
@@ -122,7 +122,7 @@ def recycle(
     def weigh(index: int) -> tuple[list[Array], list[Array], weighted_sample.Candidates]:
         rows = proposals.batch(index)
         f, points = rows[:, 0], frame.scaled(np.asfortranarray(rows[:, 1 : 1 + dimension]))
-        parents = frame.scaled(np.asfortranarray(rows[:, 1 + dimension : -2]))
+        parents = frame.scaled(np.asfortranarray(rows[:, 1 + dimension : 1 + 2 * dimension]))
         mixture, isolation = density(parents, points, region.period / step, proposals.walkers)
         inside = np.flatnonzero(np.isfinite(f))
         f, points = np.minimum(f[inside], descent.LARGEST_F), points.T[:, inside].T
