@@ -5,7 +5,10 @@ import os
 import signal
 import sys
 import warnings
-from contextlib import suppress
+
+_ARCHIVE_COMMANDS = ("ingest", "compute", "show", "export", "plot", "compare", "verify")
+# What these print is a remark on their work, which is a file or an exit status.
+_REMARKING_COMMANDS = ("ingest", "compute", "verify", "evidence")
 
 
 def main() -> None:
@@ -19,19 +22,28 @@ def main() -> None:
     gc.set_threshold(200_000, 50, 100)
     # A batch system's SIGTERM should clean up just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(AttributeError):
-            # The C locale claims ASCII, where paths and terminals are in fact UTF-8.
-            encoding = "utf-8" if stream.encoding == "ascii" else stream.encoding
-            stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
-    status = _status()
-    with suppress(OSError):
-        sys.stderr.flush()
+    # Where the signal is ignored, the helper processes would leave no status to wait for.
+    if sys.platform != "win32":
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    # Plots go to files and need no backend, and Jupyter names one that only its own Python has.
+    os.environ.pop("MPLBACKEND", None)
+    from mevid.cli.terminal import guard_streams
+
+    arguments, output = sys.argv[1:], guard_streams()
+    status = _status(arguments)
+    # Only tidying is left, which a second Ctrl-C should not cut short.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_IGN)
+    if output.failure and not status:
+        status = _report_lost_output(output.failure, arguments)
+    sys.stderr.flush()
+    if helper := sys.modules.get("mevid.support.netcdf.helper"):
+        helper.stop_all()
     # Every file is closed by now. This skips a slow teardown, and threads that Ctrl-C cut off.
     os._exit(status)
 
 
-def _status() -> int:
+def _status(arguments: list[str]) -> int:
     from mevid.cli.terminal import say_error, warn
     from mevid.support.errors import MevidError, MevidWarning
     from mevid.support.spelling import IS_COMMAND
@@ -41,7 +53,7 @@ def _status() -> int:
     warnings.showwarning = lambda message, *_, **__: warn([str(message)])
     try:
         try:
-            _dispatch(sys.argv[1:])
+            _dispatch(arguments)
         finally:
             sys.stdout.flush()
     except SystemExit as done:
@@ -59,7 +71,43 @@ def _status() -> int:
     return 1
 
 
+def _report_lost_output(failure: OSError, arguments: list[str]) -> int:
+    """Returns the exit status, which is 0 if the work was done all the same."""
+    from mevid.cli.terminal import say_error, warn
+
+    message = f"cannot write to standard output: {failure.strerror}."
+    names_a_stream = any(word in ("-", "-f-") or word.endswith("=-") for word in arguments)
+    wants_text = _asks_for_help(arguments) or (arguments[:1] == ["evidence"] and names_a_stream)
+    is_done = bool(arguments) and arguments[0] in _REMARKING_COMMANDS and not wants_text
+    # A reader such as `head` has had all that it wanted, and needs no message.
+    if isinstance(failure, BrokenPipeError):
+        return 0 if is_done else 1
+    if is_done:
+        warn([f"{message} The work was done."])
+        return 0
+    say_error(message)
+    return 1
+
+
+def _asks_for_help(arguments: list[str]) -> bool:
+    return not arguments or not {"-h", "--help"}.isdisjoint(arguments)
+
+
+def _will_use_an_archive(arguments: list[str]) -> bool:
+    """A guess that affects only speed, since the helper also starts when it is first needed."""
+    return not _asks_for_help(arguments) and (
+        arguments[0] in _ARCHIVE_COMMANDS or any(word.startswith("--archive") for word in arguments)
+    )
+
+
 def _dispatch(arguments: list[str]) -> None:
+    if _will_use_an_archive(arguments):
+        # Both processes need numpy. The helper then imports netCDF4 while this one imports typer.
+        import numpy  # noqa: F401
+
+        from mevid.support.netcdf import helper
+
+        helper.fork_now()
     if arguments[:1] == ["evidence"]:
         from mevid.cli.evidence import evidence
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from mevid.cli import help_texts, options, painter, terminal, trial_read
+from mevid.cli import help_texts, options, painter, terminal
 from mevid.model.kinds import PLOTS
 from mevid.output import figures
 from mevid.support.files import check_outputs
@@ -123,7 +123,6 @@ def verify(
     """Check an archive's schema and digest, and recompute what was derived."""
     from mevid.workflows import verify as verification
 
-    trial_read.refuse_if_fatal(path)
     with terminal.progress("Verifying"):
         passed, faults = verification.verify(path, sources, Workers.up_to(jobs))
     for check in passed:

@@ -1,7 +1,6 @@
 """The netCDF-4 archive, written and read without xarray, whose import would outlast the work."""
 
 import os
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -15,12 +14,9 @@ from mevid.storage import labelling
 from mevid.storage.cf_encoding import content_digest, decode, encode, storable_attributes
 from mevid.support import netcdf
 from mevid.support.arrays import Array
-from mevid.support.errors import MevidError
 from mevid.support.files import replacing
 from mevid.support.paths import AnyPath
-from mevid.support.text import listing
 
-_CHUNK_BYTES = 1 << 20
 CHANGED = "its content does not match its digest: it was changed by another tool, or is damaged"
 
 
@@ -40,9 +36,12 @@ def read(path: AnyPath) -> ArchiveContent:
             for name, variable in file.variables.items()
         }
         groups = list(file.groups)
+    recorded = str(attrs.pop(DIGEST_ATTR, ""))
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(content_digest, stored, attrs)
         variables = {name: decode(name, variable) for name, variable in stored.items()}
-    runs = labelling.from_labelled(variables, attrs, path)
-    is_intact = not groups and str(attrs.pop(DIGEST_ATTR, "")) == content_digest(stored, attrs)
+        runs = labelling.from_labelled(variables, attrs, path)
+    is_intact = not groups and recorded == digest.result()
     if not is_intact:
         # The next save has a digest of its own, so only the history can keep this.
         runs = replace(
@@ -68,18 +67,18 @@ def write(runs: Runs, path: AnyPath) -> None:
     ):
         digest = pool.submit(content_digest, stored, attrs)
         for name, variable in stored.items():
-            _put(file, name, variable)
-        _set_attributes(file, attrs | {DIGEST_ATTR: digest.result()})
+            file.add_variable(name, *variable)
+        file.set_attributes(attrs | {DIGEST_ATTR: digest.result()})
 
 
 def is_archive(path: AnyPath) -> bool:
-    """Whether this is a mevid archive, of any format. A file that cannot be read is none."""
-    if not os.path.isfile(path):
+    """Whether this is a mevid archive, of any format. A damaged file is none."""
+    if not netcdf.has_signature(path):
         return False
     try:
         with netcdf.open_to_read(path) as file:
             return "mevid_format" in file.ncattrs()
-    except MevidError:
+    except netcdf.DamagedFileError:
         return False
 
 
@@ -88,42 +87,4 @@ def _attributes(holder: Any) -> dict[str, Any]:
 
 
 def _values(variable: Any) -> Array:
-    return np.asarray(variable[...], object if variable.dtype is str else None)
-
-
-def _put(file: Any, name: str, variable: Labelled) -> None:
-    dims, values, attrs = variable
-    for dim, size in zip(dims, values.shape, strict=True):
-        if dim not in file.dimensions:
-            file.createDimension(dim, size)
-        elif len(file.dimensions[dim]) != size:
-            raise MevidError(
-                f"the variable {name} no longer fits the dimension {dim}. Drop it first."
-            )
-    chunks: list[int] = []
-    room = _CHUNK_BYTES // values.itemsize
-    for size in reversed(values.shape):
-        pieces = -(-size // max(room, 1))
-        chunks.insert(0, -(-size // pieces) if size else 1)
-        room //= chunks[0]
-    created = file.createVariable(
-        name,
-        values.dtype,
-        dims,
-        fill_value=attrs.get("_FillValue"),
-        fletcher32=bool(dims),
-        chunksizes=chunks or None,
-    )
-    created.set_auto_maskandscale(False)
-    created.set_auto_chartostring(False)
-    created[...] = values
-    _set_attributes(created, {key: value for key, value in attrs.items() if key != "_FillValue"})
-
-
-def _set_attributes(holder: Any, attrs: Mapping[str, Any]) -> None:
-    try:
-        holder.setncatts(attrs)
-    except AttributeError as error:
-        raise MevidError(
-            f"netCDF refuses one of the attribute names {listing(attrs, 30)}."
-        ) from error
+    return np.asarray(variable[...], object if variable.dtype == object else None)

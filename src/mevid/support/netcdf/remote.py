@@ -1,0 +1,121 @@
+"""Stand-ins for the groups and variables of a file that the helper process has open.
+
+Names, shapes and attributes come at once, and values when they are asked for. A large array
+travels chunk by chunk, so that both processes work at the same time and only one holds all of it.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mevid.support.arrays import Array
+from mevid.support.netcdf.helper import Helper, LibraryError
+
+CHUNK_BYTES = 1 << 20
+# A variable with smaller chunks than this is read in one request.
+_LEAST_BYTES_IN_A_REQUEST = CHUNK_BYTES // 8
+# What an item of variable length is taken to need.
+_OBJECT_BYTES = 64
+
+Attributes = dict[str, Any]
+
+
+class VariableOutline(NamedTuple):
+    attrs: Attributes
+    number: int
+    dimensions: tuple[str, ...]
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    chunks: tuple[int, ...]
+
+
+class GroupOutline(NamedTuple):
+    attrs: Attributes
+    variables: dict[str, VariableOutline]
+    groups: dict[str, "GroupOutline"]
+
+
+class AttributeHolder:
+    def __init__(self, attrs: Attributes) -> None:
+        self._attrs = attrs
+
+    def ncattrs(self) -> list[str]:
+        return list(self._attrs)
+
+    def getncattr(self, name: str) -> Any:
+        if (value := self._attrs[name]) is None:
+            raise LibraryError(f"the attribute {name} cannot be read")
+        return value
+
+
+class Variable(AttributeHolder):
+    """Index it as an array. Text of variable length has the dtype object."""
+
+    def __init__(self, helper: Helper, outline: VariableOutline) -> None:
+        super().__init__(outline.attrs)
+        self._helper, self._number, self._chunks = helper, outline.number, outline.chunks
+        self.dimensions, self.shape, self.dtype = outline.dimensions, outline.shape, outline.dtype
+
+    def __getitem__(self, key: Any) -> Any:
+        chunk_bytes = math.prod(self._chunks) * self.dtype.itemsize
+        if key is not ... or self._chunks == self.shape or chunk_bytes < _LEAST_BYTES_IN_A_REQUEST:
+            return self._helper.call("read", self._number, key)
+        values, keys = np.empty(self.shape, self.dtype), list(_chunk_keys(self.shape, self._chunks))
+        pieces = self._helper.call_each("read", ((self._number, key) for key in keys))
+        for piece, place in zip(pieces, keys, strict=True):
+            values[place] = piece
+        return values
+
+
+class Group(AttributeHolder):
+    def __init__(self, helper: Helper, outline: GroupOutline) -> None:
+        super().__init__(outline.attrs)
+        self.variables = {name: Variable(helper, v) for name, v in outline.variables.items()}
+        self.groups = {name: Group(helper, group) for name, group in outline.groups.items()}
+
+    def declared_bytes(self) -> int:
+        own = sum(
+            math.prod(v.shape) * (_OBJECT_BYTES if v.dtype == object else v.dtype.itemsize)
+            for v in self.variables.values()
+        )
+        return own + sum(group.declared_bytes() for group in self.groups.values())
+
+
+class NewFile:
+    def __init__(self, helper: Helper) -> None:
+        self._helper = helper
+
+    def add_variable(
+        self, name: str, dims: tuple[str, ...], values: Array, attrs: Mapping[str, Any]
+    ) -> None:
+        """Each chunk is stored with a checksum."""
+        sizes, chunks = list(zip(dims, values.shape, strict=True)), _chunk_shape(values)
+        number = self._helper.call("create", name, sizes, values.dtype, chunks, dict(attrs))
+        keys = _chunk_keys(values.shape, chunks) if dims else [...]
+        pieces = ((number, key, np.asarray(values[key], order="C")) for key in keys)
+        list(self._helper.call_each("write", pieces))
+
+    def set_attributes(self, attrs: Mapping[str, Any]) -> None:
+        self._helper.call("set_attributes", dict(attrs))
+
+
+def _chunk_shape(values: Array) -> tuple[int, ...]:
+    """Nearly equal chunks that fit in CHUNK_BYTES, and are whole in the last dimensions."""
+    chunks: list[int] = []
+    room = CHUNK_BYTES // values.itemsize
+    for size in reversed(values.shape):
+        pieces = -(-size // max(room, 1))
+        chunks.insert(0, -(-size // pieces) if size else 1)
+        room //= chunks[0]
+    return tuple(chunks)
+
+
+def _chunk_keys(shape: tuple[int, ...], chunks: tuple[int, ...]) -> Iterator[tuple[slice, ...]]:
+    along_each = (
+        [slice(start, min(start + step, size)) for start in range(0, size, step)]
+        for size, step in zip(shape, chunks, strict=True)
+    )
+    return product(*along_each)
