@@ -5,9 +5,12 @@ import pty
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from helpers import EXAMPLES, MEVID, cli, seeds
+
+import mevid
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
@@ -39,9 +42,10 @@ def test_progress_shows_on_a_terminal_only():
     ("arguments", "spared"),
     [
         (["--help"], {"numpy"}),
+        (["show", "--help"], {"numpy"}),
         (
             ["evidence", "--no-plot", "-n", "40", *seeds("poly3")],
-            {"typer", "matplotlib", "netCDF4"},
+            {"typer", "matplotlib", "netCDF4", "mevid.support.netcdf.helper"},
         ),
         (["ingest", EXAMPLES / "bowl"], {"matplotlib", "h5py"}),
     ],
@@ -56,3 +60,48 @@ def test_commands_import_only_what_they_need(arguments, spared):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "mevid" in imported
     assert not imported & (spared | {"xarray", "pandas", "scipy"})
+
+
+def in_shell(redirection, *arguments):
+    command = ["sh", "-c", f'"$@" {redirection}', "sh", *MEVID, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+def test_plot_needs_no_backend(archive):
+    cli("plot", archive, env=os.environ | {"MPLBACKEND": "inline_of_another_python"})
+    assert Path("model_evidence.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "redirection", [">&-", "2>&-", "<&- >&- 2>&-", ">/dev/full", ">/dev/full 2>&1"]
+)
+def test_work_is_done_though_nothing_can_be_printed(archive, redirection):
+    done = in_shell(redirection, "compute", archive, "-n", 41)
+    assert done.returncode == 0, done.stderr
+    assert mevid.load(archive).ndata.item() == 41
+    assert mevid.verify(archive) == []
+
+
+@pytest.mark.parametrize(
+    ("redirection", "arguments", "message"),
+    [
+        (">&-", ["show", "runs.nc"], "standard output: it is closed"),
+        (">&-", ["--help"], "standard output: it is closed"),
+        (">&-", ["export", "runs.nc", "-o", "/dev/stdout"], "cannot write"),
+        (">/dev/full", ["export", "runs.nc", "-o", "-"], "standard output: No space"),
+        ("<&-", ["ingest", "--from-list", "-", "-o", "new.nc"], "cannot read the list"),
+    ],
+)
+def test_work_that_needs_a_missing_stream_ends_with_one_message(
+    archive, redirection, arguments, message
+):
+    done = in_shell(redirection, *arguments)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert line.startswith("mevid: error:")
+    assert message in line
+
+
+def test_an_error_never_goes_to_standard_output():
+    done = in_shell("2>&-", "show", "missing.nc")
+    assert (done.returncode, done.stdout) == (1, "")

@@ -194,10 +194,10 @@ def _new_helper() -> Helper:
 
 @atexit.register
 def stop_all() -> None:
-    """The pipes are left alone, since a thread that was cut off may still be using them."""
     for helper in list(_all):
-        helper.process.kill()
-        helper.process.wait()
+        # A thread that Ctrl-C has cut off may be stopping the same process.
+        with suppress(ChildProcessError, ProcessLookupError):
+            helper.stop()
 
 
 def _disown_all() -> None:
