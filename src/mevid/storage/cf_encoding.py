@@ -28,7 +28,19 @@ def decode(name: str, variable: Labelled) -> Labelled:
     ):
         unpacked = values * attrs.get("scale_factor", 1) + attrs.get("add_offset", 0)
         return Labelled(dims, np.where(values == fill, np.nan, unpacked), attrs)
-    return variable
+    return with_fill_if_duration(variable)
+
+
+def is_duration(attrs: Mapping[str, Any]) -> bool:
+    return str(attrs.get("dtype")).startswith("timedelta64")
+
+
+def with_fill_if_duration(variable: Labelled) -> Labelled:
+    """Name NaT as the missing value. A new run is then padded with it, and the type is kept."""
+    if variable.values.dtype != np.int64 or not is_duration(variable.attrs):
+        return variable
+    not_a_time = np.int64(np.iinfo(np.int64).min)
+    return variable._replace(attrs={"_FillValue": not_a_time, **variable.attrs})
 
 
 def encode(name: str, variable: Labelled) -> Labelled:
@@ -69,10 +81,10 @@ def storable_attributes(attrs: Mapping[str, Any]) -> dict[str, Any]:
             and len(value) > 1
             and all(isinstance(v, str) for v in value)
         ):
-            return [storable(item) for item in value]
+            return [storable(str(item)) for item in value]
         is_flat = not isinstance(value, list | tuple) or all(np.isscalar(item) for item in value)
         is_numeric = is_flat and np.asarray(value).dtype.kind in "iuf" and np.ndim(value) < 2
-        return value if is_numeric and np.size(value) else storable(str(value))
+        return np.asarray(value)[()] if is_numeric and np.size(value) else storable(str(value))
 
     return {str(name): converted(value) for name, value in attrs.items()}
 

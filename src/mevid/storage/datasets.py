@@ -1,6 +1,7 @@
 """Between `Runs` and xarray's Dataset. The only importer of xarray."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -10,6 +11,7 @@ from xarray import Dataset as Dataset
 from mevid.model.runs import Labelled, Runs
 from mevid.model.schema import DIMENSIONS, PER_RUN_ATTR
 from mevid.storage import labelling
+from mevid.storage.cf_encoding import is_duration, with_fill_if_duration
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 
@@ -22,8 +24,7 @@ def to_dataset(runs: Runs) -> xr.Dataset:
         {name: _variable(*variable) for name, variable in variables.items()}, attrs=attrs
     )
     if runs.user_variables:
-        stored = {name: _variable(*variable) for name, variable in runs.user_variables.items()}
-        own = xr.Dataset({name: _decoded(name, variable) for name, variable in stored.items()})
+        own = xr.Dataset({name: _decoded(v) for name, v in runs.user_variables.items()})
         named = {n for v in own.variables.values() for n in v.attrs.pop("coordinates", "").split()}
         named |= {name for name, v in own.variables.items() if v.attrs.pop(_IS_COORDINATE, None)}
         dataset = dataset.assign(own.variables).set_coords(named & own.variables.keys())
@@ -36,12 +37,49 @@ def _variable(dims: tuple[str, ...], values: Array, attrs: object) -> xr.Variabl
     return xr.Variable(dims, values if values.flags.writeable else values.copy(), attrs)
 
 
-def _decoded(name: str, variable: xr.Variable) -> xr.Variable:
+def decoded_values(stored: Labelled) -> Array:
+    """The values of a user's variable as a Dataset has them: unpacked, masked, or as times."""
+    return _decoded(stored).values
+
+
+def _decoded(stored: Labelled) -> xr.Variable:
+    variable = _variable(*stored)
+    if stored.values.dtype.kind not in "iuf":
+        return variable
+    # Units alone make no duration, but an older xarray leaves no other mark on its integers.
+    as_duration = is_duration(stored.attrs) or (None if stored.values.dtype == np.int64 else False)
+    # Under this name it is no coordinate, whatever its dimensions are.
+    alone = xr.Dataset({"/": variable})
+    decode = partial(xr.decode_cf, alone, decode_coords=False)
     try:
-        return xr.conventions.decode_cf_variable(name, variable).load()
+        decoded = decode(decode_timedelta=as_duration).variables["/"].load()
     except (ValueError, OverflowError):
         # Units such as "days since start" only look like a calendar's.
-        return xr.conventions.decode_cf_variable(name, variable, decode_times=False).load()
+        decoded = decode(decode_times=False, decode_timedelta=False).variables["/"].load()
+    if as_duration:
+        decoded.attrs.pop("dtype", None)
+    return decoded
+
+
+def _encoded(name: str, variable: xr.Variable) -> Labelled:
+    """With dates, durations and booleans as numbers, by the conventions that xarray decodes."""
+    dtype = variable.dtype
+    try:
+        for coder in (xr.coders.CFDatetimeCoder(), xr.coders.CFTimedeltaCoder()):
+            variable = coder.encode(variable, name)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise MevidError(f"the variable {name} cannot be stored: {error}") from error
+    values, attrs = np.asarray(variable.values), dict(variable.attrs)
+    if dtype.kind == "m":
+        attrs.setdefault("dtype", str(dtype))
+    if values.dtype == bool:
+        values, attrs["dtype"] = values.astype(np.int8), "bool"
+    elif values.dtype.kind == "f":
+        attrs.setdefault("_FillValue", values.dtype.type(np.nan))
+    elif values.dtype == object:
+        # netCDF's text cannot be missing, only empty.
+        values = np.where(variable.isnull().values, "", values)
+    return with_fill_if_duration(Labelled(tuple(map(str, variable.dims)), values, attrs))
 
 
 def to_runs(dataset: xr.Dataset) -> Runs:
@@ -87,11 +125,12 @@ def to_stored_runs(dataset: xr.Dataset) -> Runs:
     runs = to_runs(dataset)
     own, stored = _user_part(dataset, runs).drop_encoding(), {}
     for name, variable in own.variables.items():
-        encoded = xr.conventions.encode_cf_variable(variable, name=name)
-        attrs = dict(encoded.attrs)
+        if name in own.xindexes and own.xindexes.is_multi(name):
+            raise MevidError(
+                f"{name} is a MultiIndex, which netCDF cannot hold. Use reset_index first."
+            )
+        dims, values, attrs = _encoded(str(name), variable)
         if name in own.coords and name not in own.dims:
-            attrs[_IS_COORDINATE] = "yes"
-        stored[str(name)] = Labelled(
-            tuple(map(str, encoded.dims)), np.asarray(encoded.values), attrs
-        )
+            attrs = {**attrs, _IS_COORDINATE: "yes"}
+        stored[str(name)] = Labelled(dims, values, attrs)
     return replace(runs, user_variables=stored)
