@@ -1,6 +1,6 @@
 """Every variable in one CSV table, with a row for each run and temperature, or run and draw."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import IO, Any, NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute
 
-from mevid.model.runs import Runs
+from mevid.model.runs import Labelled, Runs
 from mevid.model.schema import VARIABLES, Method
 from mevid.support.arrays import Array
 from mevid.support.text import printable
@@ -17,6 +17,17 @@ from mevid.support.threads import Workers
 _ROWS_AT_ONCE = 10_000
 # Too long to repeat, these stand only in the first row of their run, or of the table.
 _PROSE = {"input_text", "source_notes", "pooled_warnings"}
+_PACKING = {"scale_factor", "add_offset", "_Unsigned"}
+# CF's names, and numpy's.
+_TIME_UNITS = {
+    "days": "D",
+    "hours": "h",
+    "minutes": "m",
+    "seconds": "s",
+    "milliseconds": "ms",
+    "microseconds": "us",
+    "nanoseconds": "ns",
+}
 
 
 class _Column(NamedTuple):
@@ -43,13 +54,19 @@ def write(runs: Runs, file: IO[bytes], workers: Workers) -> None:
     # What is repeated over runs or over steps is formatted only once.
     labels, step_cells = _text(label.values), _joined([_text(c.values) for c in by_step])
     run_cells = _joined([_text(np.broadcast_to(column.values, len(runs))) for column in by_run])
+    shared = {c.name: _text(c.values[0]) for c in by_row if _is_alike_in_all_runs(c, len(runs))}
 
     def lines(start: int) -> Any:
         rows = slice(start, start + _ROWS_AT_ONCE)
         index = {"run": all_runs[rows], along: all_steps[rows]}
-        run = _numbers(index["run"])
-        cells = [labels.take(run), step_cells.take(_numbers(index[along]))]
-        cells += [_text(c.values[tuple(index[dim] for dim in c.dims)]) for c in by_row]
+        run, step = _numbers(index["run"]), _numbers(index[along])
+        cells = [labels.take(run), step_cells.take(step)]
+        cells += [
+            shared[name].take(step)
+            if name in shared
+            else _text(values[tuple(index[dim] for dim in dims)])
+            for name, dims, values in by_row
+        ]
         cells.append(run_cells.take(run))
         for _, dims, values in prose:
             is_first = (index[along] == 0) & (bool(dims) | (index["run"] == 0))
@@ -61,18 +78,25 @@ def write(runs: Runs, file: IO[bytes], workers: Workers) -> None:
     file.writelines(workers.map(lines, range(0, len(all_runs), _ROWS_AT_ONCE)))
 
 
+def _is_alike_in_all_runs(column: _Column, count: int) -> bool:
+    """As beta usually is. The bits are compared, so that NaN equals itself and -0 is not 0."""
+    if count < 2 or column.dims[0] != "run" or column.values.dtype != float:
+        return False
+    bits = column.values.view(np.int64)
+    return bool((bits[1] == bits[0]).all() and (bits == bits[0]).all())
+
+
 def _columns(runs: Runs, along: str) -> Iterator[_Column]:
     """A variable on further dimensions gives a column for each of their entries."""
     variables: dict[str, tuple[tuple[str, ...], Array]]
     variables = {"run": (("run",), runs["run"]), along: ((along,), np.arange(runs.sizes[along]))}
     own = [name for name in VARIABLES if name in runs and name != "parameter"]
     variables |= {name: (runs.dims(name), runs[name]) for name in own}
-    variables |= {name: (user.dims, user.values) for name, user in runs.user_variables.items()}
+    variables = {name: (dims, _cells(values)) for name, (dims, values) in variables.items()}
+    variables |= {name: (v.dims, _as_the_user_had(v)) for name, v in runs.user_variables.items()}
     for name, (dims, values) in variables.items():
         if name == "refined_method":
             values = np.array([method.label.encode() for method in Method], object)[values]
-        elif values.dtype.kind in "OUS":
-            values = np.vectorize(lambda cell: _quoted(str(cell)), otypes=[object])(values)
         shared = tuple(dim for dim in dims if dim in ("run", along))
         further = [dim for dim in dims if dim not in shared]
         values = np.asarray(values).transpose([dims.index(dim) for dim in (*further, *shared)])
@@ -83,6 +107,50 @@ def _columns(runs: Runs, along: str) -> Iterator[_Column]:
             ]
             heading = f"{name}[{','.join(keys)}]" if keys else name
             yield _Column(heading, shared, np.asarray(values[index], values.dtype))
+
+
+def _cells(values: Array) -> Array:
+    """Numbers as they are, and text as quoted bytes."""
+    if values.dtype.kind == "S":
+        values = np.char.decode(values, "utf-8", "backslashreplace")
+    return _each(lambda cell: _quoted(str(cell)), values) if values.dtype.kind in "OU" else values
+
+
+def _each(cell: Callable[[Any], bytes], values: Array) -> Array:
+    return np.array([cell(value) for value in values.flat], object).reshape(values.shape)
+
+
+def _as_the_user_had(variable: Labelled) -> Array:
+    """The cells of a user's variable, whose numbers may stand for something else."""
+    _, stored, attrs = variable
+    is_packed = not _PACKING.isdisjoint(attrs)
+    is_masked = "missing_value" in attrs or np.any(attrs.get("_FillValue", np.nan) == stored)
+    is_time = " since " in str(attrs.get("units")) or str(attrs.get("units")) in _TIME_UNITS
+    if stored.dtype.kind not in "iuf" or not (is_packed or is_masked or is_time):
+        return _cells(stored)
+    # xarray is slow to import, and only such variables need it.
+    from mevid.storage.datasets import decoded_values
+
+    values = decoded_values(variable)
+    if values.dtype.kind in "mM":
+        return _time_cells(values)
+    if values.dtype == object:
+        # These are the dates of another calendar, or of a distant year.
+        return _each(lambda date: date.isoformat().encode() if date == date else b"", values)
+    if stored.dtype.kind in "iu" and not is_packed:
+        # A float would round a long integer.
+        return np.where(np.isnan(values), b"nan", stored.astype("S")).astype(object)
+    return values
+
+
+def _time_cells(times: Array) -> Array:
+    """Dates in ISO 8601, or durations such as "90 minutes", in the coarsest unit that is exact."""
+    known = times[~np.isnat(times)]
+    # Some readers of dates want either the seconds or no time of day.
+    units = [u for u in _TIME_UNITS.values() if times.dtype.kind == "m" or u not in ("h", "m")]
+    dtypes = (f"{times.dtype.kind}8[{unit}]" for unit in units)
+    exact = next(dtype for dtype in dtypes if (known.astype(dtype) == known).all())
+    return _each(lambda time: b"" if np.isnat(time) else str(time).encode(), times.astype(exact))
 
 
 def _quoted(cell: str) -> bytes:
