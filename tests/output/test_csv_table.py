@@ -47,6 +47,7 @@ def test_users_variables_are_written_as_the_user_had_them(poly3):
             [np.int16([0, 1, 2, -1]), {"scale_factor": 0.5, "add_offset": 10.0, "_FillValue": -1}],
             ["10", "10.5", "11", "nan"],
         ),
+        "swapped": ([np.arange(4, dtype=">f8")], ["0", "1", "2", "3"]),
         "checked": ([[True, False, True, True]], ["1", "0", "1", "1"]),
         "hours": ([[1.5, 2, 3, 4], {"units": "hours"}], ["1.5", "2", "3", "4"]),
         "age": ([[1, 2, 3, 4], {"units": "days since start"}], ["1", "2", "3", "4"]),

@@ -56,3 +56,9 @@ def test_a_multiindex_is_refused_with_the_remedy(poly3):
         mevid.save(
             poly3.assign_coords(xr.Coordinates.from_pandas_multiindex(index, "cell")), "r.nc"
         )
+
+
+def test_an_integer_with_units_of_time_is_missing_for_a_new_run(poly3):
+    own = poly3.assign(wait=("run", [1, 2, 3, 4], {"units": "seconds"}))
+    appended = mevid.ingest(seeds("poly4")[0], append_to=own)
+    assert appended.wait.isnull().values.tolist() == [False] * 4 + [True]

@@ -226,3 +226,13 @@ def test_arrays_of_many_chunks_cross_whole_and_in_slices():
         assert group.variables["x"].shape == values.shape
         np.testing.assert_array_equal(group.variables["x"][...], values)
         np.testing.assert_array_equal(group.variables["x"][1:, ::7, 2], values[1:, ::7, 2])
+
+
+def test_a_sequince_result_whose_numbers_were_zeroed_is_refused():
+    smc_problem.run(1, 50).save_to_file("result.h5")
+    betas = []
+    with h5py.File("result.h5", "a") as file:
+        file.visit(lambda name: betas.append(name) if name.endswith("metadata/beta") else None)
+        file[max(name for name in betas if "states/" in name)][...] = 0
+    with pytest.raises(mevid.MevidError, match="damaged"):
+        mevid.ingest("result.h5")

@@ -11,6 +11,9 @@ from mevid.storage import labelling
 from mevid.support.errors import MevidError
 from mevid.support.text import storable
 
+NOT_A_TIME = np.int64(np.iinfo(np.int64).min)
+"""The integer that stands for NaT."""
+
 
 def decode(name: str, variable: Labelled) -> Labelled:
     """With text as str. Numbers of the user's own stay as they are stored."""
@@ -39,8 +42,7 @@ def with_fill_if_duration(variable: Labelled) -> Labelled:
     """Name NaT as the missing value. A new run is then padded with it, and the type is kept."""
     if variable.values.dtype != np.int64 or not is_duration(variable.attrs):
         return variable
-    not_a_time = np.int64(np.iinfo(np.int64).min)
-    return variable._replace(attrs={"_FillValue": not_a_time, **variable.attrs})
+    return variable._replace(attrs={"_FillValue": NOT_A_TIME, **variable.attrs})
 
 
 def encode(name: str, variable: Labelled) -> Labelled:

@@ -1,7 +1,8 @@
 """Between `Runs` and xarray's Dataset. The only importer of xarray."""
 
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -11,7 +12,7 @@ from xarray import Dataset as Dataset
 from mevid.model.runs import Labelled, Runs
 from mevid.model.schema import DIMENSIONS, PER_RUN_ATTR
 from mevid.storage import labelling
-from mevid.storage.cf_encoding import is_duration, with_fill_if_duration
+from mevid.storage.cf_encoding import NOT_A_TIME, is_duration, with_fill_if_duration
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 
@@ -46,19 +47,22 @@ def _decoded(stored: Labelled) -> xr.Variable:
     variable = _variable(*stored)
     if stored.values.dtype.kind not in "iuf":
         return variable
-    # Units alone make no duration, but an older xarray leaves no other mark on its integers.
-    as_duration = is_duration(stored.attrs) or (None if stored.values.dtype == np.int64 else False)
     # Under this name it is no coordinate, whatever its dimensions are.
     alone = xr.Dataset({"/": variable})
-    decode = partial(xr.decode_cf, alone, decode_coords=False)
-    try:
-        decoded = decode(decode_timedelta=as_duration).variables["/"].load()
-    except (ValueError, OverflowError):
-        # Units such as "days since start" only look like a calendar's.
-        decoded = decode(decode_times=False, decode_timedelta=False).variables["/"].load()
-    if as_duration:
-        decoded.attrs.pop("dtype", None)
-    return decoded
+
+    def decode(**options: Any) -> xr.Variable:
+        return xr.decode_cf(alone, decode_coords=False, **options).variables["/"].load()
+
+    # Units such as "days since start" only look like a calendar's.
+    with suppress(ValueError, OverflowError):
+        is_int64 = stored.values.dtype == np.int64
+        is_marked = is_duration(stored.attrs) or (is_int64 and NOT_A_TIME in stored.values)
+        # An older xarray stores a duration as an int64 with units, and so takes any such for one.
+        times = decode(decode_timedelta=True if is_marked else None if is_int64 else False)
+        if times.dtype.kind in "mMO":
+            times.attrs.pop("dtype", None)
+            return times
+    return decode(decode_times=False, decode_timedelta=False)
 
 
 def _encoded(name: str, variable: xr.Variable) -> Labelled:

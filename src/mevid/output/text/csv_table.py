@@ -161,7 +161,8 @@ def _quoted(cell: str) -> bytes:
 
 # Arrow arrays are made from buffers, since `pyarrow.array` imports pandas.
 def _numbers(cells: Array) -> Any:
-    cells = np.ascontiguousarray(cells, np.int8 if cells.dtype == bool else None)
+    dtype = np.int8 if cells.dtype == bool else cells.dtype.newbyteorder("=")
+    cells = np.ascontiguousarray(cells, dtype)
     buffers = [None, pa.py_buffer(cells)]
     return pa.Array.from_buffers(pa.from_numpy_dtype(cells.dtype), len(cells), buffers)
 

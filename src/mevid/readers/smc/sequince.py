@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,9 @@ def _states(path: str, result: Any) -> list[State]:
     states = [_state(group, output) for group, output in zip(groups, outputs, strict=True)]
     if any(math.isnan(state.beta) for state in states):
         raise MevidError(f"{path}: its states record no beta, so it is not a tempered SMC run.")
+    # The file has no checksums, so this is the only trace of a block of numbers that was zeroed.
+    if any(before.beta > 0 and after.beta == 0 for before, after in pairwise(states)):
+        raise MevidError(f"{path}: is damaged: its beta falls back to 0. Restore a copy.")
 
     initial = result.groups["initial_state"]
     start = (
