@@ -108,6 +108,13 @@ def test_a_path_is_never_taken_for_a_url(poly3):
     xr.testing.assert_identical(mevid.load("http://localhost/runs.nc"), poly3)
 
 
+@pytest.mark.parametrize("name", ["back\\slash", "手 #mode=zarr"])
+def test_any_name_of_a_folder_reaches_the_library(poly3, name):
+    Path(name).mkdir()
+    mevid.save(poly3, Path(name, "runs.nc"))
+    xr.testing.assert_identical(mevid.load(Path(name, "runs.nc")), poly3)
+
+
 def test_a_file_that_hangs_the_library_is_refused_and_the_next_is_read(archive, poly3, monkeypatch):
     monkeypatch.setattr(netcdf, "_SECONDS", 0.5)
     mevid.save(poly3, "good.nc")

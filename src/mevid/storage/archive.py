@@ -11,7 +11,13 @@ from mevid.model.provenance import with_history
 from mevid.model.runs import Labelled, Runs
 from mevid.model.schema import DIGEST_ATTR
 from mevid.storage import labelling
-from mevid.storage.cf_encoding import content_digest, decode, encode, storable_attributes
+from mevid.storage.cf_encoding import (
+    ContentDigest,
+    content_digest,
+    decode,
+    encode,
+    storable_attributes,
+)
 from mevid.support import netcdf
 from mevid.support.arrays import Array
 from mevid.support.files import replacing
@@ -29,19 +35,21 @@ class ArchiveContent(NamedTuple):
 
 
 def read(path: AnyPath) -> ArchiveContent:
-    with netcdf.open_to_read(path) as file:
-        attrs = _attributes(file)
-        stored = {
-            name: Labelled(variable.dimensions, _values(variable), _attributes(variable))
-            for name, variable in file.variables.items()
-        }
-        groups = list(file.groups)
-    recorded = str(attrs.pop(DIGEST_ATTR, ""))
+    digest, stored, hashing = ContentDigest(), {}, []
+    # One thread hashes each variable while the next is read, and while the text is decoded.
     with ThreadPoolExecutor(1) as pool:
-        digest = pool.submit(content_digest, stored, attrs)
-        variables = {name: decode(name, variable) for name, variable in stored.items()}
+        with netcdf.open_to_read(path) as file:
+            attrs, groups = _attributes(file), list(file.groups)
+            for name, variable in sorted(file.variables.items()):
+                stored[name] = Labelled(
+                    variable.dimensions, _values(variable), _attributes(variable)
+                )
+                hashing.append(pool.submit(digest.add_variable, name, stored[name]))
+            variables = {name: decode(name, stored[name]) for name in file.variables}
         runs = labelling.from_labelled(variables, attrs, path)
-    is_intact = not groups and recorded == digest.result()
+        for step in hashing:
+            step.result()
+    is_intact = not groups and str(attrs.pop(DIGEST_ATTR, "")) == digest.finish(attrs)
     if not is_intact:
         # The next save has a digest of its own, so only the history can keep this.
         runs = replace(

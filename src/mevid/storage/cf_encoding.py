@@ -92,22 +92,34 @@ def storable_attributes(attrs: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def content_digest(stored: Mapping[str, Labelled], attrs: Mapping[str, Any]) -> str:
-    """SHA-256 of every name, shape, value and attribute, in a form that storage does not alter."""
-    digest = hashlib.sha256()
+    digest = ContentDigest()
+    for name in sorted(stored):
+        digest.add_variable(name, stored[name])
+    return digest.finish(attrs)
 
-    def add(name: str, value: Any) -> None:
+
+class ContentDigest:
+    """SHA-256 of every name, shape, value and attribute, in a form that storage does not alter."""
+
+    def __init__(self) -> None:
+        self._hash = hashlib.sha256()
+
+    def add_variable(self, name: str, variable: Labelled) -> None:
+        """Variables must come in the order of their names."""
+        self._add(f"{name}{list(variable.dims)}", variable.values)
+        for key in sorted(variable.attrs):
+            self._add(f"{name}:{key}", variable.attrs[key])
+
+    def finish(self, attrs: Mapping[str, Any]) -> str:
+        for key in sorted(attrs):
+            self._add(f":{key}", attrs[key])
+        return self._hash.hexdigest()
+
+    def _add(self, name: str, value: Any) -> None:
         array = np.atleast_1d(value)
         if array.dtype.kind in "OU":
-            digest.update(ascii((name, array.tolist())).encode())
+            self._hash.update(ascii((name, array.tolist())).encode())
         else:
             array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
-            digest.update(ascii((name, array.dtype.str, array.shape)).encode())
-            digest.update(array.reshape(-1).view(np.uint8).data)
-
-    for name, (dims, values, own) in sorted(stored.items()):
-        add(f"{name}{list(dims)}", values)
-        for key in sorted(own):
-            add(f"{name}:{key}", own[key])
-    for key in sorted(attrs):
-        add(f":{key}", attrs[key])
-    return digest.hexdigest()
+            self._hash.update(ascii((name, array.dtype.str, array.shape)).encode())
+            self._hash.update(array.reshape(-1).view(np.uint8).data)

@@ -51,8 +51,8 @@ def open_to_read(path: AnyPath) -> Iterator["Group"]:
             size = os.fstat(raw.fileno()).st_size
         try:
             with helper.borrowed(_SECONDS + size / _BYTES_PER_SECOND) as process:
-                process.call("map_file", os.path.realpath(path))
-                root = remote.Group(process, process.call("open_to_read"))
+                outline = process.call("open_to_read", os.fsencode(os.path.realpath(path)))
+                root = remote.Group(process, outline)
                 limits.check_declared_size(path, root.declared_bytes(), size)
                 yield root
         # A damaged file can also open, and then lack what its reader looks up.

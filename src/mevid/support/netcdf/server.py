@@ -1,6 +1,5 @@
 """What runs in the helper process. The only importer of netCDF4."""
 
-import mmap
 import os
 import pickle
 import select
@@ -76,8 +75,6 @@ def _outcome(session: "Session", method: str, arguments: Any) -> tuple[Any, Exce
     except ImportError as error:
         return None, ChildProcessError(f"the netCDF4 package does not load ({error})")
     except Exception as error:
-        if method == "map_file":
-            return None, error
         # netCDF4 reports a damaged file by almost any exception, OSError among them.
         return None, LibraryError(str(getattr(error, "strerror", None) or error))
 
@@ -87,9 +84,26 @@ def _library() -> Any:
     os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"
     import netCDF4
 
-    # Each chunk is read or written once, so a larger cache would only take fresh memory.
-    netCDF4.set_chunk_cache(CHUNK_BYTES)
+    # Each chunk is read or written once, so a cache would only take fresh memory.
+    netCDF4.set_chunk_cache(0)
     return netCDF4
+
+
+def _open(path: bytes, mode: str) -> Any:
+    """The path is absolute and has no doubled slash, so it cannot be taken for a URL."""
+    if sys.platform != "win32" and b"\\" in path:
+        # The library would take the backslash for a slash.
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as folder:
+            os.symlink(path, link := os.path.join(os.fsencode(folder), b"link"))
+            return _open_as_named(link, mode)
+    return _open_as_named(path, mode)
+
+
+def _open_as_named(path: bytes, mode: str) -> Any:
+    # Through Latin-1, the path's bytes reach the library unchanged under any locale.
+    return _library().Dataset(path.decode("latin-1"), mode, format="NETCDF4", encoding="latin-1")
 
 
 class Session:
@@ -97,28 +111,20 @@ class Session:
 
     def __init__(self) -> None:
         self._file: Any = None
-        self._content: Any = None
         self._variables: list[Any] = []
         # The import overlaps with the parent's work. A request will report its failure.
         with suppress(ImportError):
             _library()
 
-    def map_file(self, path: str) -> None:
-        with open(path, "rb") as file:
-            self._content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-
-    def open_to_read(self) -> GroupOutline:
-        """The library sees only the bytes, so it takes no lock and mistakes no path for a URL."""
-        self._file = _library().Dataset("in-memory", memory=self._content)
+    def open_to_read(self, path: bytes) -> GroupOutline:
+        self._file = _open(path, "r")
         return self._group_outline(self._file)
 
     def read(self, number: int, key: Any) -> Any:
         return self._variables[number][key]
 
     def open_to_write(self, path: bytes) -> None:
-        # Through Latin-1, the path's bytes reach the library unchanged under any locale.
-        name = path.decode("latin-1")
-        self._file = _library().Dataset(name, "w", format="NETCDF4", encoding="latin-1")
+        self._file = _open(path, "w")
 
     def create(
         self,
@@ -155,7 +161,7 @@ class Session:
 
     def close(self) -> bool:
         self._file.close()
-        self._file, self._content, self._variables = None, None, []
+        self._file, self._variables = None, []
         return True
 
     def _register(self, variable: Any) -> int:
