@@ -132,7 +132,7 @@ def test_a_file_that_hangs_the_library_is_refused_and_the_next_is_read(archive, 
 def test_a_command_can_be_stopped_while_the_library_hangs(archive, stop, status):
     make_endless(archive)
     # The limit on time grows with the file, so here it cannot be what ends the helper.
-    os.truncate(archive, 1 << 30)
+    os.truncate(archive, 1 << 32)
     job = subprocess.Popen([*MEVID, "compute", archive], stderr=subprocess.PIPE)
     (helper,) = wait_until(psutil.Process(job.pid).children)
     wait_until(lambda: helper.cpu_times().user > 0.4)

@@ -38,7 +38,7 @@ def read(path: AnyPath) -> ArchiveContent:
     digest, stored, hashing = ContentDigest(), {}, []
     # One thread hashes each variable while the next is read, and while the text is decoded.
     with ThreadPoolExecutor(1) as pool:
-        with netcdf.open_to_read(path) as file:
+        with netcdf.open_to_read(path, is_flat=True) as file:
             attrs, groups = _attributes(file), list(file.groups)
             for name, variable in sorted(file.variables.items()):
                 stored[name] = Labelled(

@@ -21,7 +21,9 @@ HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _SIGNATURES = (HDF5_SIGNATURE, b"CDF\x01", b"CDF\x02", b"CDF\x05")
 
 # The processor time after which one step of reading counts as a hang.
-_SECONDS, _BYTES_PER_SECOND = 5, 5_000_000
+_SECONDS = 5
+# It grows with the file. Thousands of small groups open at about 5 MB/s, and arrays far faster.
+_BYTES_PER_SECOND, _BYTES_PER_SECOND_IF_FLAT = 500_000, 20_000_000
 
 
 class DamagedFileError(MevidError):
@@ -37,8 +39,11 @@ def has_signature(path: AnyPath) -> bool:
 
 
 @contextmanager
-def open_to_read(path: AnyPath) -> Iterator["Group"]:
-    """The file's root group, giving values just as they are stored."""
+def open_to_read(path: AnyPath, *, is_flat: bool = False) -> Iterator["Group"]:
+    """The file's root group, giving values just as they are stored.
+
+    If the file should have few groups, `is_flat` lets a hang be found sooner.
+    """
     from mevid.support.netcdf import helper, remote
 
     with os_errors(path, "read it"):
@@ -49,8 +54,9 @@ def open_to_read(path: AnyPath) -> Iterator["Group"]:
                     f"{step('ingest')}."
                 )
             size = os.fstat(raw.fileno()).st_size
+        rate = _BYTES_PER_SECOND_IF_FLAT if is_flat else _BYTES_PER_SECOND
         try:
-            with helper.borrowed(_SECONDS + size / _BYTES_PER_SECOND) as process:
+            with helper.borrowed(_SECONDS + size / rate) as process:
                 outline = process.call("open_to_read", os.fsencode(os.path.realpath(path)))
                 root = remote.Group(process, outline)
                 limits.check_declared_size(path, root.declared_bytes(), size)
