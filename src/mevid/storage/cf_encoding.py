@@ -11,6 +11,9 @@ from mevid.storage import labelling
 from mevid.support.errors import MevidError
 from mevid.support.text import storable
 
+NOT_A_TIME = np.int64(np.iinfo(np.int64).min)
+"""The integer that stands for NaT."""
+
 
 def decode(name: str, variable: Labelled) -> Labelled:
     """With text as str. Numbers of the user's own stay as they are stored."""
@@ -28,7 +31,18 @@ def decode(name: str, variable: Labelled) -> Labelled:
     ):
         unpacked = values * attrs.get("scale_factor", 1) + attrs.get("add_offset", 0)
         return Labelled(dims, np.where(values == fill, np.nan, unpacked), attrs)
-    return variable
+    return with_fill_if_duration(variable)
+
+
+def is_duration(attrs: Mapping[str, Any]) -> bool:
+    return str(attrs.get("dtype")).startswith("timedelta64")
+
+
+def with_fill_if_duration(variable: Labelled) -> Labelled:
+    """Name NaT as the missing value. A new run is then padded with it, and the type is kept."""
+    if variable.values.dtype != np.int64 or not is_duration(variable.attrs):
+        return variable
+    return variable._replace(attrs={"_FillValue": NOT_A_TIME, **variable.attrs})
 
 
 def encode(name: str, variable: Labelled) -> Labelled:
@@ -69,31 +83,43 @@ def storable_attributes(attrs: Mapping[str, Any]) -> dict[str, Any]:
             and len(value) > 1
             and all(isinstance(v, str) for v in value)
         ):
-            return [storable(item) for item in value]
+            return [storable(str(item)) for item in value]
         is_flat = not isinstance(value, list | tuple) or all(np.isscalar(item) for item in value)
         is_numeric = is_flat and np.asarray(value).dtype.kind in "iuf" and np.ndim(value) < 2
-        return value if is_numeric and np.size(value) else storable(str(value))
+        return np.asarray(value)[()] if is_numeric and np.size(value) else storable(str(value))
 
     return {str(name): converted(value) for name, value in attrs.items()}
 
 
 def content_digest(stored: Mapping[str, Labelled], attrs: Mapping[str, Any]) -> str:
-    """SHA-256 of every name, shape, value and attribute, in a form that storage does not alter."""
-    digest = hashlib.sha256()
+    digest = ContentDigest()
+    for name in sorted(stored):
+        digest.add_variable(name, stored[name])
+    return digest.finish(attrs)
 
-    def add(name: str, value: Any) -> None:
+
+class ContentDigest:
+    """SHA-256 of every name, shape, value and attribute, in a form that storage does not alter."""
+
+    def __init__(self) -> None:
+        self._hash = hashlib.sha256()
+
+    def add_variable(self, name: str, variable: Labelled) -> None:
+        """Variables must come in the order of their names."""
+        self._add(f"{name}{list(variable.dims)}", variable.values)
+        for key in sorted(variable.attrs):
+            self._add(f"{name}:{key}", variable.attrs[key])
+
+    def finish(self, attrs: Mapping[str, Any]) -> str:
+        for key in sorted(attrs):
+            self._add(f":{key}", attrs[key])
+        return self._hash.hexdigest()
+
+    def _add(self, name: str, value: Any) -> None:
         array = np.atleast_1d(value)
         if array.dtype.kind in "OU":
-            digest.update(ascii((name, array.tolist())).encode())
+            self._hash.update(ascii((name, array.tolist())).encode())
         else:
             array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
-            digest.update(ascii((name, array.dtype.str, array.shape)).encode())
-            digest.update(array.reshape(-1).view(np.uint8).data)
-
-    for name, (dims, values, own) in sorted(stored.items()):
-        add(f"{name}{list(dims)}", values)
-        for key in sorted(own):
-            add(f"{name}:{key}", own[key])
-    for key in sorted(attrs):
-        add(f":{key}", attrs[key])
-    return digest.hexdigest()
+            self._hash.update(ascii((name, array.dtype.str, array.shape)).encode())
+            self._hash.update(array.reshape(-1).view(np.uint8).data)
