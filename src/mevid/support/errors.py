@@ -12,17 +12,24 @@ class MevidError(ValueError):
     """Bad input. The message names the file, the cause and the remedy."""
 
 
+class OperatingSystemError(MevidError):
+    """A file could not be read or written. That says nothing of its content, so no reader may go
+    on as if the file were absent or damaged."""
+
+
 class MevidWarning(UserWarning):
     """Something that the user should know, though the work was done."""
 
 
 @contextmanager
 def os_errors(path: object, action: str) -> Iterator[None]:
-    """Report the operating system's refusal as a MevidError that names the file."""
+    """Report the operating system's refusal as an error that names the file."""
     try:
         yield
     except OSError as error:
-        raise MevidError(f"{path}: cannot {action}: {error.strerror or error}.") from error
+        raise OperatingSystemError(
+            f"{path}: cannot {action}: {error.strerror or error}."
+        ) from error
 
 
 def warn(messages: Iterable[str]) -> None:
