@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from mevid.support import limits
-from mevid.support.errors import MevidError
+from mevid.support.errors import MevidError, OperatingSystemError
 from mevid.support.threads import Workers
 
 _HEAD_BYTES = 1 << 16
@@ -103,10 +103,10 @@ def _chunks(path: str) -> Iterator[bytes]:
                 yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
                 return
     except FileNotFoundError:
-        raise MevidError(f"{path}: no such file or folder. Check the path.") from None
+        raise OperatingSystemError(f"{path}: no such file or folder. Check the path.") from None
     except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise MevidError(f"{path}: cannot read it: {reason}.") from error
+        raise OperatingSystemError(f"{path}: cannot read it: {reason}.") from error
     yield head
 
 
