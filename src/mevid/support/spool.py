@@ -1,7 +1,10 @@
 """Scratch space for logs that are too large to hold in memory."""
 
+import errno
+import os
 import tempfile
 import threading
+from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -29,29 +32,40 @@ class Spool:
     """Holds tables in memory at first, and then in a temporary file that has no name."""
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+        # Left to itself, tempfile passes over a TMPDIR that is full, and fills some other folder.
+        self._folder = os.environ.get("TMPDIR") or None
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=self._folder)  # noqa: SIM115
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        # A write that failed fails again on closing, which must not hide the first error.
+        with self._lock, suppress(OSError) if error else self._os_errors("close its file"):
+            self._file.close()
 
     def put(self, table: Array) -> Piece:
         table = np.ascontiguousarray(table, np.float64)
-        with self._lock, os_errors("the scratch folder (TMPDIR)", "hold the logs' points"):
-            offset = self._file.seek(0, 2)
+        with self._lock, self._os_errors("hold the logs' points"):
+            offset = self._file.seek(0, os.SEEK_END)
             self._file.write(table.ravel().data)
+            self._file.flush()
         return Piece(offset, *table.shape)
 
     def get(self, pieces: list[Piece]) -> Array:
         """The pieces' rows, one after another."""
         table = np.empty((sum(piece.rows for piece in pieces), pieces[0].columns))
         row = 0
-        with self._lock:
+        with self._lock, self._os_errors("give back the logs' points"):
             for piece in pieces:
+                rows = table[row : row + piece.rows]
                 self._file.seek(piece.offset)
-                self._file.readinto(table[row : row + piece.rows].ravel().data)
+                if self._file.readinto(rows.ravel().data) != rows.nbytes:
+                    raise OSError(errno.EIO, "its file was cut short")
                 row += piece.rows
         return table
+
+    def _os_errors(self, action: str) -> AbstractContextManager[None]:
+        folder = self._folder or tempfile.tempdir or "for temporary files"
+        return os_errors(f"the scratch folder {folder} (set by TMPDIR)", action)

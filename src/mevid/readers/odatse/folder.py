@@ -13,11 +13,12 @@ from mevid.readers.odatse import fx as fx_reader
 from mevid.readers.odatse import ladders, proposals, space, walk
 from mevid.readers.odatse.locate import Located
 from mevid.readers.odatse.log_files import F, log_paths
+from mevid.readers.odatse.presence import file_status, has_file
 from mevid.readers.odatse.settings import Settings
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import Objection
 from mevid.readers.table import Table, TextFile
-from mevid.support.errors import MevidError
+from mevid.support.errors import MevidError, OperatingSystemError
 from mevid.support.paths import recorded_paths
 from mevid.support.spool import Spool
 from mevid.support.text import listing, storable
@@ -40,14 +41,19 @@ class _Found:
 
 
 def read(located: Located, workers: Workers) -> Runs:
-    """Logs that cannot be used are named in the notes, and fx.txt then stands alone."""
+    """Logs that cannot be used are named in the notes, and fx.txt then stands alone.
+
+    That holds only for what the logs say. A file that cannot be read at all is an error.
+    """
     found = _Found(variables={"relative_log_z": True}, notes=located.notes)
-    if (fx_path := located.output / "fx.txt").exists():
+    if has_file(fx_path := located.output / "fx.txt"):
         _read_fx(fx_path, found)
     with Spool() as spool, np.errstate(all="ignore"):
         try:
             walks = _read_logs(located, spool, workers)
             rebuilt = _rebuild(walks, spool, found, located)
+        except OperatingSystemError:
+            raise
         except MevidError as error:
             if found.ladder is None:
                 raise MevidError(f"{located.output}: its logs cannot be used: {error}") from error
@@ -79,8 +85,9 @@ def read(located: Located, workers: Workers) -> Runs:
 
 def _are_newer(located: Located, fx_path: Path) -> bool:
     """ODAT-SE writes fx.txt last. The margin is for folders copied without their times."""
-    times = [path.stat().st_mtime for path in log_paths(located.ranks[0], False) if path.exists()]
-    return bool(times) and min(times) > fx_path.stat().st_mtime + _COPYING_SECONDS
+    times = [log.st_mtime for log in map(file_status, log_paths(located.ranks[0], False)) if log]
+    fx = file_status(fx_path)
+    return bool(times and fx and min(times) > fx.st_mtime + _COPYING_SECONDS)
 
 
 def _read_fx(path: Path, found: _Found) -> None:
@@ -108,7 +115,9 @@ def _read_logs(located: Located, spool: Spool, workers: Workers) -> list[walk.Wa
         raise MevidError(f"the folder of rank {missing} is missing.")
     combined = bool(_options(located).get("export_combined_files"))
     paths = [path for rank in located.ranks for path in log_paths(rank, combined)]
-    readers = workers.part(_READING_SHARE, sum(p.stat().st_size for p in paths if p.exists()))
+    readers = workers.part(
+        _READING_SHARE, sum(log.st_size for log in map(file_status, paths) if log)
+    )
     # Threads go to the ranks if there are enough of them, and otherwise to each file's blocks.
     across, within = (
         (readers, readers.alone()) if len(numbers) >= workers.jobs else (Workers(), readers)
@@ -126,7 +135,7 @@ def _rebuild(
         return ladders.pamc(walks, spool, found.ladder, _options(located))
     rebuilt = ladders.exchange(walks, spool, found.ladder, _options(located), bool(found.swapped))
     if not (found.ladder or located.settings):
-        rebuilt.variables["unfinished"] = not (located.output / "best_result.txt").exists()
+        rebuilt.variables["unfinished"] = not has_file(located.output / "best_result.txt")
     return rebuilt
 
 
@@ -140,6 +149,8 @@ def _record(settings: Settings, found: _Found) -> None:
     }
     try:
         found.variables |= space.space_variables(settings, found.digests)
+    except OperatingSystemError:
+        raise
     except MevidError as error:
         found.notes.append(f"The mesh is not used: {error}")
     if settings.region:

@@ -1,15 +1,19 @@
 """Finding the files of a run, given the folder of its settings or its output folder."""
 
 import os
+import stat
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from mevid.readers.odatse import settings
+from mevid.readers.odatse.presence import file_status, has_file, is_folder, names_in, status
 from mevid.readers.odatse.settings import Settings
-from mevid.support.errors import MevidError, os_errors
+from mevid.support.errors import MevidError, OperatingSystemError, os_errors
 from mevid.support.text import listing
 
 _LOG_NAMES = ("result.txt", "combined.txt", "weight.txt")
+_USUAL_SETTINGS = "input.toml"
 
 
 class Located(NamedTuple):
@@ -24,14 +28,15 @@ def locate(folder: Path) -> Located | None:
     """None if the folder is not that of a run."""
     with os_errors(folder, "read the folder"):
         notes: list[str] = []
-        found = _settings_in(folder, notes)
+        found = _settings_in(folder, names_in(folder), notes)
         if not (output := _output_folder(folder, found)):
             return None
         own = _writing_to(output, found)
         # Not resolved: the settings stand beside a link to scratch space, not its target.
         for parent in Path(os.path.abspath(folder)).parents[:2]:
             if not own:
-                above = _settings_in(parent, [] if notes or folder != output else notes)
+                names = _names_above(parent, output)
+                above = _settings_in(parent, names, [] if notes or folder != output else notes)
                 own, found = _writing_to(output, above), found + above
         if not own:
             beside = [one for one in found if one.path.parent.samefile(output.absolute().parent)]
@@ -42,9 +47,12 @@ def locate(folder: Path) -> Located | None:
 
 
 def why_no_run(folder: Path) -> str:
-    with os_errors(folder, "read the folder"):
-        paths = sorted(folder.iterdir())
-        inner = [path for path in paths if _is_output(path) or _is_output(path / "output")]
+    inner = []
+    for path in (folder / name for name in sorted(names_in(folder))):
+        # The folder is refused in any case, and this only looks for advice.
+        with suppress(OperatingSystemError):
+            if _is_output(path) or _is_output(path / "output"):
+                inner.append(path)
     advice = f"Name the runs in it: {listing(inner, 3)}" if inner else "Give a run's output folder"
     return (
         "holds no fx.txt and no 0/result.txt, so it is no ODAT-SE run of PAMC or exchange Monte "
@@ -52,29 +60,46 @@ def why_no_run(folder: Path) -> str:
     )
 
 
-def _settings_in(folder: Path, notes: list[str]) -> list[Settings]:
+def _names_above(folder: Path, output: Path) -> list[str]:
+    """A folder that is not the run's own, such as /home, may let a user pass but not list it."""
+    if Path(os.path.abspath(output)).parent == folder or os.access(folder, os.R_OK):
+        return names_in(folder)
+    return [_USUAL_SETTINGS]
+
+
+def _settings_in(folder: Path, names: list[str], notes: list[str]) -> list[Settings]:
+    # Emacs marks a file that is being edited with a link, .#NAME, that leads nowhere.
+    names = [name for name in names if name.lower().endswith(".toml") and name[:2] != ".#"]
     found = []
-    paths = [path for path in folder.glob("*.[tT][oO][mM][lL]") if path.is_file()]
-    for path in sorted(paths, key=lambda path: (path.name != "input.toml", path.name)):
-        try:
-            found.append(settings.read(path))
-        except MevidError as error:
-            notes.append(f"{error} It is not used.")
+    for name in sorted(names, key=lambda name: (name != _USUAL_SETTINGS, name)):
+        if _could_be_settings(folder / name):
+            try:
+                found.append(settings.read(folder / name))
+            except OperatingSystemError:
+                raise
+            except MevidError as error:
+                notes.append(f"{error} It is not used.")
     return [one for one in found if one]
 
 
+def _could_be_settings(path: Path) -> bool:
+    found = file_status(path) if path.name == _USUAL_SETTINGS else status(path)
+    return found is not None and stat.S_ISREG(found.st_mode)
+
+
 def _writing_to(output: Path, found: list[Settings]) -> list[Settings]:
+    """Another run's settings may name a folder that is gone, which is no failure of this run."""
     return [one for one in found if one.output.is_dir() and one.output.samefile(output)]
 
 
 def _ranks(output: Path) -> list[Path]:
-    numbered = [path for path in output.iterdir() if path.name.isascii() and path.name.isdigit()]
-    ranks = [path for path in numbered if any((path / name).is_file() for name in _LOG_NAMES)]
+    numbered = [output / name for name in names_in(output) if name.isascii() and name.isdigit()]
+    ranks = [path for path in numbered if any(has_file(path / name) for name in _LOG_NAMES)]
     return sorted(ranks, key=lambda path: int(path.name))
 
 
 def _is_output(folder: Path) -> bool:
-    return folder.is_dir() and ((folder / "fx.txt").exists() or bool(_ranks(folder)))
+    return is_folder(folder) and (has_file(folder / "fx.txt") or bool(_ranks(folder)))
 
 
 def _output_folder(folder: Path, found: list[Settings]) -> Path | None:

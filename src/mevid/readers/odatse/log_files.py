@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mevid.readers.odatse.presence import file_status, has_file
 from mevid.readers.table import Table, TextFile
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -88,9 +89,10 @@ class RankFiles:
 
 def log_paths(folder: Path, prefer_combined: bool) -> list[Path]:
     result, trial, combined = (folder / f"{name}.txt" for name in ("result", "trial", "combined"))
-    if combined.exists() and (prefer_combined or not result.exists()):
+    if (prefer_combined or not has_file(result)) and has_file(combined):
         return [combined]
-    return [result, trial] if trial.exists() and trial.stat().st_size else [result]
+    found = file_status(trial)
+    return [result, trial] if found and found.st_size else [result]
 
 
 def _header(table: Table) -> Header:

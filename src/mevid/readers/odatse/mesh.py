@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mevid.readers.odatse.presence import has_file
 from mevid.readers.table import Table, TextFile
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -35,6 +36,9 @@ class Mesh(NamedTuple):
 
     def _points(self, digests: dict[str, str]) -> Iterator[Array]:
         if isinstance(self.nodes, Path):
+            # A run is often copied without its mesh, as it is without its settings.
+            if not has_file(self.nodes):
+                raise MevidError(f"{self.nodes} is missing.")
             file = TextFile(str(self.nodes))
             table = Table(file.path, file.blocks(Workers()))
             yield from (

@@ -12,9 +12,10 @@ import numpy as np
 
 from mevid.estimators.common.region import Region
 from mevid.readers.odatse.mesh import Mesh
+from mevid.readers.odatse.presence import status
 from mevid.support import limits
 from mevid.support.arrays import Array
-from mevid.support.errors import MevidError, os_errors
+from mevid.support.errors import MevidError, OperatingSystemError, os_errors
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ def read(path: Path) -> Settings | None:
         return Settings(
             path, text, hashlib.sha256(raw).hexdigest(), **_fields(document, path.parent)
         )
+    except OperatingSystemError:
+        raise
     except KeyError as error:
         raise MevidError(f"{path}: lacks the setting {error}.") from error
     except (ValueError, TypeError, AttributeError, RecursionError, OverflowError) as error:
@@ -91,7 +94,7 @@ def _nearby(folder: Path, setting: str, otherwise: Path | None = None) -> Path:
     if not path.is_absolute():
         return folder / path
     copy = otherwise or folder / path.name
-    return copy if copy.exists() else path
+    return copy if status(copy) else path
 
 
 def _matrix(value: str | list[list[float]]) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 
 from mevid.estimators.recycling.mesh_sum import point_hashes
 from mevid.readers.odatse.log_files import POINT, STEP, TEMPERATURE, F, Header, RankFiles, Stretch
+from mevid.readers.odatse.presence import has_file
 from mevid.readers.table import Table, TextFile
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -52,7 +53,7 @@ class Walk:
 
 
 def read(folder: Path, spool: Spool, workers: Workers, prefer_combined: bool) -> Walk:
-    if not (folder / "result.txt").exists() and not (folder / "combined.txt").exists():
+    if not (has_file(folder / "result.txt") or has_file(folder / "combined.txt")):
         return _read_weights(folder / "weight.txt", spool, workers)
     files = RankFiles(folder, workers, prefer_combined)
     walk = Walk(files.header)
