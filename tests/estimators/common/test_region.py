@@ -1,5 +1,5 @@
 from dataclasses import replace
-from math import factorial
+from math import comb, factorial, isnan
 
 import numpy as np
 import pytest
@@ -54,8 +54,45 @@ def test_ordered_parameters_fill_a_simplex(dimension):
     assert region.volume() == pytest.approx(1 / factorial(dimension), rel=1e-9)
 
 
-def test_the_volume_is_sampled_closely_in_many_dimensions():
-    # Three of the parameters are ordered, and the other five sum to less than 2.
-    matrix = np.vstack([np.diff(np.eye(8)[:3], axis=0), [0, 0, 0, -1, -1, -1, -1, -1]])
-    exact = 1 / factorial(3) * (2**5 - 5) / factorial(5)
-    assert cut(unit_cube(8), matrix, [0, 0, 2]).volume() == pytest.approx(exact, rel=2e-3)
+def rises(dimension):
+    return np.diff(np.eye(dimension), axis=0)
+
+
+def test_groups_that_no_constraint_links_are_exact_in_any_number():
+    # Three groups of five are ordered, and the last constraint, which links them all, cuts nothing.
+    matrix = np.vstack([np.kron(np.eye(3), rises(5)), np.ones(15)])
+    region = cut(unit_cube(15), matrix, [0] * 12 + [1])
+    assert region.volume() == pytest.approx(1 / factorial(5) ** 3, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("dimension", [8, 10, 12, 20])
+def test_many_ordered_parameters_in_any_order(dimension):
+    shuffled = rises(dimension)[:, np.random.default_rng(0).permutation(dimension)]
+    box = Region.box(np.full(dimension, -1.0), np.full(dimension, 2.0))
+    volume = cut(box, shuffled, np.zeros(dimension - 1)).volume()
+    assert volume * factorial(dimension) / 3**dimension == pytest.approx(1, rel=1e-3)
+
+
+@pytest.mark.parametrize(("dimension", "most"), [(8, 1), (12, 3), (12, 7)])
+def test_a_bounded_sum_follows_the_irwin_hall_distribution(dimension, most):
+    terms = [(-1) ** k * comb(dimension, k) * (most - k) ** dimension for k in range(most)]
+    volume = cut(unit_cube(dimension), -np.ones((1, dimension)), [most]).volume()
+    assert volume * factorial(dimension) / sum(terms) == pytest.approx(1, rel=1e-3)
+
+
+def test_parameters_that_rise_and_fall_in_turn_give_the_euler_number():
+    zigzag = rises(10) * (-1) ** np.arange(9)[:, None]
+    volume = cut(unit_cube(10), zigzag, np.zeros(9)).volume()
+    assert volume * factorial(10) == pytest.approx(50521, rel=1e-3)
+
+
+def test_a_volume_that_sampling_cannot_resolve_is_unknown():
+    # A small cube, turned so that every face involves every parameter.
+    turned = np.linalg.qr(np.random.default_rng(0).standard_normal((12, 12)))[0]
+    matrix = np.vstack([turned, -turned])
+    assert isnan(cut(unit_cube(12), matrix, 0.01 - matrix @ np.full(12, 0.5)).volume())
+
+
+@pytest.mark.parametrize(("offset", "volume"), [(1, 6), (0, 0)])
+def test_a_constraint_on_no_parameter_allows_all_or_nothing(offset, volume):
+    assert cut(BOX, [[0, 0]], [offset]).volume() == volume

@@ -1,17 +1,11 @@
 """The allowed region of a search: a box, cut by linear constraints."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from mevid.support.arrays import Array
-
-# Numerical: the faces of a cut box multiply with its dimension, so past this it is sampled.
-_LARGEST_EXACT_DIMENSION = 7
-# Numerical: Sobol points are balanced in powers of 2. As many independent points, 2^22 in all,
-# would give a share p to a relative error of 0.0005 / sqrt(p) or less.
-_SOBOL_BATCH_SIZE = 1 << 16
-_SOBOL_BATCHES = 64
 
 
 @dataclass(frozen=True)
@@ -52,48 +46,21 @@ class Region:
     def volume(self) -> float:
         """The box's volume, times the share of it that the constraints leave.
 
-        The share is exact if the constraints involve few parameters, and is otherwise a
-        quasi-Monte Carlo estimate, whose error is not reported.
+        That share is exact or within about 0.1%, and otherwise NaN: see `cut_cube.share`.
         """
         width = self.upper - self.lower
-        cut = np.flatnonzero(self.matrix.any(axis=0))
-        if not len(cut):
+        if not len(self.matrix):
             return float(np.prod(width))
-        matrix, offset = (self.matrix * width)[:, cut], self.offset + self.matrix @ self.lower
-        exact = len(cut) <= _LARGEST_EXACT_DIMENSION
-        return float(np.prod(width)) * (_exact_share if exact else _sampled_share)(matrix, offset)
+        rows = np.column_stack([self.matrix * width, self.offset + self.matrix @ self.lower])
+        if not np.isfinite(rows).all():
+            return np.nan
+        return float(np.prod(width)) * _share_of_cube(tuple(map(tuple, rows.tolist())))
 
 
-def _exact_share(matrix: Array, offset: Array) -> float:
-    """The share of the unit cube in which matrix @ u + offset > 0.
+@lru_cache(maxsize=16)
+def _share_of_cube(rows: tuple[tuple[float, ...], ...]) -> float:
+    """Remembered, since all the runs of a model have the same constraints."""
+    from mevid.estimators.common import cut_cube
 
-    A linear program finds the centre of the largest ball inside this polytope. From that interior
-    point, Qhull finds the vertices and the volume of their convex hull.
-    """
-    from scipy.optimize import linprog
-    from scipy.spatial import ConvexHull, HalfspaceIntersection, QhullError
-
-    # Qhull needs two dimensions, and a free one leaves the share as it is.
-    cuts = np.pad(matrix, ((0, 0), (0, int(matrix.shape[1] == 1))))
-    dimension = cuts.shape[1]
-    normals = np.vstack([-cuts, -np.eye(dimension), np.eye(dimension)])
-    bounds = np.concatenate([offset, np.zeros(dimension), np.ones(dimension)])
-    radius = np.linalg.norm(normals, axis=1)
-    largest_ball = linprog(-np.eye(dimension + 1)[-1], np.column_stack([normals, radius]), bounds)
-    if not largest_ball.success or largest_ball.x[-1] <= 0:
-        return 0.0
-    try:
-        corners = HalfspaceIntersection(np.column_stack([normals, -bounds]), largest_ball.x[:-1])
-        return float(ConvexHull(corners.intersections).volume)
-    except QhullError:
-        return _sampled_share(matrix, offset)
-
-
-def _sampled_share(matrix: Array, offset: Array) -> float:
-    """The share of scrambled Sobol points u, from a fixed seed, with matrix @ u + offset > 0."""
-    from scipy.stats import qmc
-
-    sobol = qmc.Sobol(matrix.shape[1], rng=np.random.default_rng(0))
-    batches = (sobol.random(_SOBOL_BATCH_SIZE) for _ in range(_SOBOL_BATCHES))
-    shares = [(points @ matrix.T + offset > 0).all(axis=1).mean() for points in batches]
-    return float(np.mean(shares))
+    table = np.array(rows)
+    return cut_cube.share(table[:, :-1], table[:, -1])
