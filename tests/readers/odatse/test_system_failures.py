@@ -117,7 +117,7 @@ def test_an_editors_lock_and_a_folder_named_like_settings_are_no_files_of_the_ru
     assert mevid.ingest("run").prior_volume == 16
 
 
-@pytest.mark.parametrize("room", [0, 5000, 100_000])
+@pytest.mark.parametrize("room", [0, 5000, 50_000])
 def test_a_full_scratch_folder(four_ranks, scratch, room):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))

@@ -1,6 +1,8 @@
 """Putting a run folder's parts together into one run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -139,7 +141,9 @@ def _rebuild(
     return rebuilt
 
 
-def _record(settings: Settings, found: _Found) -> None:
+def _record(
+    settings: Settings, found: _Found, check_mesh: Callable[[], None] | None = None
+) -> None:
     found.digests[str(settings.path)] = settings.sha256
     found.variables |= {
         "algorithm": settings.algorithm,
@@ -148,6 +152,8 @@ def _record(settings: Settings, found: _Found) -> None:
         "chosen_start": settings.chosen_start,
     }
     try:
+        if check_mesh:
+            check_mesh()
         found.variables |= space.space_variables(settings, found.digests)
     except OperatingSystemError:
         raise
@@ -186,7 +192,7 @@ def _use_logs(
     logged = space.LoggedSpace.in_logs(walks, sample, from_beta0)
     settings = next((one for one in located.settings if not logged.objection(one)), None)
     if settings:
-        _record(settings, found)
+        _record(settings, found, partial(space.check_mesh, settings, logged, proposed))
     else:
         found.variables["chosen_start"] = logged.has_chosen_start()
         for one in located.settings[:1]:
@@ -204,6 +210,8 @@ def _use_logs(
         return
     if "mesh_nodes" in found.variables:
         found.variables |= proposals.on_mesh(proposed, found.variables["mesh_nodes"], ladder.beta)
+        return
+    if settings and settings.mesh:
         return
     workers = workers.part(1 - _READING_SHARE, proposed.batches)
     variables, notes = proposals.recycled(proposed, logged, settings, ladder.beta, workers)

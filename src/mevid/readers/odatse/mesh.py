@@ -23,18 +23,21 @@ class Mesh(NamedTuple):
     matrix: Array
     offset: Array
     """Nodes are allowed where matrix @ x + offset > 0."""
+    by_radius: bool = True
+    """False if a list gave each node's neighbours."""
 
     def allowed_nodes(self, digests: dict[str, str]) -> int:
         """Adds the mesh file to `digests`."""
         count = 0
-        for points in self._points(digests):
+        for points in self.points(digests):
             if self.matrix.size != len(self.offset) * points.shape[1]:
                 raise MevidError("its constraints are for another number of parameters.")
             matrix = self.matrix.reshape(len(self.offset), points.shape[1])
             count += int((points @ matrix.T + self.offset > 0).all(axis=1).sum())
         return count
 
-    def _points(self, digests: dict[str, str]) -> Iterator[Array]:
+    def points(self, digests: dict[str, str]) -> Iterator[Array]:
+        """All nodes, forbidden ones too, in chunks."""
         if isinstance(self.nodes, Path):
             # A run is often copied without its mesh, as it is without its settings.
             if not has_file(self.nodes):

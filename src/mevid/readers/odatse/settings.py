@@ -73,7 +73,8 @@ def _fields(document: dict[str, Any], folder: Path) -> dict[str, Any]:
     offset = _matrix(limitation.get("co_b", [])).ravel()
     matrix = _matrix(limitation.get("co_a", []))
     if "mesh_path" in param:
-        return fields | {"mesh": Mesh(_nearby(root, param["mesh_path"]), matrix, offset)}
+        by_radius = "neighborlist_path" not in param
+        return fields | {"mesh": Mesh(_nearby(root, param["mesh_path"]), matrix, offset, by_radius)}
     lower, upper = np.array([param["min_list"], param["max_list"]], float)
     if param.get("use_grid"):
         counts = [min(int(count), 1 << 24) for count in param["num_list"]]

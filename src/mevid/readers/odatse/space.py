@@ -1,17 +1,21 @@
 """The space that a run searched: what its settings say, as far as its logs bear them out."""
 
 import math
+from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mevid.estimators.common.region import Region
+from mevid.estimators.recycling.importance_sampling import Proposals
 from mevid.estimators.recycling.mesh_sum import point_hashes
 from mevid.estimators.recycling.proposal_density import matches_gaussian_step
 from mevid.readers.odatse.log_files import POINT
 from mevid.readers.odatse.settings import Settings
 from mevid.readers.odatse.walk import Walk
 from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
 
 _MOVES_TO_TEST = 20_000
 
@@ -95,6 +99,24 @@ class LoggedSpace(NamedTuple):
     def has_unstated_boundary(self, region: Region) -> bool:
         """Whether f is infinite in part of the region, as with constraints set from Python."""
         return bool(region.contains(self.points[np.isinf(self.f)]).sum() > 1e-4 * len(self.f))
+
+
+def check_mesh(settings: Settings, logged: LoggedSpace, proposals: Proposals | None) -> None:
+    """Raise if the settings have a mesh that the logs contradict."""
+    if not (settings.mesh and proposals):
+        return
+    # Importing this would slow every run that has no mesh.
+    from mevid.readers.odatse import mesh_check
+
+    mesh, dimension = settings.mesh, logged.points.shape[1]
+    batches = map(proposals.batch, range(proposals.batches))
+    tables = (rows[:, 1:].reshape(-1, dimension) for rows in batches)
+    visited = mesh_check.distinct(chain([logged.starts], tables), dimension)
+    moves = proposals.batch(0)[: None if mesh.by_radius else 0]
+    points, parents = moves[:, 1 : 1 + dimension], moves[:, 1 + dimension :]
+    if reason := mesh_check.objection(mesh.points({}), visited, logged.starts, parents, points):
+        name = mesh.nodes if isinstance(mesh.nodes, Path) else f"the grid in {settings.path}"
+        raise MevidError(f"{name} is not this run's: {reason}.")
 
 
 def _are_round(points: Array) -> Array:
