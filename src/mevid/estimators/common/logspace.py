@@ -10,7 +10,7 @@ def logsumexp(terms: Array, axis: int = -1) -> Array:
 
     Importing scipy's would take longer than most commands do.
     """
-    top = np.max(terms, axis=axis, keepdims=True, initial=-np.inf)
+    top = terms.max(axis=axis, keepdims=True, initial=-np.inf)
     top[~np.isfinite(top)] = 0
     with np.errstate(divide="ignore"):
         return np.asarray(np.log(np.exp(terms - top).sum(axis)) + top.squeeze(axis))

@@ -58,6 +58,5 @@ def least_squares(terms: Array, values: Array) -> Array:
     the condition number, but they are fast, and precise enough for whitened points.
     """
     gram = terms @ terms.T
-    gram[np.diag_indices_from(gram)] *= 1 + _RELATIVE_RIDGE
-    gram[np.diag_indices_from(gram)] += _ABSOLUTE_RIDGE
+    np.fill_diagonal(gram, gram.diagonal() * (1 + _RELATIVE_RIDGE) + _ABSOLUTE_RIDGE)
     return np.linalg.solve(gram, terms @ values)

@@ -115,5 +115,9 @@ def _stale_share(population: Population, last: Population) -> float:
     order = np.argsort(last.place)
     match = order[np.searchsorted(last.place[order], population.place).clip(max=len(order) - 1)]
     same_place = last.place[match] == population.place
+    # Most walkers have moved or kept their f exactly, which leaves few to compare.
+    changed = same_place & (last.f[match] != population.f)
+    if not changed.any():
+        return 0.0
     same_f = np.isclose(last.f[match], population.f, rtol=_SAME_F_RELATIVE, atol=_SAME_F_ABSOLUTE)
-    return float(np.mean(same_place & ~same_f))
+    return float(np.mean(changed & ~same_f))

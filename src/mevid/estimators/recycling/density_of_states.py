@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.common.logspace import logsumexp
 from mevid.support.arrays import Array
 
 # Numerical: the bins are even in asinh(4 coldest_beta (f - origin)). They are about 1/256 as wide
@@ -54,10 +53,12 @@ class Bins:
         """One histogram for each array of weights. `f` and the weights are (point)."""
         excess = f - self.origin
         index = self.index(excess)
-        sums = [
-            [np.bincount(index, w, _BINS), np.bincount(index, w * excess, _BINS)] for w in weights
-        ]
-        return np.array(sums, float)
+        histograms = np.zeros((len(weights), 2, _BINS))
+        for (total, moment), weight in zip(histograms, weights, strict=True):
+            filled = slice(index.max(initial=-1) + 1)
+            total[filled] = np.bincount(index, weight)
+            moment[filled] = np.bincount(index, weight * excess)
+        return histograms
 
 
 def transform(histogram: Array, beta: Array) -> Transform:
@@ -67,11 +68,18 @@ def transform(histogram: Array, beta: Array) -> Transform:
 
     `histogram` is (2, bin), and `beta` is (beta).
     """
-    weight, moment = histogram[:, histogram[0] > 0]
-    excess = moment / weight
-    log_sums, means = [], []
-    for some in np.array_split(beta, 1 + len(beta) // _BETAS_AT_ONCE):
-        terms = np.log(weight) - some[:, None] * excess
-        log_sums.append(logsumexp(terms))
-        means.append(np.exp(np.maximum(terms - log_sums[-1][:, None], _LEAST_EXPONENT)) @ excess)
-    return Transform(np.concatenate(log_sums), np.concatenate(means))
+    filled = np.flatnonzero(histogram[0] > 0)
+    if not len(filled):
+        return Transform(np.full(len(beta), -np.inf), np.zeros(len(beta)))
+    weight = histogram[0, filled]
+    log_weight, excess = np.log(weight), histogram[1, filled] / weight
+    log_sum, mean = np.empty((2, len(beta)))
+    for start in range(0, len(beta), _BETAS_AT_ONCE):
+        some = slice(start, start + _BETAS_AT_ONCE)
+        terms = log_weight - beta[some, None] * excess
+        top = terms.max(axis=1)
+        terms -= top[:, None]
+        np.exp(np.maximum(terms, _LEAST_EXPONENT, out=terms), out=terms)
+        total = terms.sum(axis=1)
+        log_sum[some], mean[some] = np.log(total) + top, terms @ excess / total
+    return Transform(log_sum, mean)

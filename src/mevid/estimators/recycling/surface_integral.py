@@ -30,8 +30,8 @@ _MOST_SOFTENINGS = 20
 
 # Numerical: this share of the largest variance keeps a covariance positive definite.
 _VARIANCE_FLOOR = 1e-12
-# Numerical: there are 46 primes below this, and each dimension takes one.
-_PRIME_LIMIT = 200
+# Numerical: each dimension takes one of these 46 primes.
+_PRIMES = [n for n in range(2, 200) if all(n % factor for factor in range(2, n))]
 
 
 class Sample(NamedTuple):
@@ -124,8 +124,7 @@ def _normals(replicates: int, count: int, dimension: int, rng: "np.random.Genera
     uniform shift for each replicate (Cranley and Patterson 1976, SIAM J. Numer. Anal. 13, 904).
     """
     pairs = (dimension + 1) // 2
-    primes = [n for n in range(2, _PRIME_LIMIT) if all(n % factor for factor in range(2, n))]
-    steps = np.sqrt(primes[: 2 * pairs])[:, None, None] * np.arange(count)
+    steps = np.sqrt(_PRIMES[: 2 * pairs])[:, None, None] * np.arange(count)
     uniform = steps + rng.random((2 * pairs, replicates, 1))
     uniform = (uniform - np.floor(uniform)).reshape(2, pairs, -1)
     radius, angle = np.sqrt(-2 * np.log1p(-uniform[0])), (2 * np.pi * uniform[1]).astype(np.float32)
