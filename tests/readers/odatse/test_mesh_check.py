@@ -56,6 +56,15 @@ def test_a_changed_mesh_is_named_and_not_used(original, change):
     assert "mesh.txt is not this run's" in assert_right_by("ladder")
 
 
+def test_one_more_row_of_nodes_shows_in_a_longer_run():
+    Path("run").mkdir()
+    write_mesh("run", NODES)
+    param = {"mesh_path": "mesh.txt", "radius": 0.45}
+    run(BOWL, 1, "run", table={"nreplica_per_proc": 150}, param=param)
+    write_mesh("run", grid(-2.2, 2.2, 23))
+    assert "mesh.txt is not this run's" in assert_right_by("ladder")
+
+
 def test_the_same_nodes_in_another_order_and_with_more_digits_are_used(original):
     write_mesh(shutil.copytree(original, "run"), NODES[::-1], "%.18e")
     assert "not used" not in assert_right_by("mesh_sum")

@@ -11,13 +11,14 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import gammaln, xlogy
 
+from mevid.estimators.common.region import Region
 from mevid.estimators.recycling.mesh_sum import point_hashes
 from mevid.support.arrays import Array
 
 # Numerical: lengths that differ by less than this share are equal but for rounding.
 _ROUNDING = 1e-9
 # A convention: each test fails the true mesh with at most this log probability.
-_LOG_CHANCE = math.log(1e-7)
+_LOG_CHANCE = math.log(1e-5)
 # Numerical: about this many pairs of neighbours are held at once.
 _PAIRS_AT_ONCE = 1 << 21
 
@@ -43,10 +44,13 @@ def objection(
     # Each parameter is compared on its own scale.
     scale = np.abs(visited).max(axis=0)
     scale[scale == 0] = 1
+    slack = _ROUNDING * scale
     logged, origins = KDTree(visited / scale), KDTree(distinct([parents], len(scale)))
     lowest, highest = starts.min(axis=0, initial=np.inf), starts.max(axis=0, initial=-np.inf)
     matches, among_starts, count = np.zeros(len(visited)), np.zeros(len(scale)), 0
-    near, is_unseen = [], []
+    explored = Region.box(visited.min(axis=0) - slack, visited.max(axis=0) + slack)
+    near, is_unseen, in_explored = [], [], 0
+    axes = [np.empty(0)] * len(scale)
     for nodes in chunks:
         if nodes.shape[1] != len(scale):
             return f"it has {nodes.shape[1]} parameters, and the logs have {len(scale)}"
@@ -54,9 +58,10 @@ def objection(
             return "it has a coordinate that is not a finite number"
         gap, match = logged.query(nodes / scale, distance_upper_bound=_ROUNDING)
         matches += np.bincount(match[np.isfinite(gap)], minlength=len(visited))
-        slack = _ROUNDING * scale
         among_starts += ((nodes >= lowest - slack) & (nodes <= highest + slack)).sum(axis=0)
         count += len(nodes)
+        axes = list(map(np.union1d, axes, nodes.T))
+        in_explored += int(explored.contains(nodes).sum())
         is_near = np.isfinite(origins.query(nodes, distance_upper_bound=reach)[0])
         near.append(nodes[is_near])
         is_unseen.append(np.isinf(gap[is_near]))
@@ -80,7 +85,24 @@ def objection(
     expected = _expected_proposals(unseen, origins.data, np.bincount(origin), neighbours, reach)
     if _log_chance_of_missing(expected, count) < _LOG_CHANCE:
         return "it has nodes beside the walkers' paths that were never proposed"
+    # The chance that all starts and proposals stay in the explored box.
+    log_chance = len(starts) * math.log(in_explored / count)
+    log_chance -= expected[~explored.contains(unseen.data)].sum()
+    if log_chance + _log_choice_of_box(axes, explored) < _LOG_CHANCE:
+        return "it reaches beyond an edge that the walkers never crossed"
     return ""
+
+
+def _log_choice_of_box(axes: list[Array], box: Region) -> float:
+    """The log factor that allows for choosing the box after seeing the logs.
+
+    A side that leaves out k of its axis's values costs (k + 1) (k + 2), whose inverses sum to 1.
+    """
+    sides = zip(axes, box.lower, box.upper, strict=True)
+    left_out = np.array(
+        [[(axis < lower).sum(), (axis > upper).sum()] for axis, lower, upper in sides]
+    )
+    return float(np.log((left_out + 1.0) * (left_out + 2)).sum())
 
 
 def _within_known_reach(parents: Array, points: Array) -> tuple[float, Array, Array]:
