@@ -12,9 +12,10 @@ import numpy as np
 
 from mevid.estimators.common.region import Region
 from mevid.readers.odatse.mesh import Mesh
+from mevid.readers.odatse.presence import status
 from mevid.support import limits
 from mevid.support.arrays import Array
-from mevid.support.errors import MevidError, os_errors
+from mevid.support.errors import MevidError, OperatingSystemError, os_errors
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ def read(path: Path) -> Settings | None:
         return Settings(
             path, text, hashlib.sha256(raw).hexdigest(), **_fields(document, path.parent)
         )
+    except OperatingSystemError:
+        raise
     except KeyError as error:
         raise MevidError(f"{path}: lacks the setting {error}.") from error
     except (ValueError, TypeError, AttributeError, RecursionError, OverflowError) as error:
@@ -70,7 +73,8 @@ def _fields(document: dict[str, Any], folder: Path) -> dict[str, Any]:
     offset = _matrix(limitation.get("co_b", [])).ravel()
     matrix = _matrix(limitation.get("co_a", []))
     if "mesh_path" in param:
-        return fields | {"mesh": Mesh(_nearby(root, param["mesh_path"]), matrix, offset)}
+        by_radius = "neighborlist_path" not in param
+        return fields | {"mesh": Mesh(_nearby(root, param["mesh_path"]), matrix, offset, by_radius)}
     lower, upper = np.array([param["min_list"], param["max_list"]], float)
     if param.get("use_grid"):
         counts = [min(int(count), 1 << 24) for count in param["num_list"]]
@@ -91,7 +95,7 @@ def _nearby(folder: Path, setting: str, otherwise: Path | None = None) -> Path:
     if not path.is_absolute():
         return folder / path
     copy = otherwise or folder / path.name
-    return copy if copy.exists() else path
+    return copy if status(copy) else path
 
 
 def _matrix(value: str | list[list[float]]) -> Array:
