@@ -40,7 +40,7 @@ SAME_BETA = 6e-6
 _EXTENT = {
     "tstep": ("beta",),
     "draw": ("log_likelihood", "log_posterior"),
-    "point": ("point_f",),
+    "weighted_point": ("point_f",),
     "lag": ("traced_resampling_events",),
 }
 

@@ -141,7 +141,7 @@ VARIABLES: dict[str, Variable] = {
             "equal ranges, and f near the mirror image of the lowest point", _PROPOSALS, object),
     ),
     **_group(
-        "ingest", "run point", since=2,
+        "ingest", "run weighted_point", since=2,
         point_f=("f at each point of the weighted sample", _PRIORITY, _PROPOSALS),
         point_log_weight=(
             "log of the volume that the point stands for; times exp(-beta f), it weighs the point",
@@ -149,7 +149,7 @@ VARIABLES: dict[str, Variable] = {
         point_proposals=("number of proposals that the point stands for", _PRIORITY, _PROPOSALS),
     ),
     **_group(
-        "ingest", "run point parameter", since=2,
+        "ingest", "run weighted_point parameter", since=2,
         point_position=("position of each point of the weighted sample", _PRIORITY, _PROPOSALS),
     ),
     **_group("ingest", "parameter", parameter=("name of the parameter or column", *_TEXT)),

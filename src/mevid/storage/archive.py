@@ -81,17 +81,6 @@ def write(runs: Runs, path: AnyPath) -> None:
         file.set_attributes(attrs | {DIGEST_ATTR: digest.result()})
 
 
-def is_archive(path: AnyPath) -> bool:
-    """Whether this is a mevid archive, of any format. A damaged file is none."""
-    if not netcdf.has_signature(path):
-        return False
-    try:
-        with netcdf.open_to_read(path) as file:
-            return "mevid_format" in file.ncattrs()
-    except netcdf.DamagedFileError:
-        return False
-
-
 def _attributes(holder: Any) -> dict[str, Any]:
     return {name: holder.getncattr(name) for name in holder.ncattrs()}
 

@@ -11,7 +11,7 @@ from xarray import Dataset as Dataset
 
 from mevid.model.runs import Labelled, Runs
 from mevid.model.schema import DIMENSIONS, PER_RUN_ATTR
-from mevid.storage import labelling
+from mevid.storage import labelling, migrations
 from mevid.storage.cf_encoding import NOT_A_TIME, is_duration, with_fill_if_duration
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -96,15 +96,24 @@ def to_runs(dataset: xr.Dataset) -> Runs:
         str(name): Labelled(
             tuple(map(str, variable.dims)), np.asarray(variable.values), variable.attrs
         )
-        for name, variable in dataset.variables.items()
+        for name, variable in _with_free_names(dataset).variables.items()
         if name in labelling.OWN_NAMES
     }
     return labelling.from_labelled(variables, dataset.attrs, "the Dataset")
 
 
+def _with_free_names(dataset: xr.Dataset) -> xr.Dataset:
+    """xarray alone may have opened an older archive, whose user took a name that is now mevid's."""
+    version = labelling.format_version(dataset.attrs, "the Dataset")
+    renamed = migrations.newer_names([*map(str, dataset.variables)], version)
+    return dataset.rename_vars(renamed) if renamed else dataset
+
+
 def _user_part(dataset: xr.Dataset, runs: Runs) -> xr.Dataset:
     """The user's own variables, cut as `runs` has been."""
-    own = dataset.drop_vars(labelling.OWN_NAMES & dataset.variables.keys())
+    own = _with_free_names(dataset).drop_vars(labelling.OWN_NAMES, errors="ignore")
+    if own.sizes.get("run", 0) > len(runs):
+        own = own.isel(run=np.isin(dataset["run"].values, runs["run"]))
     if "run" not in dataset.dims:
         per_run = {
             name: v.set_dims("run") for name, v in own.variables.items() if PER_RUN_ATTR in v.attrs

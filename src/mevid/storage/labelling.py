@@ -57,15 +57,16 @@ def from_labelled(
     variables: Mapping[str, Labelled], attrs: Mapping[str, Any], origin: object
 ) -> Runs:
     """Accepts every released format, and whatever xarray can make of a dataset without loss."""
-    version = _format_version(attrs, origin)
+    version = format_version(attrs, origin)
+    renamed = migrations.newer_names(variables, version)
+    variables = {renamed.get(name, name): variable for name, variable in variables.items()}
     try:
-        variables = migrations.free_newer_names(variables, version)
         return migrations.migrate(_to_runs(variables, attrs), version)
     except MevidError as error:
         raise MevidError(f"{origin}: {error}") from error
 
 
-def _format_version(attrs: Mapping[str, Any], origin: object) -> int:
+def format_version(attrs: Mapping[str, Any], origin: object) -> int:
     if "mevid_format" not in attrs:
         raise NotAnArchiveError(
             f"{origin}: is not a mevid archive or dataset: it lacks the attribute mevid_format."

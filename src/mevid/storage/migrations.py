@@ -1,11 +1,11 @@
 """Bringing what an earlier release wrote up to the current format."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
 
 import numpy as np
 
 from mevid.model.fingerprint import with_digest
-from mevid.model.runs import Labelled, Runs
+from mevid.model.runs import Runs
 from mevid.model.schema import VARIABLES
 from mevid.readers.odatse.solvers import objective_in
 
@@ -13,15 +13,14 @@ from mevid.readers.odatse.solvers import objective_in
 _PROGRAMS_THAT_HIDE_THE_TREE = {"beast": "BEAST", "mrbayes": "MrBayes"}
 
 
-def free_newer_names(variables: Mapping[str, Labelled], version: int) -> dict[str, Labelled]:
-    """Rename each variable of the user's whose name mevid has taken since format `version`."""
-    renamed = dict(variables)
-    for name in variables.keys() & VARIABLES.keys():
+def newer_names(names: Collection[str], version: int) -> dict[str, str]:
+    """A free name for each variable of the user's whose name mevid took after format `version`."""
+    renamed = {}
+    for name in VARIABLES.keys() & names:
         if VARIABLES[name].since > version:
-            free = f"user_{name}"
-            while free in renamed:
-                free = f"user_{free}"
-            renamed[free] = renamed.pop(name)
+            renamed[name] = f"user_{name}"
+            while renamed[name] in names:
+                renamed[name] = f"user_{renamed[name]}"
     return renamed
 
 

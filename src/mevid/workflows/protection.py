@@ -77,9 +77,10 @@ def _archive_attributes(path: AnyPath) -> dict[str, str]:
     if not has_content(path):
         return {}
     attrs, groups = {}, []
-    with suppress(MevidError), netcdf.open_to_read(path) as file:
-        attrs = {name: str(file.getncattr(name)) for name in file.ncattrs()}
-        groups = list(file.groups)
+    if netcdf.has_signature(path):
+        with suppress(netcdf.DamagedFileError), netcdf.open_to_read(path, is_flat=True) as file:
+            attrs = {name: str(file.getncattr(name)) for name in file.ncattrs()}
+            groups = list(file.groups)
     if "mevid_format" not in attrs:
         raise MevidError(
             f"{path}: is no archive that mevid can read, and would be lost. Choose another name, "

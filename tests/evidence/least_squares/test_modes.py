@@ -51,7 +51,7 @@ def trapping(tmp_path_factory):
 
 def side(runs):
     """Whether each run's lowest point is in the first well."""
-    return runs.point_position.isel(point=0, parameter=0).values > 0
+    return runs.point_position.isel(weighted_point=0, parameter=0).values > 0
 
 
 def one_sided(runs):

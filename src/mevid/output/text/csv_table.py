@@ -91,6 +91,8 @@ def _columns(runs: Runs, along: str) -> Iterator[_Column]:
     variables: dict[str, tuple[tuple[str, ...], Array]]
     variables = {"run": (("run",), runs["run"]), along: ((along,), np.arange(runs.sizes[along]))}
     own = [name for name in VARIABLES if name in runs and name != "parameter"]
+    # The weighted sample would add thousands of columns, and stays in the archive.
+    own = [name for name in own if "weighted_point" not in runs.dims(name)]
     variables |= {name: (runs.dims(name), runs[name]) for name in own}
     variables = {name: (dims, _cells(values)) for name, (dims, values) in variables.items()}
     variables |= {name: (v.dims, _as_the_user_had(v)) for name, v in runs.user_variables.items()}
