@@ -186,3 +186,9 @@ def test_a_lag_never_gives_the_variance_of_another(every_kind):
     for cut, lag in [(smc.sel(lag=[1, 3]), 1), (first_lags, 2), (smc.isel(tstep=slice(2)), 1)]:
         with pytest.raises(mevid.MevidError, match="only along run"):
             mevid.log_evidence_variance(cut, FIXED_LAG, lag)
+
+
+def test_a_users_variable_follows_the_runs_that_masking_leaves(poly3):
+    labelled = poly3.assign(kelvin=("run", [4.0, 77.0, 300.0, 500.0]), y=("point", [1.0, 2.0]))
+    mevid.save(labelled.where(labelled.run != "seed2"), "saved.nc")
+    assert mevid.load("saved.nc").kelvin.values.tolist() == [4, 300, 500]

@@ -113,7 +113,8 @@ def _user_part(dataset: xr.Dataset, runs: Runs) -> xr.Dataset:
     """The user's own variables, cut as `runs` has been."""
     own = _with_free_names(dataset).drop_vars(labelling.OWN_NAMES, errors="ignore")
     if own.sizes.get("run", 0) > len(runs):
-        own = own.isel(run=np.isin(dataset["run"].values, runs["run"]))
+        formats = dataset["source_format"].fillna("")
+        own = own.isel(run=(formats != "").any(set(formats.dims) - {"run"}).values)
     if "run" not in dataset.dims:
         per_run = {
             name: v.set_dims("run") for name, v in own.variables.items() if PER_RUN_ATTR in v.attrs

@@ -16,6 +16,9 @@ FEWEST_RUNS = 12
 # may hold this share of Z.
 _CONFIRMING_RUNS, _MOST_UNCONFIRMED = 3, 0.05
 _HALF = 0.5
+# A convention: the error of 100 effective points. Runs with fewer all miss the same tails, which no
+# agreement between them reveals, so more precise runs must carry half of the pooled value.
+_PRECISE_BELOW = 0.1
 
 # Tuned on the calibration half of benchmarks/fit_problems.py: this few ladders confirm each other
 # only if no heat capacity passes the limit, so that no run met a transition between minima.
@@ -35,8 +38,8 @@ def is_replicated(runs: Runs, chosen: Combination) -> bool:
         return False
     of_modes = np.exp(chosen.point.value[is_used] - pooled.value) @ chosen.sightings.coefficients
     is_confirmed = np.count_nonzero(chosen.sightings.sight >= _HALF, axis=0) >= _CONFIRMING_RUNS
-    has_error = np.isfinite(chosen.point.sampled(chosen.curves.error))
-    return bool(of_modes @ ~is_confirmed < _MOST_UNCONFIRMED and pooled.shares @ has_error > _HALF)
+    is_precise = chosen.point.sampled(chosen.curves.error) < _PRECISE_BELOW
+    return bool(of_modes @ ~is_confirmed < _MOST_UNCONFIRMED and pooled.shares @ is_precise > _HALF)
 
 
 def _ladders_agree(runs: Runs, chosen: Combination) -> bool:
