@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from mevid.readers.table import Table, TextFile
@@ -21,12 +21,18 @@ class Source:
     def __init__(self, path: str, workers: Workers) -> None:
         self.path, self._workers = path, workers
         self._stack: ExitStack | None = None
+        self._table: Table | None = None
+        self._top: str | None = None
         self.file: TextFile | None = None
         try:
             self.file = TextFile(path)
         except MevidError:
             if not os.path.isdir(path):
                 raise
+        self.is_folder = self.file is None
+        self.is_hdf5 = bool(self.file and self.file.head.startswith(netcdf.HDF5_SIGNATURE))
+        self.is_text = not (self.is_folder or self.is_hdf5)
+        self.is_small_text = bool(self.is_text and self.file and self.file.is_small)
 
     def __enter__(self) -> "Source":
         self._stack = ExitStack()
@@ -36,18 +42,6 @@ class Source:
         assert self._stack
         self._stack.__exit__(*error)
 
-    @property
-    def is_folder(self) -> bool:
-        return self.file is None
-
-    @property
-    def is_hdf5(self) -> bool:
-        return bool(self.file and self.file.head.startswith(netcdf.HDF5_SIGNATURE))
-
-    @property
-    def is_text(self) -> bool:
-        return not (self.is_folder or self.is_hdf5)
-
     @cached_property
     def hdf5(self) -> Any:
         """The root group."""
@@ -55,17 +49,34 @@ class Source:
         self._workers.advance(1)
         return self._stack.enter_context(netcdf.open_to_read(self.path))
 
-    @cached_property
+    @property
     def table(self) -> Table:
         """Raises, with the cause, if the text holds no table."""
+        # Not a cached_property, which before Python 3.12 makes all threads wait on one lock.
+        if self._table is None:
+            self._table = Table(self.path, self._blocks())
+        return self._table
+
+    def _blocks(self) -> Iterable[bytes]:
+        """A large file reports its own progress. Small ones are counted by the caller."""
         assert self.file
-        size = max(os.path.getsize(self.path), len(self.file.head), 1)
+        if self.file.is_small:
+            return [self.file.opening()]
+        size = max(os.path.getsize(self.path), len(self.file.head))
         self._workers.advance(len(self.file.head) / size)
-        return Table(self.path, self.file.blocks(self._workers.part(1, size)))
+        return self.file.blocks(self._workers.part(1, size))
 
     def look_up_top(self, descriptions: Mapping[str, str]) -> str:
         """The description whose pattern is found at the top of the text, or ''."""
         assert self.file
-        top = self.file.opening()[:_TOP_BYTES].decode(errors="replace")
-        found = (words for key, words in descriptions.items() if re.search(key, top, re.MULTILINE))
-        return next(found, "")
+        if self._top is None:
+            self._top = self.file.opening()[:_TOP_BYTES].decode(errors="replace")
+        for pattern, words in descriptions.items():
+            if _compiled(pattern).search(self._top):
+                return words
+        return ""
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)

@@ -10,6 +10,9 @@ DATASET_BYTES = 16 << 30
 # Compression could let a tiny file declare arrays that fill the memory.
 EXPANSION = 1_000
 EXPANSION_FREE_BYTES = 256 << 20
+# Runs are padded to the longest, so one long run could make many short ones fill the memory.
+PADDING = 10
+PADDING_FREE_BYTES = 32 << 20
 
 
 def check_declared_size(path: object, declared: int, on_disk: int) -> None:

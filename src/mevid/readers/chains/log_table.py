@@ -117,7 +117,10 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
         )
         for rows in _replicates(replicate, counter)
     ]
-    return stack(runs)
+    try:
+        return stack(runs)
+    except MevidError as error:
+        raise MevidError(f"{table.path}: {error}") from None
 
 
 def _joined(chunks: list[Chunk], roles: int) -> tuple[Array, Array, Array]:

@@ -2,14 +2,10 @@
 
 import os
 import threading
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
-from itertools import chain
-
-import numpy as np
 
 from mevid.model.runs import Runs
 from mevid.readers.options import ReadOptions
@@ -105,39 +101,14 @@ def _run(
     tasks: list[Sequence[str]],
     on_done: Callable[[float], None] | None,
 ) -> list[Runs | MevidError]:
-    futures = deque(executor.submit(task, paths) for paths in tasks)
-
-    def outcomes() -> Iterator[Runs | MevidError]:
-        for paths in tasks:
-            yield from futures[0].result()
-            futures.popleft()
+    futures = [executor.submit(task, paths) for paths in tasks]
+    outcomes: list[Runs | MevidError] = []
+    try:
+        for paths, future in zip(tasks, futures, strict=True):
+            outcomes += future.result()
             if on_done:
                 on_done(len(paths))
-
-    try:
-        return list(_packed(outcomes(), sum(map(len, tasks))))
     finally:
         for future in futures:
             future.cancel()
-
-
-def _packed(outcomes: Iterator[Runs | MevidError], room: int) -> Iterator[Runs | MevidError]:
-    """Join the leading batches of like fx.txt files as they come, to reuse their memory."""
-    first = next(outcomes)
-    if isinstance(first, MevidError) or not first.kind.is_upstream or len(first) == 1:
-        yield from chain([first], outcomes)
-        return
-    shapes = {name: array.shape[1:] for name, array in first.arrays.items()}
-    arrays = {name: np.empty((room, *shape), first[name].dtype) for name, shape in shapes.items()}
-    count, unlike = 0, []
-    for part in chain([first], outcomes):
-        if isinstance(part, MevidError) or shapes != {
-            n: a.shape[1:] for n, a in part.arrays.items()
-        }:
-            unlike.append(part)
-            break
-        for name, array in arrays.items():
-            array[count : count + len(part)] = part[name]
-        count += len(part)
-    yield Runs(first.kind, arrays).select("run", slice(count))
-    yield from chain(unlike, outcomes)
+    return outcomes

@@ -1,7 +1,8 @@
 """ODAT-SE's fx.txt: a row for each temperature."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,19 +12,32 @@ from mevid.readers.odatse import fx_columns
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import NOT_TEXT, Answer, Claim, Likeness, Objection
 from mevid.readers.source import Source
-from mevid.readers.table import Layout, Table
+from mevid.readers.table import Table
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument
 from mevid.support.threads import Workers
 
 FORMAT = "odatse-fx"
+_NO_ACCEPTANCE = "With no column of acceptance, the error assumes well-mixed walkers."
+
+
+class _Rows(NamedTuple):
+    table: Table
+    columns: Mapping[str, int]
+    values: Array
+    """(row, column), in the order of `columns`."""
+    lines: Array
 
 
 class SwappedLadderError(MevidError):
     """Exchange output with T in column 1. The run's folder can still be read."""
 
     ladder: Ladder
+
+
+class FxClaim(Claim):
+    """A claim on a table that `read_many` can read along with others."""
 
 
 def examine(source: Source, options: ReadOptions) -> Answer:
@@ -35,108 +49,114 @@ def examine_table(table: Table, options: ReadOptions) -> Answer:
         reason = f"is no fx.txt, as {argument('likelihood_column')} was given"
         return Objection(Likeness.CONTAINER, reason)
     found = fx_columns.assess(table)
-    return found if isinstance(found, Objection) else Claim(found, partial(read, table))
+    return found if isinstance(found, Objection) else FxClaim(found, partial(read, table))
 
 
-def read(table: Table, workers: Workers, counts: Sequence[int] | None = None) -> Runs:
-    """One run, or, given the number of rows of each, the runs of files that were joined."""
-    layout = table.layout
-    columns = fx_columns.find_columns(layout)
-    chunks = table.read(list(columns.values()), workers, vital=columns["log_z"])
-    values, lines = (
-        chunks[0] if len(chunks) == 1 else map(np.concatenate, zip(*chunks, strict=True))
+def read(table: Table, workers: Workers) -> Runs:
+    return read_many([table], workers)
+
+
+def read_many(tables: Sequence[Table], workers: Workers) -> Runs:
+    """A run for each table, whatever their layouts. Raises the error of one that is bad."""
+    files = [_read_rows(table, workers) for table in tables]
+    counts = np.array([len(file.lines) for file in files])
+    grid = np.full((len(Ladder._fields), len(files), counts.max()), np.nan)
+    for run, file in enumerate(files):
+        grid[_fields(*file.columns), run, : len(file.lines)] = file.values.T
+    ladder = Ladder(*grid)
+    _check_rows(files, ladder, counts)
+    for run in np.flatnonzero((ladder.beta[:, 1:2] < ladder.beta[:, :1]).any(axis=1)).tolist():
+        rows = grid[:, run, : counts[run]]
+        rows[:] = rows[:, ::-1]
+    preambles = [table.layout.preamble.lower() for table in tables]
+    are_exchange = ["not used for exchange" in preamble for preamble in preambles]
+    _check_meaning(tables, ladder, counts, are_exchange)
+    where_known = {
+        "algorithm": ["exchange" * is_exchange for is_exchange in are_exchange],
+        "source_notes": [_NO_ACCEPTANCE * ("acceptance" not in file.columns) for file in files],
+    }
+    return Runs(LEAST_SQUARES, ladder._asdict()).updated(
+        relative_log_z=["z/z0" in preamble.replace(" ", "") for preamble in preambles],
+        source_format=[FORMAT] * len(files),
+        **{name: texts for name, texts in where_known.items() if any(texts)},
     )
+
+
+def _read_rows(table: Table, workers: Workers) -> _Rows:
+    columns = fx_columns.find_columns(table.layout)
+    chunks = table.read(list(columns.values()), workers, vital=columns["log_z"])
     if table.unfinished:
         raise table.error(
             table.unfinished, " is cut short", "Copy the file again, or delete the line"
         )
-    counts = counts or [len(values)]
-    if sum(counts) != len(values):
-        raise MevidError(f"{table.path}: the files that follow it have blank rows or comments.")
-    present = np.arange(max(counts)) < np.array(counts)[:, None]
-
-    def by_run(name: str) -> Array:
-        if name in columns and present.all():
-            return values[:, list(columns).index(name)].reshape(present.shape)
-        padded = np.full(present.shape, np.nan)
-        if name in columns:
-            padded[present] = values[:, list(columns).index(name)]
-        return padded
-
-    ladder = Ladder(*map(by_run, Ladder._fields))
-    _check_rows(table, ladder, present, lines, columns)
-    for run in np.flatnonzero((ladder.beta[:, 1:2] < ladder.beta[:, :1]).any(axis=1)).tolist():
-        for column in ladder:
-            column[run, : counts[run]] = column[run, : counts[run]][::-1]
-    _check_meaning(table, ladder)
-    facts = {
-        "relative_log_z": "z/z0" in layout.preamble.lower().replace(" ", ""),
-        "source_format": FORMAT,
-    } | ({"algorithm": "exchange"} if _is_exchange(layout) else {})
-    if "acceptance" not in columns:
-        facts["source_notes"] = (
-            "With no column of acceptance, the error assumes well-mixed walkers."
-        )
-    each = {name: [value] * len(counts) for name, value in facts.items()}
-    return Runs(LEAST_SQUARES, ladder._asdict()).updated(**each)
+    values, lines = (
+        chunks[0] if len(chunks) == 1 else map(np.concatenate, zip(*chunks, strict=True))
+    )
+    return _Rows(table, columns, values, lines)
 
 
-def _is_exchange(layout: Layout) -> bool:
-    return "not used for exchange" in layout.preamble.lower()
+@cache
+def _fields(*names: str) -> slice | list[int]:
+    """Where these fields are in a `Ladder`."""
+    if names == Ladder._fields[: len(names)]:
+        return slice(len(names))
+    return [Ladder._fields.index(name) for name in names]
 
 
-def _check_rows(
-    table: Table, ladder: Ladder, present: Array, lines: Array, columns: dict[str, int]
-) -> None:
+def _check_rows(files: list[_Rows], ladder: Ladder, counts: Array) -> None:
     beta = ladder.beta
+    present = np.arange(beta.shape[1]) < counts[:, None]
     with np.errstate(invalid="ignore"):
         rise = np.diff(beta, axis=1, prepend=np.nan)
         turned = rise * np.sign(rise[:, 1:2]) <= 0
-    in_beta, in_log_z = (f", column {columns[name] + 1}:" for name in ("beta", "log_z"))
     mend = "Mend the line"
     if_nan = f"{mend}; or, if the solver returned NaN, have it return inf there and run again"
     checks = [
-        (~np.isfinite(beta), f"{in_beta} beta is not a finite number", mend),
-        (beta < 0, f"{in_beta} beta is below 0", mend),
-        (np.isnan(ladder.log_z), f"{in_log_z} log Z is missing or not a number", if_nan),
+        (~np.isfinite(beta), ", column {beta}: beta is not a finite number", mend),
+        (beta < 0, ", column {beta}: beta is below 0", mend),
+        (np.isnan(ladder.log_z), ", column {log_z}: log Z is missing or not a number", if_nan),
         (rise == 0, " repeats the beta above it", mend),
     ]
     for is_faulty, fault, remedy in checks:
         if (is_faulty & present).any():
-            raise table.error(lines[is_faulty[present].argmax()], fault, remedy)
+            run, row = np.argwhere(is_faulty & present)[0]
+            table, columns, _, lines = files[run]
+            numbers = {name: index + 1 for name, index in columns.items()}
+            raise table.error(lines[row], fault.format(**numbers), remedy)
     if turned.any():
+        run, row = np.argwhere(turned)[0]
         raise MevidError(
-            f"{table.path}: the ladder starts again at line {lines[turned[present].argmax()]}. "
+            f"{files[run].table.path}: the ladder starts again at line {files[run].lines[row]}. "
             "Keep each run in a file of its own, with its rows in order."
         )
 
 
-def _check_meaning(table: Table, ladder: Ladder) -> None:
+def _check_meaning(
+    tables: Sequence[Table], ladder: Ladder, counts: Array, are_exchange: list[bool]
+) -> None:
     """Refuse tables whose columns hold something other than what fx.txt's do."""
-    for run in np.flatnonzero(
-        np.fmax.reduce(ladder.fx_mean[:, -3:], axis=1) > ladder.fx_mean[:, 0]
-    ):
-        one = Ladder(*(column[run] for column in ladder))
-        if _is_swapped(one, _is_exchange(table.layout)):
+    last_three = np.maximum(counts[:, None] - [1, 2, 3], 0)
+    coldest = np.fmax.reduce(np.take_along_axis(ladder.fx_mean, last_three, axis=1), axis=1)
+    for run in np.flatnonzero(coldest > ladder.fx_mean[:, 0]).tolist():
+        one = Ladder(*(column[run, : counts[run]] for column in ladder))
+        if _is_swapped(one, are_exchange[run]):
             error = SwappedLadderError(
-                f"{table.path}: mean f rises with column 1, so that column is T, not beta, and "
-                "column 5 is wrong, as in exchange runs with bmin and bmax. Ingest the run's "
+                f"{tables[run].path}: mean f rises with column 1, so that column is T, not beta, "
+                "and column 5 is wrong, as in exchange runs with bmin and bmax. Ingest the run's "
                 "folder, from which mevid rebuilds the ladder, or run again with Tmin and Tmax."
             )
             error.ladder = one
             raise error
     # Without names, a column too few or too many would put another quantity in column 5.
     count, log_z = ladder.nreplica, ladder.log_z
-    if count.shape[1] < 3:
-        return
-    if ((count[:, 0] == 0) & (count[:, 1:3] < 0).all(axis=1)).any():
-        raise MevidError(
-            f"{table.path}: log Z seems to be in column 4, not 5. Restore the columns."
-        )
-    if ((log_z[:, :3] == log_z[:, :1].round()).all(axis=1) & (log_z[:, 0] >= 1)).any():
-        raise MevidError(
-            f"{table.path}: column 5 holds counts, not log Z. Delete the extra column."
-        )
+    lacks_column = (count[:, 0] == 0) & (count[:, 1:3] < 0).all(axis=1)
+    has_extra_column = (log_z[:, :3] == log_z[:, :1].round()).all(axis=1) & (log_z[:, 0] >= 1)
+    for is_faulty, fault in [
+        (lacks_column, "log Z seems to be in column 4, not 5. Restore the columns"),
+        (has_extra_column, "column 5 holds counts, not log Z. Delete the extra column"),
+    ]:
+        if len(faulty := np.flatnonzero(is_faulty & (counts >= 3))):
+            raise MevidError(f"{tables[faulty[0]].path}: {fault}.")
 
 
 def _is_swapped(ladder: Ladder, is_exchange: bool) -> bool:

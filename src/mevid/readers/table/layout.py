@@ -1,16 +1,36 @@
-"""Telling from the top of a text where its table begins and how it is written."""
+"""Telling from the top of a text where its table begins and how it is written.
+
+The layout depends on that text alone. It is quick to find for many files because each slow step
+is a cached function of something that they share: the outlines of their rows, or lines above them.
+"""
 
 import re
-from collections import Counter
-from itertools import pairwise, zip_longest
+from functools import lru_cache
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
-from mevid.readers.table.headings import Shape, headings, is_damaged_row, is_numbering, names_in
-from mevid.readers.table.lines import BLANKS, NUMBER, Line, first_lines, split
+from mevid.readers.table.headings import Shape, first_damaged_row, headings
+from mevid.readers.table.lines import BLANKS, NUMBER, content, split
+from mevid.readers.table.outlines import outlines
+from mevid.readers.table.style import (
+    SAMPLE_ROWS,
+    Sample,
+    Style,
+    UnfitLineError,
+    find_sample,
+    find_style,
+)
+from mevid.support import limits
 from mevid.support.errors import MevidError
 
+# Plain comments, and the names 0, 1, 2 and so on of pandas, whose outline is that of a row.
+_NO_ROWS = re.compile(
+    rb"(?:#[ $].*\n|\n)*"
+    rb'(?:[\t ,;|"]*0(?P<gap>[\t ,;|"]+)1(?P=gap)2(?P=gap)3[\t ,;|"\d]*\n(?=.))?'
+)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
-_DATE = re.compile(r"\s*(\d{4}|\d+([-./])\d+\2\d+([ T]\d+:[\d:.]+)?)[\s,;]*")
+_WHOLE = re.compile(r"\d+(\.0*)?|\d\.\d*0{6}e\+\d+")
+_INTEGER_FIRST = re.compile(rb'[ \t"]*(\d{1,18})(?![\d.])')
 _FX_WIDTH = 6
 
 
@@ -21,126 +41,117 @@ class Layout(NamedTuple):
     """The lines of the preamble that could name the columns, the likeliest first."""
     offset: int
     first_line: int
-    separator: str
-    width: int
-    trailing: int
-    """Empty cells at the end of each row."""
-    numeric: list[bool]
-    whole: list[bool]
-    """Which columns begin with numbers, and with whole numbers only."""
-    decimal_point: str
-    fortran: bool
+    style: Style
+    sample: list[bytes]
+    """The first whole rows."""
+
+    @property
+    def width(self) -> int:
+        return self.style.width
+
+    @property
+    def numeric(self) -> tuple[bool, ...]:
+        """Which columns begin with numbers."""
+        return self.style.numeric
+
+    @property
+    def whole(self) -> list[bool]:
+        """Which columns begin with whole numbers only."""
+        rows = (self.cells(row)[: self.width] for row in self.sample)
+        columns = zip_longest([""] * self.width, *rows, fillvalue="")
+        return [all(map(_WHOLE.fullmatch, filter(NUMBER.fullmatch, cells))) for cells in columns]
 
     @property
     def line_above(self) -> str:
         """The last line of the preamble that is not blank."""
         return self.preamble.strip().rpartition("\n")[2]
 
+    def cells(self, row: bytes) -> list[str]:
+        return split(content(row.decode(errors="replace")), self.style.separator)
+
 
 def find_layout(path: str, head: bytes) -> Layout:
     """Find the table in the first lines of a file, or say why there is none."""
-    lines = first_lines(path, head)
-    lines = [
-        line._replace(numbers=0) if is_numbering(line.cells) and line is lines[0] else line
-        for line in lines
-    ]
-    # The table's shape is the one that holds the most numbers.
-    shapes: Counter[tuple[str, int]] = Counter()
-    for line in lines:
-        shapes[line.separator, len(line.cells)] += line.numbers
-    if not shapes.total():
-        fault = "has no rows of numbers" if head.strip() else "the file is empty"
-        raise MevidError(f"{path}: {fault}. Check that it is the output of a finished run.")
-    (separator, width), _ = shapes.most_common(1)[0]
-    rows = [line for line in lines if line.numbers and len(split(line.text, separator)) == width]
-    rows = [row for row in rows if 2 * row.numbers > max(other.numbers for other in rows)]
-    shape = _shape(rows, separator)
-    first = _first_row(head, lines, rows[0], shape)
+    above, rows, sample = _find_rows(path, head)
+    has_row_names = sample.rows[0].lstrip().startswith('"') or _are_numbered(rows)
+    layout = Layout(*_read_preamble(above, sample, has_row_names), rows)
+    if layout.style.decimal_point == ",":
+        _refuse_thousands(path, layout)
+    return layout
 
-    preamble = head[: first.offset].decode(errors="replace")
+
+def _find_rows(path: str, head: bytes) -> tuple[bytes, list[bytes], Sample]:
+    """The text above the first whole row, the first whole rows, and their outlines."""
+    start = _NO_ROWS.match(head).end()  # type: ignore[union-attr]
+    text, count = head[start:], SAMPLE_ROWS + 3
+    while True:
+        lines = text.split(b"\n", count)
+        is_all, lines = len(lines) <= count, lines[:count]
+        outlined = outlines(lines)
+        try:
+            sample = find_sample(tuple(filter(None, outlined)))
+        except UnfitLineError as error:
+            outline, fault = error.args
+            number = head.count(b"\n", 0, start) + outlined.index(outline) + 1
+            raise MevidError(f"{path}: line {number} {fault}.") from None
+        if sample.is_complete or is_all:
+            break
+        count *= 2
+    if not sample.rows:
+        raise MevidError(f"{path}: {_why_no_rows(head, sample)}.")
+    first = outlined.index(sample.rows[0])
+    rows = [line for line, outline in zip(lines, outlined, strict=True) if outline in sample.rows]
+    return head[: start + first + sum(map(len, lines[:first]))], rows[: len(sample.rows)], sample
+
+
+def _why_no_rows(head: bytes, sample: Sample) -> str:
+    if sample.is_complete:
+        return (
+            f"has no rows of numbers within the limit of {limits.TITLE_LINES:,} "
+            "lines of titles. Check that it is a sampler's output"
+        )
+    fault = "has no rows of numbers" if head.strip() else "the file is empty"
+    return f"{fault}. Check that it is the output of a finished run"
+
+
+def _are_numbered(rows: list[bytes]) -> bool:
+    """Whether the first column counts the rows."""
+    numbers = [int(match[1]) for match in takewhile(bool, map(_INTEGER_FIRST.match, rows))]
+    return bool(numbers) and numbers == list(range(numbers[0], numbers[0] + len(rows)))
+
+
+@lru_cache(256)
+def _read_preamble(
+    above: bytes, sample: Sample, has_row_names: bool
+) -> tuple[str, list[list[str]], int, int, Style]:
+    """The first fields of a `Layout`. The table begins earlier if a damaged row stands above."""
+    style = find_style(sample.rows, sample.separator)
+    shape = Shape(style.separator, style.width, style.trailing, has_row_names)
+    preamble = above.decode(errors="replace")
+    if (damaged := first_damaged_row(preamble, shape)) is not None:
+        above = b"\n".join([*above.split(b"\n")[:damaged], b""])
+        preamble = above.decode(errors="replace")
     named = headings(preamble, shape)
     # Tabs may be mere padding. They are separators where names, or a gap in fx.txt, say so.
-    has_gap = not all(rows[0].cells) and width <= _FX_WIDTH
-    if separator == "\t" and not has_gap and (not named or "$1" in preamble):
-        shape = _shape(rows, BLANKS)
-        named = headings(preamble, shape)
-    width = len(named[0]) if named else shape.width
-    table = [split(row.text, shape.separator)[:width] for row in rows]
-    columns = [
-        list(filter(NUMBER.fullmatch, cells))
-        for cells in zip_longest([""] * width, *table, fillvalue="")
-    ]
-    numbers = [number for column in columns for number in column]
-    return Layout(
-        preamble=preamble,
-        headings=[names for names in named if len(names) == width],
-        offset=first.offset,
-        first_line=first.number,
-        separator=shape.separator,
-        width=width,
-        trailing=shape.width + shape.trailing - width,
-        numeric=list(map(bool, columns)),
-        whole=[
-            all(re.fullmatch(r"\d+(\.0*)?|\d\.\d*0{6}e\+\d+", n) for n in column)
-            for column in columns
-        ],
-        decimal_point=_decimal_point(path, first.number, numbers),
-        fortran=2 * sum("d" in number.lower() for number in numbers) > len(table),
-    )
+    if style.separator == "\t" and (not named or "$1" in preamble) and not _has_gap(sample, style):
+        style = find_style(sample.rows, BLANKS)
+        named = headings(preamble, Shape(BLANKS, style.width, style.trailing, has_row_names))
+    if named:
+        style = style.widened(len(named[0]))
+    named = [names for names in named if len(names) == style.width]
+    return preamble, named, len(above), above.count(b"\n") + 1, style
 
 
-def _shape(rows: list[Line], separator: str) -> Shape:
-    text = rows[0].text
-    padding = text[len(text.rstrip(" " + separator)) :]
-    trailing = 0 if separator == BLANKS else padding.count(separator)
-    firsts = [row.cells[0] for row in rows]
-    counts_rows = all(map(str.isdecimal, firsts)) and all(
-        float(b) - float(a) == 1 for a, b in pairwise(firsts)
-    )
-    return Shape(
-        separator,
-        len(split(text, separator)),
-        trailing,
-        counts_rows or text.lstrip().startswith('"'),
-    )
+def _has_gap(sample: Sample, style: Style) -> bool:
+    return style.width <= _FX_WIDTH and not all(split(sample.rows[0], style.separator))
 
 
-def _first_row(head: bytes, lines: list[Line], whole: Line, shape: Shape) -> Line:
-    """The first whole row, unless a line above it is a damaged row rather than a title."""
-    above = [line for line in lines if line.number < whole.number]
-    names = [line for line in above if names_in(line.text, shape)]
-    header = max(head.rfind(b"# $1", 0, whole.offset), names[-1].offset if names else -1)
-    for line in above:
-        if line.offset < header:
-            damaged = line.numbers >= max(shape.width - 1, 3)
-        else:
-            damaged = line.offset > header and _resembles_row(line, shape)
-        if damaged:
-            return line
-    return whole
-
-
-def _resembles_row(line: Line, shape: Shape) -> bool:
-    if _DATE.fullmatch(line.text):
-        return False
-    cells = split(line.text, shape.separator)
-    figures = len(re.findall(r"[-+\d.,;\seE]", line.text)) / len(line.text)
-    begins_as_row = NUMBER.fullmatch(line.cells[0]) and line.numbers > 1
-    return (
-        line.numbers == len(line.cells)
-        or (2 * line.numbers >= shape.width and line.numbers > 2)
-        or (len(cells) == shape.width and bool(begins_as_row or is_damaged_row(cells)))
-        or (figures > 0.7 and bool(re.search(r"\d[.,]\d", line.text)))
-    )
-
-
-def _decimal_point(path: str, line: int, numbers: list[str]) -> str:
-    with_comma = [number for number in numbers if "," in number]
-    if len(with_comma) <= sum("." in number for number in numbers):
-        return "."
-    if all(map(_THOUSANDS.fullmatch, with_comma)):
+def _refuse_thousands(path: str, layout: Layout) -> None:
+    numbers = (cell for row in layout.sample for cell in layout.cells(row))
+    with_comma = (number for number in numbers if "," in number and NUMBER.fullmatch(number))
+    first = next(with_comma, "")
+    if _THOUSANDS.fullmatch(first) and all(map(_THOUSANDS.fullmatch, with_comma)):
         raise MevidError(
-            f"{path}: from line {line}, numbers such as {with_comma[0]} could hold a decimal comma "
-            "or a thousands separator. Save the file with decimal points."
+            f"{path}: from line {layout.first_line}, numbers such as {first} could hold a decimal "
+            "comma or a thousands separator. Save the file with decimal points."
         )
-    return ","

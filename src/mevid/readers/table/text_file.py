@@ -9,12 +9,15 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from mevid.support import limits
 from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
 _HEAD_BYTES = 1 << 16
 _BLOCK_BYTES = limits.LINE_BYTES
+_RETURN, _NEWLINE = b"\r\n"
 # numpy.loadtxt, and so odatse_plt_model_evidence, opens these by their extension.
 _DECOMPRESSORS: dict[str, Callable[[str], Any]] = {
     "gz": gzip.open,
@@ -41,18 +44,16 @@ class TextFile:
         self.path = path
         self._chunks = _chunks(path)
         self.head = next(self._chunks)
+        self.is_small = len(self.head) < _HEAD_BYTES
+        """Whether `head` is the whole file."""
         self._digest = None if self.is_small else hashlib.sha256(self.head)
+        self._opening: bytes | None = None
 
     def _rest(self) -> Iterator[bytes]:
         for chunk in self._chunks:
             assert self._digest
             self._digest.update(chunk)
             yield chunk
-
-    @property
-    def is_small(self) -> bool:
-        """Whether `head` is the whole file."""
-        return len(self.head) < _HEAD_BYTES
 
     def sha256(self) -> str:
         """The digest of the whole content, reading whatever is left of it."""
@@ -62,10 +63,15 @@ class TextFile:
 
     def opening(self) -> bytes:
         """`head` as text: without a byte-order mark, and with plain line ends."""
+        if self._opening is None:
+            self._refuse_other_content()
+            self._opening = _plain_line_ends(self.head.removeprefix(codecs.BOM_UTF8))
+        return self._opening
+
+    def _refuse_other_content(self) -> None:
         if self.head.startswith(_SIGNATURES):
             sort = next(sort for starts, sort in _NOT_TEXT.items() if self.head.startswith(starts))
             raise MevidError(f"{self.path}: this is {sort}.")
-        return _plain_line_ends(self.head.removeprefix(codecs.BOM_UTF8))
 
     def blocks(self, workers: Workers) -> Iterator[bytes]:
         """Whole lines, a few MiB at a time. Only the last block can lack a final line end."""
@@ -111,4 +117,10 @@ def _chunks(path: str) -> Iterator[bytes]:
 
 
 def _plain_line_ends(text: bytes) -> bytes:
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+    if b"\r" not in text:
+        return text
+    # Replacing one byte is many times faster than replacing two.
+    codes = np.frombuffer(text, np.uint8)
+    if not text.endswith(b"\r") and not ((codes[:-1] == _RETURN) > (codes[1:] == _NEWLINE)).any():
+        return text.replace(b"\r", b"")
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
