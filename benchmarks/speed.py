@@ -1,11 +1,14 @@
 """Speed and peak memory, as ratios to other tools taken side by side in one run.
 
-Usage: python -m benchmarks.speed [small] [many] [logs] [tenfold]
+Usage: python -m benchmarks.speed [small] [many] [logs] [forms] [chains] [ragged] [folders]
+       [tenfold]
 `tenfold` needs 15 GB of scratch space, and runs only when named.
 """
 
 import contextlib
 import os
+import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,7 +19,7 @@ from pathlib import Path
 import numpy as np
 
 import mevid
-from benchmarks import inputs, odatse_problems, smc_problem
+from benchmarks import forms, inputs, odatse_problems, smc_problem
 from benchmarks.report import table
 
 BIN = Path(sys.executable).parent
@@ -28,9 +31,12 @@ import os, subprocess, sys, time
 start = time.perf_counter()
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 _, status, usage = os.wait4(child.pid, 0)
-print(time.perf_counter() - start, usage.ru_maxrss / 1024)
-sys.exit(bool(status))
+print(time.perf_counter() - start, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(status))
 """
+
+
+class Refused(list):
+    """A command that must end with mevid's error."""
 
 
 def measured(job):
@@ -42,7 +48,10 @@ def measured(job):
     # Both sides run from compiled bytecode, as an installed package does.
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     output = subprocess.check_output([sys.executable, "-c", MEASURE, *map(str, job)], env=env)
-    return tuple(map(float, output.split()))
+    seconds, memory, status = map(float, output.split())
+    if status != isinstance(job, Refused):
+        raise RuntimeError(f"{job[0]} {job[1]} ended with status {status:.0f}")
+    return seconds, memory
 
 
 def against(name, reference, jobs, repeats=5):
@@ -57,8 +66,8 @@ def against(name, reference, jobs, repeats=5):
         yield [work, name, theirs, seconds, theirs / seconds, "-" if np.isnan(memory) else memory]
 
 
-def loadtxt(paths, skipped=0):
-    code = f"import numpy, sys\nfor path in sys.argv[1:]: numpy.loadtxt(path, skiprows={skipped})"
+def loadtxt(paths, **options):
+    code = f"import numpy, sys\nfor path in sys.argv[1:]: numpy.loadtxt(path, **{options})"
     return [sys.executable, "-c", code, *paths]
 
 
@@ -90,14 +99,64 @@ def fx_files(count):
         },
     )
 
-    def upstream():
-        from odatse.scripts import plt_model_evidence as theirs
+    yield from in_python("Python `ingest` and `compute`", paths, paths)
 
-        tables = [theirs.load_data(path) for path in paths]
+
+def in_python(work, paths, upstream_paths, repeats=5):
+    from odatse.scripts import plt_model_evidence as theirs
+
+    def upstream():
+        tables = [theirs.load_data(path) for path in upstream_paths]
         return [theirs.calc_log_pdb(*table, np.array([100]), np.ones(1), 1.0) for table in tables]
 
-    ours = {"Python `ingest` and `compute`": lambda: mevid.compute(mevid.ingest(paths), 100)}
-    yield from against("upstream's functions", upstream, ours)
+    ours = {work: lambda: mevid.compute(mevid.ingest(paths), 100)}
+    yield from against("upstream's functions", upstream, ours, repeats)
+
+
+def each_form(count=10_000):
+    """Upstream gets the clean files wherever it cannot read the form."""
+    random.seed(0)
+    clean = inputs.fx_files("clean", count)
+    for form in ["a mixture", *forms.FX_FORMS]:
+        choices = [form] if form in forms.FX_FORMS else list(forms.FX_FORMS)
+        paths = [forms.rewrite_fx(path, random.choice(choices), "runs") for path in clean]
+        jobs = {f"`evidence`, {form}": [MEVID, "evidence", "-n", 100, *paths]}
+        if form in forms.UPSTREAM_READS:
+            yield from against("upstream", [UPSTREAM, "-n", 100, *paths], jobs, repeats=1)
+        elif form in forms.FX_FORMS:
+            yield from against("upstream, clean", [UPSTREAM, "-n", 100, *clean], jobs, repeats=1)
+        else:
+            jobs[f"`ingest`, {form}"] = ingest(*paths)
+            yield from against("upstream, clean", [UPSTREAM, "-n", 100, *clean], jobs, repeats=3)
+            yield from in_python(f"Python, {form}", paths, clean, repeats=3)
+        shutil.rmtree("runs")
+
+
+def chains(megabytes=100):
+    random.seed(0)
+    clean = inputs.chain("clean.txt", megabytes)
+    for form, (_, options) in forms.CHAIN_FORMS.items():
+        path = forms.rewrite_chain(clean, form, "chain.txt")
+        name, theirs = ("`loadtxt`, clean", clean) if options is None else ("`loadtxt`", path)
+        reference = loadtxt([theirs], skiprows=1, **options or {})
+        yield from against(name, reference, {f"`ingest`, {form}": ingest(path)}, repeats=3)
+
+
+def ragged():
+    header, *rows = Path(inputs.chain("long.txt", 70)).read_text().splitlines(keepends=True)
+    paths = ["long.txt", *(f"short{index}.txt" for index in range(50))]
+    for index, path in enumerate(paths[1:]):
+        Path(path).write_text("".join([header, *rows[100 * index + 1 :][:100]]))
+    jobs = {"`ingest` refusing 50 short chains beside a long one": Refused(ingest(*paths))}
+    yield from against("`loadtxt`", loadtxt(paths, skiprows=1), jobs, repeats=3)
+
+
+def folders():
+    like_bowl = {"megabytes": 0.45, "ranks": 1, "temperatures": 11, "steps": 10}
+    paths = [inputs.run_folder(f"seed{seed}", seed=seed, **like_bowl) for seed in range(300)]
+    reference = loadtxt([log for path in paths for log in path.glob("output/*/*.txt")])
+    jobs = {"`ingest`, 300 small folders": ingest(*paths)}
+    yield from against("`loadtxt`", reference, jobs, repeats=3)
 
 
 def small():
@@ -125,7 +184,7 @@ def logs():
         "the same in Python": lambda: mevid.save(mevid.ingest(chain), "python.nc"),
         "`compute` on it": [MEVID, "compute", "runs.nc"],
     }
-    yield from against("`loadtxt`", loadtxt([chain], skipped=1), jobs, repeats=3)
+    yield from against("`loadtxt`", loadtxt([chain], skiprows=1), jobs, repeats=3)
 
 
 def tenfold():
@@ -144,9 +203,13 @@ def main():
         "small": (HEADINGS, small),
         "many": (HEADINGS, lambda: fx_files(10_000)),
         "logs": (HEADINGS, logs),
+        "forms": (HEADINGS, each_form),
+        "chains": (HEADINGS, chains),
+        "ragged": (HEADINGS, ragged),
+        "folders": (HEADINGS, folders),
         "tenfold": (["MB of logs", "seconds", "peak MB", "reported error", "true error"], tenfold),
     }
-    for name in sys.argv[1:] or ("small", "many", "logs"):
+    for name in sys.argv[1:] or [name for name in parts if name != "tenfold"]:
         headings, rows = parts[name]
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
             table(name, headings, rows())

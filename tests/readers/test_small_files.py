@@ -1,12 +1,21 @@
 """Files that are read together give what they give apart."""
 
+import random
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import MESSY
+from hypothesis import given
+from hypothesis import strategies as st
 
 import mevid
+from benchmarks import forms, inputs
+from mevid.readers.formats import read_source
+from mevid.readers.options import ReadOptions
+from mevid.readers.small_files import read_paths
+from mevid.readers.source import Source
+from mevid.support.threads import Workers
 
 CLEAN = np.loadtxt(MESSY / "clean.txt")
 
@@ -39,3 +48,84 @@ def test_a_file_with_shifted_columns_is_refused_among_many_too():
         )
     with pytest.raises(mevid.MevidError, match=r"^30\.txt: log Z seems to be in column 4"):
         mevid.ingest(paths, jobs=1)
+
+
+def test_a_header_that_differs_only_in_digits_is_read_for_itself():
+    paths = [Path(f"{index}.txt") for index in range(20)]
+    for index, path in enumerate(paths):
+        np.savetxt(path, CLEAN * [1, 1, 1, 1, 1 + index, 1], header="beta f err n logZ acc")
+    paths[7].write_text(paths[7].read_text().replace("logZ", "log10Z"))
+    for jobs in (1, 4):
+        with pytest.raises(mevid.MevidError, match=r"^7\.txt: .*log10z"):
+            mevid.ingest(paths, jobs=jobs)
+
+
+@pytest.mark.parametrize("form", forms.FX_FORMS)
+def test_each_timed_form_holds_the_clean_numbers(form):
+    random.seed(0)
+    clean = inputs.fx_files("clean", 3)
+    copies = [str(forms.rewrite_fx(path, form, "copies")) for path in clean]
+    (runs,) = read_paths(copies, ReadOptions(), Workers())
+    for path, log_z, count in zip(clean, runs["log_z"], runs.row_counts(), strict=True):
+        assert count == 201 or (form == "different lengths" and count > 180)
+        np.testing.assert_allclose(log_z[:count], np.loadtxt(path)[:count, 4], rtol=1e-15)
+
+
+def changed(old, new):
+    return lambda content: content.replace(old, new, 1)
+
+
+CHANGES = [
+    changed(b"log(Z/Z0)", b"log10(Z/Z0)"),
+    changed(b"log(Z/Z0)", b"log Z"),
+    changed(b"# $1", b"# not used for exchange\n# $1"),
+    lambda content: content.replace(b"$2", b"$_").replace(b"$3", b"$2").replace(b"$_", b"$3"),
+    changed(b"# $3: ", b"# $3: participation ratio "),
+    *(changed(b"100", cell) for cell in (b"1OO", b'"100', b"NA", b"", b"#REF!", b"100 7")),
+    lambda content: content[:-9],
+    lambda content: content[: len(content) // 2],
+    lambda content: content + content,
+]
+
+
+@st.composite
+def any_file(draw, clean):
+    """An fx.txt in some form, perhaps with another meaning or damaged, or another sort of file."""
+    if draw(st.integers(0, 3)) == 0:
+        return draw(st.sampled_from(sorted(MESSY.iterdir()))).read_bytes()
+    lines = draw(st.sampled_from(clean)).read_text().splitlines()
+    rows = [line.split() for line in lines[6:]][: draw(st.sampled_from([21, 30, 45]))]
+    random.seed(draw(st.integers(0, 9)))
+    content = draw(st.sampled_from(list(forms.FX_FORMS.values())))(lines[:6], rows).encode()
+    return draw(st.sampled_from(CHANGES))(content) if draw(st.booleans()) else content
+
+
+def each_run(outcomes):
+    """The text of each error, and for each run the variables that are more than padding."""
+    for outcome in outcomes:
+        if isinstance(outcome, mevid.MevidError):
+            yield str(outcome)
+            continue
+        for index in range(len(outcome)):
+            run = outcome.select("run", slice(index, index + 1)).trimmed()
+            yield {name: array for name, array in run.arrays.items() if array.tolist() != [""]}
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    return inputs.fx_files(tmp_path_factory.mktemp("clean"), 3, rows=45)
+
+
+@given(st.data())
+def test_any_files_read_together_give_what_each_gives_alone(clean, data):
+    contents = data.draw(st.lists(any_file(clean), min_size=2, max_size=16))
+    paths = [f"{index}.txt" for index in range(len(contents))]
+    alone = []
+    for path, content in zip(paths, contents, strict=True):
+        Path(path).write_bytes(content)
+        try:
+            alone.append(read_source(Source(path, Workers()), ReadOptions(), Workers()))
+        except mevid.MevidError as error:
+            alone.append(error)
+    together = read_paths(paths, ReadOptions(), Workers())
+    np.testing.assert_equal(list(each_run(together)), list(each_run(alone)))

@@ -7,7 +7,7 @@ where one fails the files are taken in halves, so the outcome is that of reading
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import groupby
 
 from mevid.model.runs import Runs
@@ -16,6 +16,7 @@ from mevid.readers.odatse import fx
 from mevid.readers.options import ReadOptions
 from mevid.readers.source import Source
 from mevid.readers.table import Table, parse_ahead
+from mevid.readers.table.text_file import is_compressed
 from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
@@ -30,9 +31,12 @@ def read_paths(paths: Sequence[str], options: ReadOptions, workers: Workers) -> 
     """Read each path, in order, going on past the bad ones."""
     outcomes: list[Outcome] = []
     remaining = iter(paths)
+    # Unpacking is a long step, which threads can take side by side.
+    opening = nullcontext() if all(map(is_compressed, paths)) else _FILE_BY_FILE
     while True:
-        with _FILE_BY_FILE:
+        with opening:
             small, other = _open_while_small(remaining, workers)
+        with _FILE_BY_FILE:
             tables = list(_tables(small))
         parse_ahead(tables)
         outcomes += _read_small(small, options, workers)

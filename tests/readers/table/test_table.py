@@ -303,3 +303,22 @@ def test_six_words_above_plain_rows_of_fx_txt_are_a_title(title):
     for names in ("beta f err n log10Z acc", "T f err n logZ acc"):
         with pytest.raises(mevid.MevidError, match="is no fx"):
             mevid.ingest(write([names, *rows], "\n"))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "   {}     NA   {}   x",
+        "{}\t  NA\t{}\t",
+        '{}, NA, "{}", "a, b"',
+        '{},,{},"a, b",,,',
+        '"{}","","{}","",""',
+    ],
+)
+def test_missing_values_and_quotes_among_padding_and_empty_cells(row):
+    separator = next((sign for sign in ",\t" if sign in row), " ")
+    above = [["a", "b", "log.likelihood", "note"], *([f"{n}.5", "1", "-2.5", "x"] for n in "123")]
+    path = write([*map(separator.join, above), row.format(4.5, -3.5)], "\n")
+    runs = mevid.ingest(path)
+    np.testing.assert_array_equal(runs["sample"][0, -1], [4.5, np.nan])
+    np.testing.assert_array_equal(runs.log_likelihood[0], [-2.5, -2.5, -2.5, -3.5])
