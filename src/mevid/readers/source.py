@@ -13,6 +13,8 @@ from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
 _TOP_BYTES = 1000
+# The top ends with the first line that begins with a number.
+_TOP = re.compile(rb'(?:(?![ \t"]*\d+[ \t.,;"]).*\n)*.*')
 
 
 class Source:
@@ -70,7 +72,9 @@ class Source:
         """The description whose pattern is found at the top of the text, or ''."""
         assert self.file
         if self._top is None:
-            self._top = self.file.opening()[:_TOP_BYTES].decode(errors="replace")
+            match = _TOP.match(self.file.opening(), endpos=_TOP_BYTES)
+            assert match
+            self._top = match[0].decode(errors="replace")
         for pattern, words in descriptions.items():
             if _compiled(pattern).search(self._top):
                 return words

@@ -8,6 +8,8 @@ from contextlib import ExitStack
 from functools import partial
 
 from mevid.model.runs import Runs
+from mevid.model.stacking import stack
+from mevid.readers.odatse import fx
 from mevid.readers.options import ReadOptions
 from mevid.readers.small_files import read_paths
 from mevid.support.errors import MevidError
@@ -50,7 +52,9 @@ def gather(
         raise MevidError("\n  ".join(lines))
     if errors:
         raise MevidError(errors[0])
-    return [outcome for outcome in outcomes if isinstance(outcome, Runs)]
+    parts = [outcome for outcome in outcomes if isinstance(outcome, Runs)]
+    # Bare fx.txt files can always be one model's. Stacked now, they are not held twice for long.
+    return [stack(parts)] if all(p["source_format"][0] == fx.FORMAT for p in parts) else parts
 
 
 def _tasks(paths: Sequence[str], cores: int) -> list[Sequence[str]]:
@@ -86,12 +90,12 @@ def _run_here(
 
     threads = min(cores, len(tasks))
     task = partial(read_paths, options=read_options, workers=Workers(-(-cores // threads), advance))
-    with ExitStack() as stack:
+    with ExitStack() as cleanup:
         if any(os.path.isdir(paths[0]) for paths in tasks):
-            stack.enter_context(one_blas_thread())
+            cleanup.enter_context(one_blas_thread())
         pool = ThreadPoolExecutor(threads, initializer=IS_COMMAND.set, initargs=(IS_COMMAND.get(),))
-        stack.callback(pool.shutdown, wait=False)
-        stack.callback(stopped.set)
+        cleanup.callback(pool.shutdown, wait=False)
+        cleanup.callback(stopped.set)
         return _run(pool, task, tasks, None)
 
 

@@ -6,7 +6,7 @@ is a cached function of something that they share: the outlines of their rows, o
 
 import re
 from functools import lru_cache
-from itertools import takewhile, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from mevid.readers.table.headings import Shape, first_damaged_row, headings
@@ -116,8 +116,10 @@ def _why_no_rows(head: bytes, sample: Sample) -> str:
 
 def _are_numbered(rows: list[bytes]) -> bool:
     """Whether the first column counts the rows."""
-    numbers = [int(match[1]) for match in takewhile(bool, map(_INTEGER_FIRST.match, rows))]
-    return bool(numbers) and numbers == list(range(numbers[0], numbers[0] + len(rows)))
+    if not _INTEGER_FIRST.match(rows[0]):
+        return False
+    numbers = [int(match[1]) for match in map(_INTEGER_FIRST.match, rows) if match]
+    return numbers == list(range(numbers[0], numbers[0] + len(rows)))
 
 
 @lru_cache(256)

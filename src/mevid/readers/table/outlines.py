@@ -22,7 +22,7 @@ def outlines(lines: list[bytes]) -> list[str]:
     codes = np.frombuffer(b"\n".join([b"", *lines]).translate(_DIGITS_TO_ZERO), np.uint8)
     before, codes = codes[:-1], codes[1:]
     # Of each run of digits or of spaces one is enough. What is left repeats from line to line.
-    is_kept = (codes != before) | ((codes | _ZERO ^ _SPACE) != _ZERO)
+    is_kept = (codes != before) | ((codes != _ZERO) & (codes != _SPACE))
     return list(map(_outline, codes[is_kept].tobytes().split(b"\n")))
 
 

@@ -20,15 +20,12 @@ _TYPOGRAPHY = {"\N{MINUS SIGN}".encode(): b"-"} | {
     blank.encode(): b" " for blank in "\xa0\u3000\f\x1a"
 }
 _NEWLINE, _SPACE, _TAB, _QUOTE, _UNIT_SEPARATOR = b'\n \t"\x1f'
+_INITIALS = {_QUOTE, *(word[0] for word in MISSING)}
 
 
 def delimiter(style: Style) -> int:
     """The byte that stands between the cells of regular rows."""
     return _UNIT_SEPARATOR if style.separator == BLANKS else ord(style.separator)
-
-
-def line_ends(text: bytes | Array) -> Array:
-    return np.flatnonzero(np.frombuffer(text, np.uint8) == _NEWLINE)
 
 
 def plain(text: bytes) -> bytes:
@@ -49,16 +46,13 @@ def regular(text: bytes, style: Style) -> tuple[Array, Array]:
         codes = _replaced(_replaced(codes, *b"DE"), *b"de")
     if style.separator == BLANKS:
         codes = _delimited(_replaced(codes, _TAB, _SPACE) if b"\t" in text else codes)
-    if b" " in text or b"\t" in text:
-        # The parser knows neither a missing value nor an opening quote behind padding.
-        has_missing = any(word[:1] in text and word in text for word in MISSING)
-        if has_missing or (b'"' in text and _has_padded_quote(codes)):
-            codes = _unpadded(codes, delimiter(style))
+    if _has_padded_word(text, codes):
+        codes = _unpadded(codes, delimiter(style))
     return _without_empty_ends(codes, style)
 
 
 def _replaced(codes: Array, old: int, new: int) -> Array:
-    return codes ^ (codes == old).view(np.uint8) * np.uint8(old ^ new)
+    return np.asarray(codes ^ (codes == old).view(np.uint8) * np.uint8(old ^ new))
 
 
 def _delimited(codes: Array) -> Array:
@@ -66,11 +60,17 @@ def _delimited(codes: Array) -> Array:
     is_first = codes == _SPACE
     is_first[0] = False
     is_first[1:] &= codes[:-1] > _SPACE
-    return np.subtract(codes, is_first.view(np.uint8), out=is_first.view(np.uint8))
+    delimited: Array = is_first.view(np.uint8)
+    np.subtract(codes, delimited, out=delimited)
+    return delimited
 
 
-def _has_padded_quote(codes: Array) -> bool:
-    return bool(((codes[:-1] == _SPACE) & (codes[1:] == _QUOTE)).any())
+def _has_padded_word(text: bytes, codes: Array) -> bool:
+    """The parser knows neither a missing value nor an opening quote behind padding."""
+    initials = [code for code in _INITIALS if code in text]
+    if not initials or b" " not in text:
+        return False
+    return bool(((codes[:-1] == _SPACE) & _is_any(codes[1:], initials)).any())
 
 
 def _unpadded(codes: Array, delimiter: int) -> Array:
@@ -83,7 +83,7 @@ def _unpadded(codes: Array, delimiter: int) -> Array:
 
 def _without_empty_ends(codes: Array, style: Style) -> tuple[Array, Array]:
     """Blank rows, and empty cells past the last column, become line ends."""
-    ends = line_ends(codes)
+    ends = np.flatnonzero(codes == _NEWLINE)
     starts = np.append(0, ends[:-1] + 1)
     fillers = [_SPACE, _TAB, delimiter(style)] + [_QUOTE] * (style.separator != BLANKS)
     last = ends - 1 - (codes[ends - 1] == _QUOTE)
@@ -94,7 +94,7 @@ def _without_empty_ends(codes: Array, style: Style) -> tuple[Array, Array]:
     starts, ends = starts[loose], ends[loose]
     cuts = _content_ends(codes, starts, ends, fillers)
     is_filled[loose] = has_content = cuts > starts
-    if style.separator != BLANKS:
+    if style.separator != BLANKS and has_content.any():
         # Empty cells within the table's width are missing values, and stay.
         width_ends = _cell_ends(codes, starts, ends, style)
         cuts = np.where(has_content, np.where(width_ends >= cuts, width_ends, ends), starts)
@@ -106,8 +106,12 @@ def _without_empty_ends(codes: Array, style: Style) -> tuple[Array, Array]:
 def _content_ends(codes: Array, starts: Array, ends: Array, fillers: list[int]) -> Array:
     """Where the fillers at the end of each of these lines begin."""
     is_content = ~_is_any(codes, [*fillers, _NEWLINE])
-    content_ends = np.append(0, np.flatnonzero(is_content[:-1] > is_content[1:]) + 1)
-    return np.maximum(starts, content_ends[content_ends.searchsorted(ends, "right") - 1])
+    # A filler and the line end follow at least, which spares looking at the end of every cell.
+    is_last = is_content[:-2] > (is_content[1:-1] | is_content[2:])
+    content_ends = np.append(0, np.flatnonzero(is_last) + 1)
+    return np.asarray(
+        np.maximum(starts, content_ends[content_ends.searchsorted(ends, "right") - 1])
+    )
 
 
 def _cell_ends(codes: Array, starts: Array, ends: Array, style: Style) -> Array:
@@ -117,7 +121,7 @@ def _cell_ends(codes: Array, starts: Array, ends: Array, style: Style) -> Array:
         line_starts = starts[np.maximum(starts.searchsorted(marks, "right") - 1, 0)]
         marks = marks[(quotes.searchsorted(marks) - quotes.searchsorted(line_starts)) % 2 == 0]
     wanted = np.minimum(marks.searchsorted(starts) + style.width - 1, len(marks))
-    return np.minimum(np.append(marks, len(codes))[wanted], ends)
+    return np.asarray(np.minimum(np.append(marks, len(codes))[wanted], ends))
 
 
 def _is_any(codes: Array, wanted: list[int]) -> Array:
@@ -131,4 +135,4 @@ def _is_any(codes: Array, wanted: list[int]) -> Array:
 def _ranges(starts: Array, stops: Array) -> Array:
     """All the indices from each start to its stop."""
     lengths = stops - starts
-    return np.repeat(stops - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    return np.asarray(np.repeat(stops - lengths.cumsum(), lengths) + np.arange(lengths.sum()))

@@ -11,7 +11,6 @@ from mevid.readers.table import cells
 from mevid.readers.table.cells import Chunk
 from mevid.readers.table.last_line import is_cut
 from mevid.readers.table.layout import find_layout
-from mevid.readers.table.regular import line_ends
 from mevid.readers.table.style import Style
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -81,7 +80,7 @@ class Table:
     def _numbered_blocks(self, vital: int, whole: bool) -> Iterator[tuple[bytes, int]]:
         line, previous = self.layout.first_line, b""
         for block in chain([self._top], self._rest):
-            count = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            count = _count_lines(block)
             if not block.endswith(b"\n"):
                 if whole or self._is_cut(previous + block, vital):
                     self.unfinished = line + count
@@ -104,6 +103,10 @@ class Table:
         raise self.error(line + index, fault)
 
 
+def _count_lines(text: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
+
+
 def parse_ahead(tables: Iterable[Table]) -> None:
     """Parse small tables, each made from one block, in one call for each style among them.
 
@@ -120,14 +123,13 @@ def parse_ahead(tables: Iterable[Table]) -> None:
 def _parse_joined(tables: list[Table], style: Style) -> None:
     columns = list(compress(range(style.width), style.numeric))
     texts = [table._top if table._top.endswith(b"\n") else table._top + b"\n" for table in tables]
-    text = b"".join(texts)
-    chunk = cells.parse(text, style, columns)
+    chunk = cells.parse(b"".join(texts), style, columns)
     if chunk is None:
         if half := len(tables) // 2:
             _parse_joined(tables[:half], style)
             _parse_joined(tables[half:], style)
         return
-    line_edges = line_ends(text).searchsorted(np.cumsum([0, *map(len, texts)]))
+    line_edges = np.cumsum([0, *map(_count_lines, texts)])
     row_edges = chunk.lines.searchsorted(line_edges)
     shifts = [table.layout.first_line for table in tables] - line_edges[:-1]
     lines = chunk.lines + np.repeat(shifts, np.diff(row_edges))
