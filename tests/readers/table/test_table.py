@@ -309,6 +309,7 @@ def test_six_words_above_plain_rows_of_fx_txt_are_a_title(title):
     "row",
     [
         "   {}     NA   {}   x",
+        '{}  NA  {}  "a b "',
         "{}\t  NA\t{}\t",
         '{}, NA, "{}", "a, b"',
         '{},,{},"a, b",,,',

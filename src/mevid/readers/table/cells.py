@@ -87,9 +87,12 @@ def _fault(line: bytes, style: Style, columns: Sequence[int]) -> str:
     count = count_cells(text, style)
     if count < style.width:
         return f" is cut short: it has {count} of {style.width} columns"
+    # As they were typed, since a stray quote may be the fault.
+    typed = text.split(None if style.separator == BLANKS else style.separator)
+    cells = typed if len(typed) == count else cells
     for column in columns:
         if parse(line + b"\n", style, [column]) is None:
-            cell = cells[column][:40] if column < len(cells) else ""
+            cell = cells[column].strip()[:40] if column < len(cells) else ""
             hint = " (a decimal comma?)" if "," in cell else ""
             return f", column {column + 1}: {cell!r} is not a number{hint}"
     return " cannot be read as a row of numbers"

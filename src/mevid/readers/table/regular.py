@@ -85,8 +85,11 @@ def _without_empty_ends(codes: Array, style: Style) -> tuple[Array, Array]:
     """Blank rows, and empty cells past the last column, become line ends."""
     ends = np.flatnonzero(codes == _NEWLINE)
     starts = np.append(0, ends[:-1] + 1)
-    fillers = [_SPACE, _TAB, delimiter(style)] + [_QUOTE] * (style.separator != BLANKS)
-    last = ends - 1 - (codes[ends - 1] == _QUOTE)
+    fillers, last = [_SPACE, _TAB, delimiter(style)], ends - 1
+    if style.separator != BLANKS:
+        # An empty cell may be quoted, so what counts is the byte before a closing quote.
+        fillers.append(_QUOTE)
+        last -= codes[last] == _QUOTE
     is_filled = ends > starts
     loose = np.flatnonzero(is_filled & (_is_any(codes[last], fillers) | (last < starts)))
     if not len(loose):
