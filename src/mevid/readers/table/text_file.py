@@ -15,7 +15,7 @@ from mevid.support import limits
 from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
-_HEAD_BYTES = 1 << 16
+_HEAD_BYTES = 1 << 18
 _BLOCK_BYTES = limits.LINE_BYTES
 _RETURN, _NEWLINE = b"\r\n"
 # numpy.loadtxt, and so odatse_plt_model_evidence, opens these by their extension.
