@@ -71,3 +71,9 @@ def test_plot_formats(any_kind, extension, start):
     kind = "diagnostics" if extension == "pdf" and any_kind.kind != "posterior" else "evidence"
     cli("plot", "runs.nc", "-o", f"plot.{extension}", "--kind", kind, "--auto-focus")
     assert Path(f"plot.{extension}").read_bytes().startswith(start)
+
+
+def test_the_legend_says_if_the_peak_is_unreliable(poly3):
+    for runs, is_reliable in [(poly3, True), (poly3.isel(run=[0]), False)]:
+        legend = drawn(runs, refined=True).get_legend().get_texts()
+        assert any("unreliable" in text.get_text() for text in legend) != is_reliable

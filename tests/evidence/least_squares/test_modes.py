@@ -163,3 +163,21 @@ def test_there_is_one_recommendation_and_it_fits_what_was_given(mirrored):
 def test_equal_ranges_alone_raise_no_question_where_the_logs_rule_a_symmetry_out(name):
     problem = PROBLEMS[name]
     assert mevid.compute(mevid.ingest(run(problem, 102, "run")), problem.ndata).pooled_reliable
+
+
+def test_agreement_does_not_confirm_runs_that_are_all_imprecise(mirrored):
+    unresolved = mirrored.assign(prediction_error=mirrored.prediction_error + 1)
+    noisy = unresolved.assign(
+        {name: unresolved[name].clip(min=0.25) for name in ("recycled_noise", "surface_noise")}
+    )
+    assert mevid.compute(unresolved, NDATA, exchangeable="none").pooled_reliable
+    result = mevid.compute(noisy, NDATA, exchangeable="none")
+    assert not result.pooled_reliable
+    assert "covered the posterior" in result.pooled_warnings.item()
+
+
+def test_auto_focus_shows_the_refined_peak_when_trapped_runs_hide_it(trapping):
+    ax = mevid.plot(trapping, ax=Figure().add_subplot(), auto_focus=True, focus_factor=0)
+    (low, high), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    assert low < trapping.pooled_beta < high
+    assert bottom < exact(TRAPPING) < top

@@ -28,6 +28,7 @@ class Refined(NamedTuple):
     error: Array
     peak: tuple[float, float, float]
     """beta, value and error"""
+    is_reliable: bool
 
 
 def drawing(runs: Runs, options: PlotOptions) -> Drawing:
@@ -64,7 +65,7 @@ def _refined(runs: Runs) -> Refined:
     result = pool(runs)
     beta = np.sort(np.append(beta, result.beta))
     peak = result.beta, result.pooled.value, result.pooled.error
-    return Refined(beta, *pooled_curve(result, beta), peak)
+    return Refined(beta, *pooled_curve(result, beta), peak, result.reliable)
 
 
 def _draw(
@@ -125,24 +126,32 @@ def _draw_refined(ax: "Axes", band: Refined) -> None:
         ax.plot(band.beta, band.value, ":", color="black", lw=1.2, label="refined, error unknown")
     beta, value, error = band.peak
     shown = with_error(value, error if np.isfinite(error) else None).replace("+/-", "±")
-    ax.plot(beta, value, "D", color="black", ms=5, label=f"peak {shown} at β = {beta:.3g}")
+    label = f"peak {shown} at β = {beta:.3g}{'' if band.is_reliable else ', unreliable'}"
+    ax.plot(beta, value, "D", color="black", ms=5, label=label)
 
 
 def _focus(
     ax: "Axes", curve: UpstreamCurve, best: int, band: Refined | None, factor: float
 ) -> None:
-    """Show the top of the peak and its neighbours, and up to three times that width."""
+    """Show the tops of both curves, which trapped runs can set far apart."""
+    tops = [_top(curve, best, factor)]
+    if band and np.isfinite(band.peak[1]):
+        refined = _plottable(UpstreamCurve(band.beta, band.value, None))
+        tops.append(_top(refined, refined.best, factor))
+    limits, values = (np.concatenate(part) for part in zip(*tops, strict=True))
+    margin = max(0.1 * np.ptp(values), 0.3)
+    ax.set_xlim(limits.min(), limits.max())
+    ax.set_ylim(values.min() - margin, values.max() + margin)
+
+
+def _top(curve: UpstreamCurve, best: int, factor: float) -> tuple[Array, Array]:
+    """The limits in beta of the peak's top, widened up to threefold, and the values between."""
     log_beta = np.log(curve.beta)
     is_near = (np.abs(curve.value - curve.value[best]) < _NEAR_THE_TOP) | (
         np.abs(np.arange(len(log_beta)) - best) <= 1
     )
     reach = (log_beta[is_near][[0, -1]] - log_beta[best] + [-0.05, 0.05]) * (1 + 2 * factor)
-    low, high = np.exp(np.clip(log_beta[best] + reach, log_beta[0] - 0.2, log_beta[-1] + 0.2))
-    inside = (low <= curve.beta) & (curve.beta <= high)
+    limits = np.exp(np.clip(log_beta[best] + reach, log_beta[0] - 0.2, log_beta[-1] + 0.2))
+    inside = (limits[0] <= curve.beta) & (curve.beta <= limits[1])
     bars = 0 if curve.std is None else np.nan_to_num(curve.std[inside])
-    values = [*(curve.value[inside] - bars), *(curve.value[inside] + bars)]
-    if band and np.isfinite(band.peak[1]):
-        values.append(band.peak[1])
-    margin = max(0.1 * np.ptp(values), 0.3)
-    ax.set_xlim(low, high)
-    ax.set_ylim(min(values) - margin, max(values) + margin)
+    return limits, np.append(curve.value[inside] - bars, curve.value[inside] + bars)

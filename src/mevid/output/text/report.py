@@ -66,7 +66,8 @@ def headline(summary: Data) -> str:
     standing = "reliable" if summary["reliable"] else "UNRELIABLE"
     rows = [("refined log evidence", f"{value}{at} ({_words(summary['method'])}; {standing})")]
     if not summary["reliable"] and summary["lower_bound"] is not None:
-        rows.append(("lower bound", f"{summary['lower_bound']:.2f}, which holds in any case"))
+        bound = f"{summary['lower_bound']:.2f}, with 95% confidence however poor the sampling"
+        rows.append(("lower bound", bound))
     if "objective" in summary:
         form, origin = _OBJECTIVES[summary["objective"]], _ORIGINS[summary["objective_from"]]
         rows.append(("f is taken as", f"{form} ({origin})"))
@@ -90,7 +91,7 @@ def headline(summary: Data) -> str:
     if any(summary.get("noise_sigma", ())):
         rows.append(("noise sigma", ", ".join(f"{sigma:.4g}" for sigma in summary["noise_sigma"])))
     if summary["spread"] is not None:
-        rows.append(("spread between runs", f"{summary['spread']:.2g}"))
+        rows.append(("spread between runs", f"{summary['spread']:.3g}"))
     title = f"Model evidence from {count} {KINDS[summary['kind']].run_noun}{'s' * (count != 1)}"
     return "\n".join([title, *(_wrapped(text, f"  {label:22}") for label, text in rows)])
 
@@ -108,7 +109,7 @@ def summary_report(summary: Data) -> str:
             [
                 _words(one["method"]),
                 with_error(one["log_evidence"], one["error"]),
-                _number(one["spread"], "{:.2g}"),
+                _number(one["spread"], "{:.3g}"),
             ]
             for one in summary["estimates"]
         ]
