@@ -5,6 +5,7 @@ import numpy as np
 from mevid.estimators.common import pooling
 from mevid.evidence.least_squares import ladder, modes
 from mevid.evidence.least_squares.combining import Combination
+from mevid.evidence.least_squares.run_findings import LARGEST_HEAT_CAPACITY
 from mevid.evidence.result import LARGEST_ERROR, LARGEST_LADDER_TENSION, LARGEST_TENSION
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
@@ -19,10 +20,6 @@ _HALF = 0.5
 # A convention: the error of 100 effective points. Runs with fewer all miss the same tails, which no
 # agreement between them reveals, so more precise runs must carry half of the pooled value.
 _PRECISE_BELOW = 0.1
-
-# Tuned on the calibration half of benchmarks/fit_problems.py: this few ladders confirm each other
-# only if no heat capacity passes the limit, so that no run met a transition between minima.
-_FEWEST_LADDERS, _LARGEST_HEAT_CAPACITY = 3, 5
 
 # A convention: a run is trapped if its best point is less likely than the best of all by this many
 # nats, besides the half for each parameter that any point of the posterior loses.
@@ -44,10 +41,11 @@ def is_replicated(runs: Runs, chosen: Combination) -> bool:
 
 def _ladders_agree(runs: Runs, chosen: Combination) -> bool:
     is_used = chosen.pooled.shares > 0
-    if is_used.sum() < _FEWEST_LADDERS or not chosen.pooled.spread < LARGEST_ERROR:
+    if is_used.sum() < _CONFIRMING_RUNS or not chosen.pooled.spread < LARGEST_ERROR:
         return False
+    # A few ladders can agree by chance on a value far too low, unless the posterior is simple.
     capacity = ladder.greatest_heat_capacity(runs, chosen.point.tstep)[is_used]
-    return bool(is_used.sum() >= FEWEST_RUNS or (capacity < _LARGEST_HEAT_CAPACITY).all())
+    return bool(is_used.sum() >= FEWEST_RUNS or capacity.mean() < LARGEST_HEAT_CAPACITY)
 
 
 def disagree(chosen: Combination) -> bool:
