@@ -110,10 +110,10 @@ def check_mesh(settings: Settings, logged: LoggedSpace, proposals: Proposals | N
 
     mesh, dimension = settings.mesh, logged.points.shape[1]
     batches = map(proposals.batch, range(proposals.batches))
-    tables = (rows[:, 1:].reshape(-1, dimension) for rows in batches)
+    tables = (rows[:, 1:-2].reshape(-1, dimension) for rows in batches)
     visited = mesh_check.distinct(chain([logged.starts], tables), dimension)
     moves = proposals.batch(0)[: None if mesh.by_radius else 0]
-    points, parents = moves[:, 1 : 1 + dimension], moves[:, 1 + dimension :]
+    points, parents = moves[:, 1 : 1 + dimension], moves[:, 1 + dimension : -2]
     if reason := mesh_check.objection(mesh.points({}), visited, logged.starts, parents, points):
         name = mesh.nodes if isinstance(mesh.nodes, Path) else f"the grid in {settings.path}"
         raise MevidError(f"{name} is not this run's: {reason}.")
