@@ -64,6 +64,8 @@ def read(table: Table, workers: Workers, counts: Sequence[int] | None = None) ->
         return padded
 
     ladder = Ladder(*map(by_run, Ladder._fields))
+    if _is_exchange(layout):
+        _check_exchange(table, ladder, present)
     _check_rows(table, ladder, present, lines, columns)
     for run in np.flatnonzero((ladder.beta[:, 1:2] < ladder.beta[:, :1]).any(axis=1)).tolist():
         for column in ladder:
@@ -83,6 +85,21 @@ def read(table: Table, workers: Workers, counts: Sequence[int] | None = None) ->
 
 def _is_exchange(layout: Layout) -> bool:
     return "not used for exchange" in layout.preamble.lower()
+
+
+def _check_exchange(table: Table, ladder: Ladder, present: Array) -> None:
+    """Refuse the files in which the trend of mean f cannot show whether column 1 is T."""
+    for run in np.flatnonzero((present.sum(axis=1) == 1) | np.isposinf(ladder.beta).any(axis=1)):
+        error = SwappedLadderError(
+            f"{table.path}: has one row, from an exchange run of one replica. That gives no "
+            "evidence, and with bmin and bmax its column 1 is T, not beta. Ingest the run's "
+            "folder, or run again with more replicas (nreplica_per_proc, or MPI)."
+            if present[run].sum() == 1
+            else f"{table.path}: column 1 is T, not beta, and column 5 is wrong, as in exchange "
+            "runs with bmin = 0. Ingest the run's folder, from which mevid rebuilds the ladder."
+        )
+        error.ladder = Ladder(*(column[run] for column in ladder))
+        raise error
 
 
 def _check_rows(
