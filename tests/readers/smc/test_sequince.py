@@ -152,3 +152,21 @@ def test_a_constant_in_the_weights_moves_log_z_and_nothing_else(seed, shift):
         np.log(np.exp(increments.sum(0)).mean()) + 3 * shift, abs=1e-8
     )
     np.testing.assert_allclose(shifted.variance_incremental, plain.variance_incremental, rtol=1e-7)
+
+
+@pytest.mark.parametrize("case", ["multinomial", "fixed_ladder", "adaptive_resampling"])
+@pytest.mark.parametrize("auto_normalize", [True, False])
+def test_increments_that_sequince_drops_without_normalize_after_are_restored(case, auto_normalize):
+    options = {"weighting_kwargs": {"normalize_after": False}, "auto_normalize": auto_normalize}
+    smc_problem.run(1, 200, **CASES[case], **options).save_to_file("dropped.h5")
+    result = mevid.compute(mevid.ingest("dropped.h5"))
+    assert result.pooled_log_evidence == pytest.approx(float(saved(case)[0].log_evidence()))
+    assert abs(result.pooled_log_evidence - smc_problem.exact()) < 3 * result.pooled_error
+
+
+def test_dropped_increments_that_are_not_recorded_are_named():
+    smc_problem.run(1, 200, weighting_kwargs={"normalize_after": False}).save_to_file("dropped.h5")
+    with h5py.File("dropped.h5", "a") as file:
+        del file["result/states/00000001/metadata/log_normalizing_constant_increment"]
+    with pytest.raises(mevid.MevidError, match="normalize_after=False"):
+        mevid.ingest("dropped.h5")

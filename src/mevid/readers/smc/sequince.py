@@ -20,6 +20,8 @@ from mevid.support.threads import Workers
 
 FORMAT = "sequince"
 _SCHEMA_VERSION = 1
+# Numerical: normalising weights that already sum to 1 adds less than this, in single precision too.
+_UNCHANGED = 1e-5
 
 
 def examine(source: Source, options: ReadOptions) -> Answer:
@@ -91,7 +93,29 @@ def _states(path: str, result: Any) -> list[State]:
     beta = 0.0 if math.isnan(start.beta) or not initial.variables else start.beta
     # A run that was resumed does not hold the variance of its earlier steps.
     variance = np.nan if beta else 0.0
-    return [start._replace(beta=beta, increment_variance=variance, resamplings=()), *states]
+    states.insert(0, start._replace(beta=beta, increment_variance=variance, resamplings=()))
+    return _with_dropped_increments(path, states, groups)
+
+
+def _with_dropped_increments(path: str, states: list[State], groups: list[Any]) -> list[State]:
+    """With `normalize_after=False`, beta rises and the normalising constant stays as it was.
+
+    The increment is left in the weights, and resampling drops it. The metadata still have it.
+    """
+    mended, dropped = states[:1], 0.0
+    for (before, after), group in zip(pairwise(states), groups, strict=True):
+        if after.beta > before.beta and abs(after.log_z - before.log_z) < _UNCHANGED:
+            increment = _scalar(group.groups["metadata"], "log_normalizing_constant_increment")
+            if not math.isnan(increment):
+                dropped += increment - (after.log_z - before.log_z)
+            elif abs(states[-1].log_z - states[0].log_z) < _UNCHANGED * len(groups):
+                raise MevidError(
+                    f"{path}: its normalising constant does not change as beta rises, as with "
+                    "normalize_after=False, and the increments are not recorded. Run again with "
+                    "normalize_after=True."
+                )
+        mended.append(after._replace(log_z=after.log_z + dropped))
+    return mended
 
 
 def _state(group: Any, output: Any) -> State:
