@@ -22,6 +22,8 @@ _FEWEST_DRAWS = 20
 _FROZEN_ACCEPTANCE = 1e-3
 # A rough figure for the exchange runs of the tests, whose fx.txt has errors that ignore this.
 _EXCHANGE_AUTOCORRELATION_TIME = 16
+# A convention: an exchange run has more steps than this for each replica, to cross its ladder.
+_FEWEST_STEPS_PER_REPLICA = 2.5
 
 
 def is_absolute(runs: Runs) -> Array:
@@ -114,9 +116,31 @@ def start(runs: Runs) -> warm_start.Start:
 
 
 def _is_exchange(runs: Runs) -> Array:
-    """Without a header, an exchange run shows by having as many replicas as temperatures."""
-    has_one_each = ~runs.optional("relative_log_z") & (runs["nreplica"][:, 0] == runs.row_counts())
+    """Without a header, an exchange run shows by having as many replicas as temperatures.
+
+    PAMC can have that too, but its errors are those of a mean over its replicas, not over steps.
+    """
+    replicas = runs["nreplica"][:, 0]
+    has_one_each = ~runs.optional("relative_log_z") & (replicas == runs.row_counts())
+    if has_one_each.any():
+        has_one_each &= ~(_draws_behind_errors(runs) < _FEWEST_STEPS_PER_REPLICA * replicas)
     return np.asarray((runs.optional("algorithm") == "exchange") | has_one_each)
+
+
+def _draws_behind_errors(runs: Runs) -> Array:
+    """(run): the N for which fx_error^2 = Var(f) / N, given that Var(f) = -d<f> / d beta.
+
+    Both sides are integrated with the weight beta, so that all scales of f count alike. It is NaN
+    if <f> does not fall.
+    """
+    beta, error = runs["beta"], runs["fx_error"]
+    middle = np.sqrt(beta[:, 1:] * beta[:, :-1])
+    fall = -middle * np.diff(runs["fx_mean"], axis=1)
+    fall_per_draw = middle * np.diff(beta, axis=1) * error[:, 1:] * error[:, :-1]
+    is_known = np.isfinite(fall + fall_per_draw)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        draws = fall.sum(axis=1, where=is_known) / fall_per_draw.sum(axis=1, where=is_known)
+    return np.where(draws > 0, draws, np.nan)
 
 
 def greatest_heat_capacity(runs: Runs, tstep: Array) -> Array:
