@@ -78,4 +78,5 @@ def test_nothing_holds_if_the_walkers_were_still_descending():
 def test_the_result_does_not_depend_on_the_number_of_threads():
     proposals = annealed(lambda x: np.square(x).sum(axis=1), BOX, batches=4)
     for one, several in zip(recycled(proposals, BOX), recycled(proposals, BOX, 3), strict=True):
-        assert_array_equal(one, several)
+        for field, same_field in zip(one, several, strict=True):
+            assert_array_equal(field, same_field)

@@ -60,3 +60,12 @@ def test_the_spread_check_allows_for_wrapping():
     assert matches_gaussian_step(moves, step, period)
     assert not matches_gaussian_step(moves, 1.2 * step, period)
     assert not matches_gaussian_step(moves, step, np.zeros(1))
+
+
+def test_each_parent_has_its_own_width_if_the_step_changed():
+    rng = np.random.default_rng(0)
+    parents, widths = rng.normal(size=(200, 2)), np.repeat([[1.0, 1.0], [0.3, 2.0]], 100, axis=0)
+    points = parents + widths * rng.normal(size=(200, 2))
+    kernels = np.exp(-np.square((points[:, None] - parents) / widths).sum(axis=2) / 2)
+    exact = (kernels / widths.prod(axis=1)).mean(axis=1)
+    assert_allclose(density(parents, points, np.zeros(2), 1, widths).mixture, exact, rtol=1e-3)

@@ -51,6 +51,8 @@ class Proposals:
     batch: Callable[[int], Array]
     batches: int
     walkers: int
+    widths: Callable[[int], Array] | None = None
+    """If the step changed during the run, that of each proposal in a batch."""
 
 
 class Recycled(NamedTuple):
@@ -123,7 +125,9 @@ def recycle(
         rows = proposals.batch(index)
         f, points = rows[:, 0], frame.scaled(np.asfortranarray(rows[:, 1 : 1 + dimension]))
         parents = frame.scaled(np.asfortranarray(rows[:, 1 + dimension : 1 + 2 * dimension]))
-        mixture, isolation = density(parents, points, region.period / step, proposals.walkers)
+        widths = proposals.widths(index) / step if proposals.widths else None
+        period = region.period / step
+        mixture, isolation = density(parents, points, period, proposals.walkers, widths)
         inside = np.flatnonzero(np.isfinite(f))
         f, points = np.minimum(f[inside], descent.LARGEST_F), points.T[:, inside].T
         weight = (2 * np.pi) ** (dimension / 2) / count / mixture[inside]

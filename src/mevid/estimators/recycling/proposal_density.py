@@ -48,14 +48,17 @@ class Density(NamedTuple):
     """On average 1 where hardly any parent but the point's own came near: the explored edge."""
 
 
-def density(parents: Array, points: Array, period: Array, walkers: int) -> Density:
+def density(
+    parents: Array, points: Array, period: Array, walkers: int, widths: Array | None = None
+) -> Density:
     """The deterministic-mixture density (Owen and Zhou 2000, JASA 95, 135) of each proposal y:
 
         q(y) = (2 pi)^(-d/2) * mean over the parents x in y's block of exp(-|y - x|^2 / 2)
 
     `mixture` lacks the factor (2 pi)^(-d/2). `parents` and `points` are (point, parameter), in
     order of time and in units of the step. `period` is (parameter): 0, or the length at which the
-    Gaussian is wrapped.
+    Gaussian is wrapped. If the step changed during the run, `widths` is (point, parameter), and
+    each parent's Gaussian has that width in place of 1.
 
     Mixing within blocks keeps the time linear in the number of points. Their choice is mevid's
     own, as is `isolated`. A block takes every n-th point, with n prime to the number of walkers:
@@ -65,7 +68,12 @@ def density(parents: Array, points: Array, period: Array, walkers: int) -> Densi
     stride = max(1, len(points) // _BLOCK)
     while math.gcd(stride, walkers) > 1:
         stride += 1
-    kernel, own = _Kernel(parents, points, period), _own_kernel(points - parents, period)
+    kernel = (
+        _Kernel(parents, points, period)
+        if widths is None
+        else _StagedKernel(parents, points, period, widths)
+    )
+    own = kernel.own
     blocks = [np.arange(first, len(points), stride) for first in range(stride)]
     total, size = np.empty((2, len(points)))
     for block in blocks:
@@ -95,6 +103,7 @@ class _Kernel:
         left = np.column_stack([y, -0.5 * np.einsum("ij,ij->i", y, y), ones])
         right = _BITS * np.column_stack([x, ones, -0.5 * np.einsum("ij,ij->i", x, x)])
         self._left, self._right = (np.ascontiguousarray(side, dtype) for side in (left, right))
+        self.own = _own_kernel(points - parents, period)
         self._periodic: list[tuple[Array, Array, float]] = [
             (
                 points[:, parameter].astype(dtype),
@@ -116,6 +125,23 @@ class _Kernel:
             for y, x, period in self._periodic:
                 kernel *= _wrapped_kernel(y[points[tile], None] - x[parents], period)
             sums[tile] = kernel @ ones
+        return sums
+
+
+class _StagedKernel:
+    """The same for parents whose Gaussians have a few different widths."""
+
+    def __init__(self, parents: Array, points: Array, period: Array, widths: Array) -> None:
+        distinct, self._stage = np.unique(widths, axis=0, return_inverse=True)
+        self._kernels = [_Kernel(parents / one, points / one, period / one) for one in distinct]
+        self._heights = 1 / distinct.prod(axis=1)
+        own = np.array([kernel.own for kernel in self._kernels]) * self._heights[:, None]
+        self.own = own[self._stage, np.arange(len(points))]
+
+    def sums(self, points: Array, parents: Array) -> Array:
+        sums = np.zeros(len(points))
+        for stage, (kernel, height) in enumerate(zip(self._kernels, self._heights, strict=True)):
+            sums += height * kernel.sums(points, parents[self._stage[parents] == stage])
         return sums
 
 
@@ -150,6 +176,10 @@ def matches_gaussian_step(moves: Array, step: Array, period: Array) -> bool:
     of frequencies is mevid's own. Correlation between parameters is not tested.
     """
     for parameter, (width, length) in enumerate(zip(step, period, strict=True)):
+        if not width:
+            if moves[:, parameter].any():
+                return False
+            continue
         frequency = _FREQUENCIES / width
         if length:
             frequency = np.ceil(frequency * length / (2 * np.pi)) * 2 * np.pi / length

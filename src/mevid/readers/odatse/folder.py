@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from mevid.estimators.ladder import smc_variance
+from mevid.estimators.recycling.importance_sampling import Proposals
 from mevid.model.kinds import LEAST_SQUARES
 from mevid.model.runs import Ladder, Runs
 from mevid.readers.odatse import fx as fx_reader
-from mevid.readers.odatse import ladders, proposals, space, walk
+from mevid.readers.odatse import ladders, non_finite, proposals, space, step_changes, walk
 from mevid.readers.odatse.locate import Located
-from mevid.readers.odatse.log_files import F, log_paths
+from mevid.readers.odatse.log_files import log_paths
+from mevid.readers.odatse.mesh import Mesh
 from mevid.readers.odatse.presence import file_status, has_file
 from mevid.readers.odatse.settings import Settings
 from mevid.readers.options import ReadOptions
@@ -36,7 +37,8 @@ class _Found:
     """What has been learnt of the run so far."""
 
     ladder: Ladder | None = None
-    swapped: fx_reader.SwappedLadderError | None = None
+    refusal: MevidError | None = None
+    """Why fx.txt cannot stand alone."""
     variables: dict[str, Any] = field(default_factory=dict)
     digests: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -57,12 +59,14 @@ def read(located: Located, workers: Workers) -> Runs:
         except OperatingSystemError:
             raise
         except MevidError as error:
+            if found.refusal:
+                if error is found.refusal:
+                    raise
+                raise MevidError(
+                    f"{found.refusal} Here its logs cannot be used: {error}"
+                ) from error
             if found.ladder is None:
                 raise MevidError(f"{located.output}: its logs cannot be used: {error}") from error
-            if found.swapped:
-                raise MevidError(
-                    f"{found.swapped} Here its logs cannot be used: {error}"
-                ) from error
             if located.ranks:
                 found.variables["logs_are_newer"] = _are_newer(located, fx_path)
                 found.notes.append(
@@ -102,7 +106,11 @@ def _read_fx(path: Path, found: _Found) -> None:
         found.ladder = Ladder(*(runs[name][0] for name in Ladder._fields))
         found.variables["algorithm"] = runs.optional("algorithm")[0]
     except fx_reader.SwappedLadderError as error:
-        found.ladder, found.swapped = error.ladder, error
+        found.ladder, found.refusal = error.ladder, error
+    except OperatingSystemError:
+        raise
+    except MevidError as error:
+        found.refusal = error
     found.digests[file.path] = file.sha256()
 
 
@@ -133,12 +141,15 @@ def _read_logs(located: Located, spool: Spool, workers: Workers) -> list[walk.Wa
 def _rebuild(
     walks: list[walk.Walk], spool: Spool, found: _Found, located: Located
 ) -> ladders.Rebuilt:
-    if walks[0].header.is_pamc:
-        return ladders.pamc(walks, spool, found.ladder, _options(located))
-    rebuilt = ladders.exchange(walks, spool, found.ladder, _options(located), bool(found.swapped))
-    if not (found.ladder or located.settings):
+    # An f that is not finite explains a NaN in fx.txt. Any other fault there is damage.
+    if found.refusal and not (found.ladder or any(one.has_non_finite_state for one in walks)):
+        raise found.refusal
+    is_pamc, is_finished = walks[0].header.is_pamc, bool(found.ladder or found.refusal)
+    rebuild = ladders.pamc if is_pamc else ladders.exchange
+    rebuilt = rebuild(walks, spool, found.ladder, _options(located), is_finished)
+    if not (is_pamc or is_finished or located.settings):
         rebuilt.variables["unfinished"] = not has_file(located.output / "best_result.txt")
-    return rebuilt
+    return non_finite.with_failures(rebuilt, walks)
 
 
 def _record(
@@ -165,6 +176,42 @@ def _record(
         found.variables["parameter"] = labels
 
 
+def _read_proposals(
+    walks: list[walk.Walk], spool: Spool, candidates: list[Settings], from_beta0: bool
+) -> tuple[Proposals | None, space.LoggedSpace]:
+    """Looking for changes of the step costs a pass, so it is done only if one step does not fit."""
+    proposed = proposals.in_batches(walks, spool)
+    logged = space.LoggedSpace.in_logs(walks, proposed, from_beta0)
+    fits = any(not logged.objection(one) for one in candidates)
+    if not proposed or fits or logged.gaussian_step() is not None or not logged.is_continuous():
+        return proposed, logged
+    stated = (one.region for one in candidates if one.region)
+    dimension = len(walks[0].header.labels)
+    region = next((one for one in stated if len(one.lower) == dimension), logged.explored)
+    stages = step_changes.in_logs(walks, spool, region)
+    if len(stages.widths) == 1:
+        return proposed, logged
+    proposed = proposals.in_batches(walks, spool, stages)
+    return proposed, space.LoggedSpace.in_logs(walks, proposed, from_beta0)
+
+
+def _over_allowed_nodes(
+    rebuilt: ladders.Rebuilt, mesh: Mesh, from_beta0: bool, found: _Found
+) -> Ladder:
+    """The walkers on forbidden nodes drop out at the first reweighting, which lowers the rest."""
+    cause = "ODAT-SE starts walkers on forbidden nodes too, which lowers column 5."
+    log_z = rebuilt.ladder.log_z.copy()
+    if not from_beta0:
+        log_z[1:] -= np.log(rebuilt.finite_share)
+    elif "mesh_nodes" in found.variables:
+        log_z -= np.log(found.variables["mesh_nodes"] / sum(map(len, mesh.points({}))))
+    else:
+        found.notes.append(f"{cause} Only the mesh could show by how much.")
+    if not np.array_equal(log_z, rebuilt.ladder.log_z):
+        found.notes.append(f"{cause} log_z is corrected to a prior on the allowed nodes.")
+    return rebuilt.ladder._replace(log_z=log_z)
+
+
 def _use_logs(
     walks: list[walk.Walk],
     rebuilt: ladders.Rebuilt,
@@ -186,10 +233,8 @@ def _use_logs(
     found.variables["algorithm"] = "pamc" if header.is_pamc else "exchange"
     found.variables["parameter"] = header.labels
 
-    proposed = proposals.in_batches(walks, spool)
     from_beta0 = ladders.was_resampled_at_start(walks, ladder, _options(located))
-    sample = proposed.batch(0) if proposed else np.empty((0, 3 + 2 * len(header.labels)))
-    logged = space.LoggedSpace.in_logs(walks, sample, from_beta0)
+    proposed, logged = _read_proposals(walks, spool, located.settings, from_beta0)
     settings = next((one for one in located.settings if not logged.objection(one)), None)
     if settings:
         _record(settings, found, partial(space.check_mesh, settings, logged, proposed))
@@ -199,19 +244,18 @@ def _use_logs(
             found.notes.append(
                 f"{one.path} is not this run's, and is not used: {logged.objection(one)}."
             )
-    if len(logged.starts) > 1 and not found.variables["chosen_start"]:
-        f = np.concatenate([one.start[:, F] for one in walks])
-        start = smc_variance.reweight(np.zeros(len(f)), -ladder.beta[0] * f)
-        found.variables |= {
-            "start_log_z": start.log_z_increment,
-            "start_error": start.variance**0.5,
-        }
+    mesh = settings.mesh if settings else None
+    has_forbidden_nodes = bool(mesh and len(mesh.offset))
+    if mesh and has_forbidden_nodes:
+        found.ladder = _over_allowed_nodes(rebuilt, mesh, from_beta0, found)
+    if len(logged.starts) and not found.variables["chosen_start"]:
+        found.variables |= non_finite.start_variables(walks, ladder.beta[0], has_forbidden_nodes)
     if not (proposed and np.isfinite(logged.f).any()):
         return
     if "mesh_nodes" in found.variables:
         found.variables |= proposals.on_mesh(proposed, found.variables["mesh_nodes"], ladder.beta)
         return
-    if settings and settings.mesh:
+    if mesh:
         return
     workers = workers.part(1 - _READING_SHARE, proposed.batches)
     variables, notes = proposals.recycled(

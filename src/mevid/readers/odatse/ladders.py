@@ -17,6 +17,8 @@ from mevid.support.spool import Spool
 
 # Past this change in log Z between two resamplings, ODAT-SE's exp() loses digits and then all.
 _SAFE_EXPONENT = 690
+# Numerical: fx.txt agrees with the logs to this share, even if it was saved with six digits.
+_PRINTED = 1e-5
 _NO_PARENTS = "it needs each resampling's parents, which ODAT-SE does not write"
 
 
@@ -24,17 +26,21 @@ class Rebuilt(NamedTuple):
     ladder: Ladder
     variables: dict[str, Any]
     notes: list[str]
+    finite_share: float
+    """The share of the states at the first beta whose f is finite. Its log is part of log_z[1:]."""
 
 
-def pamc(walks: list[Walk], spool: Spool, fx: Ladder | None, options: dict[str, Any]) -> Rebuilt:
+def pamc(
+    walks: list[Walk], spool: Spool, fx: Ladder | None, options: dict[str, Any], is_finished: bool
+) -> Rebuilt:
     by_beta: defaultdict[float, list[RankPopulation]] = defaultdict(list)
     for walk in walks:
-        for population in walk.populations if fx else _completed(walk, options):
+        for population in walk.populations if is_finished else _completed(walk, options):
             by_beta[population.beta].append(population)
     levels = [
         populations
         for _, populations in sorted(by_beta.items())
-        if fx or len(populations) == len(walks)
+        if is_finished or len(populations) == len(walks)
     ]
     if not levels:
         raise MevidError("the run has not completed its first temperature yet.")
@@ -92,9 +98,10 @@ def pamc(walks: list[Walk], spool: Spool, fx: Ladder | None, options: dict[str, 
         "variance_lee_whiteley": np.full(len(beta), np.nan) if reason else variance,
         "lee_whiteley_reason": reason,
         "fixed_lag_reason": _NO_PARENTS,
-        "unfinished": not fx and len(beta) != options.get("Tnum"),
+        "unfinished": not is_finished and len(beta) != options.get("Tnum"),
     }
-    return Rebuilt(ladder, variables, notes)
+    first_f = spool.get([population.walkers for population in levels[0]])[:, 0]
+    return Rebuilt(ladder, variables, notes, float(np.isfinite(first_f).mean()))
 
 
 def was_resampled_at_start(walks: list[Walk], ladder: Ladder, options: dict[str, Any]) -> bool:
@@ -114,6 +121,8 @@ class _Families:
 
     def labelled(self, walkers: Array) -> tuple[Array, Array, Array, Array]:
         f, first_f, place, family = np.ascontiguousarray(walkers.T)
+        # Where the solver failed, a walker has no weight.
+        f = np.where(np.isnan(f), np.inf, f)
         if self.is_varied:
             return f, first_f, place, np.full(len(f), np.nan)
         if ((family < 0) | (family >= self.size)).any():
@@ -138,14 +147,19 @@ def _mended_log_z(printed: Array, rebuilt: Array, events: Array) -> Array:
 
 
 def exchange(
-    walks: list[Walk], spool: Spool, fx: Ladder | None, options: dict[str, Any], swapped: bool
+    walks: list[Walk], spool: Spool, fx: Ladder | None, options: dict[str, Any], is_finished: bool
 ) -> Rebuilt:
     header, steps = walks[0].header, min(walk.steps for walk in walks)
     beta = np.sort(header.beta(np.concatenate([walk.start[:, TEMPERATURE] for walk in walks])))
     pieces = [piece for walk in walks for piece in walk.states]
+    # The logs tell, since mean f need not show it in a short or narrow ladder.
+    swapped = bool(fx and header.is_beta and _are_close(fx.beta, np.sort(1 / beta)))
     if fx:
         _require(fx.beta, np.sort(1 / beta) if swapped else beta, "temperatures")
         fx = Ladder(*(column[::-1] for column in fx)) if swapped else fx
+    if any(walk.has_non_finite_state for walk in walks):
+        # One such state spoils ODAT-SE's sums, or at least its mean.
+        fx = None
     hottest = np.zeros(steps)
     for rows in (spool.get([piece]) for piece in pieces):
         if not np.isin(rows[:, 1], beta).all():
@@ -161,7 +175,11 @@ def exchange(
         means = np.cumsum(hottest[::-1])[::-1] / np.arange(steps, 0, -1)
         if not np.isclose(means[first], comparable.fx_mean[0], rtol=1e-9):
             first = int(np.abs(means - comparable.fx_mean[0]).argmin())
-    stones = stepping_stones((spool.get([piece]) for piece in pieces), beta, first, steps)
+    states = (spool.get([piece]) for piece in pieces)
+    stones = stepping_stones((rows[np.isfinite(rows[:, 2])] for rows in states), beta, first, steps)
+    # Only at beta = 0 does a walker belong where f is not finite. Elsewhere it is on its way out.
+    finite_share = float(np.isfinite(hottest[first:]).mean()) if beta[0] == 0 else 1.0
+    stones.log_z[1:] += np.log(finite_share)
     count = np.full(len(beta), len(beta))
     ladder = Ladder(beta, stones.fx_mean, stones.fx_error, count, stones.log_z, stones.acceptance)
     notes = []
@@ -177,15 +195,24 @@ def exchange(
         "opening_sha256": walks[0].opening_sha256,
         "lee_whiteley_reason": reason,
         "fixed_lag_reason": reason,
-        "unfinished": not fx and steps < planned,
+        "unfinished": not is_finished and steps < planned,
     }
-    return Rebuilt(ladder, variables, notes)
+    if len(beta) == 1:
+        notes.append(
+            "The run has one replica, and so one temperature. Without MPI, nreplica_per_proc must "
+            "give their number."
+        )
+    return Rebuilt(ladder, variables, notes, finite_share)
+
+
+def _are_close(printed: Array, logged: Array) -> bool:
+    return len(printed) == len(logged) and bool(np.allclose(printed, logged, _PRINTED, atol=0))
 
 
 def _require(printed: Array, logged: Array, what: str, slack: float = 0) -> None:
     if len(printed) != len(logged):
         raise MevidError(f"they hold {len(logged)} {what}, where fx.txt has {len(printed)}.")
-    differs = ~(np.abs(printed - logged) <= 1e-5 * np.abs(logged) + slack)
+    differs = ~np.isclose(printed, logged, _PRINTED, slack)
     if differs.any():
         row = differs.argmax()
         raise MevidError(

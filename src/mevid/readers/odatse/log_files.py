@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, tee
+from itertools import pairwise, tee, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,10 +37,23 @@ class Stretch(NamedTuple):
     """Columns f and point. None where trial.txt has no rows for these steps."""
 
 
+class Restart(NamedTuple):
+    """Where a resumed run began to log again what it had done since its checkpoint."""
+
+    row: int
+    place: float
+    """The step and walker of that row, as `_places` gives them."""
+
+
+class ResumedError(Exception):
+    """The rows read so far may be replaced by later ones, so the restarts must be found first."""
+
+
 class RankFiles:
+    """Can be read once, either for its `restarts` or for its `stretches`."""
+
     def __init__(self, folder: Path, workers: Workers, prefer_combined: bool) -> None:
         self._work = workers
-        self.was_resumed = False
         self.files = [TextFile(str(path)) for path in log_paths(folder, prefer_combined)]
         streams = [file.blocks(workers) for file in self.files]
         names = [file.path for file in self.files]
@@ -56,12 +69,30 @@ class RankFiles:
         if self._trial and _header(self._trial) != self.header:
             raise MevidError(f"{names[1]}: has other columns than result.txt beside it.")
 
-    def stretches(self) -> Iterator[Stretch]:
+    def restarts(self) -> list[list[Restart]]:
+        """Those of result.txt, and those of trial.txt."""
+        found: list[list[Restart]] = [[], []]
+        tables = [self._result, self._trial] if self._trial else [self._result]
+        # In step, since the two share one stream when they are combined.
+        for chunks in zip_longest(*map(self._restarts_by_chunk, tables), fillvalue=()):
+            for restarts, more in zip(found, chunks, strict=False):
+                restarts.extend(more)
+        return found
+
+    def _restarts_by_chunk(self, table: Table) -> Iterator[list[Restart]]:
+        count, latest = 0, -1.0
+        for rows, _ in table.chunks([STEP, WALKER], self._work, whole=True):
+            places = np.append(latest, _places(rows))
+            back = np.flatnonzero(np.diff(places) <= 0).tolist()
+            yield [Restart(count + row, places[row + 1]) for row in back]
+            count, latest = count + len(rows), places[-1]
+
+    def stretches(self, restarts: Sequence[Sequence[Restart]] = ((), ())) -> Iterator[Stretch]:
         """A last step that was cut short is left out."""
         table = self._result
-        results = self._rows(table, range(table.layout.width))
+        results = self._rows(table, range(table.layout.width), restarts[0])
         wanted = [STEP, WALKER, *range(F, POINT + len(self.header.labels))]
-        trials = _Cursor(self._rows(self._trial, wanted) if self._trial else ())
+        trials = _Cursor(self._rows(self._trial, wanted, restarts[1]) if self._trial else ())
         expected_step = 0
         for result in _whole_steps(results, self.header.is_pamc):
             steps, walkers, _ = result.shape
@@ -76,15 +107,29 @@ class RankFiles:
                 result, trial if trial is None else trial[:, 2:].reshape(steps, walkers, -1)
             )
 
-    def _rows(self, table: Table, columns: Sequence[int]) -> Iterator[Array]:
-        """Without the steps that a run logs again when it is resumed from a checkpoint."""
-        latest = -1.0
-        for rows, _ in table.chunks(columns, self._work, whole=True):
-            order = np.append(latest, rows[:, STEP] * 2**24 + rows[:, WALKER])
-            reached = np.maximum.accumulate(order)
-            is_new, latest = order[1:] > reached[:-1], reached[-1]
-            self.was_resumed |= not is_new.all()
-            yield rows if is_new.all() else rows[is_new]
+    def _rows(
+        self, table: Table, columns: Sequence[int], restarts: Sequence[Restart]
+    ) -> Iterator[Array]:
+        """Of steps that were logged again the last rows hold, as --reset_rand changes them."""
+        starts, targets = np.reshape(restarts, (-1, 2)).T
+        # A row holds if it comes before the earliest place that any later restart goes back to.
+        limits = np.minimum.accumulate(np.append(targets, np.inf)[::-1])[::-1]
+        count, latest = 0, -1.0
+        for logged, _ in table.chunks(columns, self._work, whole=True):
+            rows = logged
+            if restarts:
+                following = np.searchsorted(starts, count + np.arange(len(logged)), "right")
+                rows = logged[_places(logged) < limits[following]]
+            places = np.append(latest, _places(rows))
+            if not restarts and (np.diff(places) <= 0).any():
+                raise ResumedError
+            count, latest = count + len(logged), places[-1]
+            yield rows
+
+
+def _places(rows: Array) -> Array:
+    """A number for each row that rises with its step, and within a step with its walker."""
+    return np.asarray(rows[:, STEP] * 2**24 + rows[:, WALKER])
 
 
 def log_paths(folder: Path, prefer_combined: bool) -> list[Path]:

@@ -1,14 +1,16 @@
 """The discrete space of a run with `mesh_path` or `use_grid`."""
 
 import math
+import warnings
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from mevid.readers.odatse.presence import has_file
-from mevid.readers.table import Table, TextFile
+from mevid.readers.table import TextFile
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
@@ -17,8 +19,38 @@ _MOST_GRID_NODES = 10**8
 _NODES_AT_ONCE = 1 << 18
 
 
+class MeshFile(NamedTuple):
+    """A row `index x1 x2 ...` for each node. ODAT-SE passes the options to `numpy.loadtxt`."""
+
+    path: Path
+    skiprows: int
+    comments: str | list[str]
+    delimiter: str | None
+
+    def points(self, digests: dict[str, str]) -> Iterator[Array]:
+        # A run is often copied without its mesh, as it is without its settings.
+        if not has_file(self.path):
+            raise MevidError(f"{self.path} is missing.")
+        file = TextFile(str(self.path))
+        every_line = (line for block in file.blocks(Workers()) for line in block.splitlines())
+        lines = islice(every_line, max(self.skiprows, 0), None)
+        while some := [line.decode(errors="replace") for line in islice(lines, _NODES_AT_ONCE)]:
+            if len(rows := self._parse(some)):
+                yield rows[:, 1:]
+        digests[file.path] = file.sha256()
+
+    def _parse(self, lines: list[str]) -> Array:
+        try:
+            # Lines that are all comments draw a warning.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                return np.loadtxt(lines, comments=self.comments, delimiter=self.delimiter, ndmin=2)
+        except (TypeError, ValueError) as error:
+            fault = str(error).partition(";")[0].rstrip(".")
+            raise MevidError(f"{self.path}: ODAT-SE could not read it either: {fault}.") from error
+
+
 class Mesh(NamedTuple):
-    nodes: Path | list[Array]
+    nodes: MeshFile | list[Array]
     """A file with a row for each node, or the values on each axis of a grid."""
     matrix: Array
     offset: Array
@@ -38,18 +70,8 @@ class Mesh(NamedTuple):
 
     def points(self, digests: dict[str, str]) -> Iterator[Array]:
         """All nodes, forbidden ones too, in chunks."""
-        if isinstance(self.nodes, Path):
-            # A run is often copied without its mesh, as it is without its settings.
-            if not has_file(self.nodes):
-                raise MevidError(f"{self.nodes} is missing.")
-            file = TextFile(str(self.nodes))
-            table = Table(file.path, file.blocks(Workers()))
-            yield from (
-                c.values[:, 1:] for c in table.chunks(range(table.layout.width), Workers(), vital=0)
-            )
-            if table.unfinished:
-                raise table.error(table.unfinished, " is cut short")
-            digests[file.path] = file.sha256()
+        if isinstance(self.nodes, MeshFile):
+            yield from self.nodes.points(digests)
             return
         shape = list(map(len, self.nodes))
         if (total := math.prod(shape)) > _MOST_GRID_NODES:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mevid.estimators.common.region import Region
-from mevid.readers.odatse.mesh import Mesh
+from mevid.readers.odatse.mesh import Mesh, MeshFile
 from mevid.readers.odatse.presence import status
 from mevid.support import limits
 from mevid.support.arrays import Array
@@ -74,14 +74,21 @@ def _fields(document: dict[str, Any], folder: Path) -> dict[str, Any]:
     matrix = _matrix(limitation.get("co_a", []))
     if "mesh_path" in param:
         by_radius = "neighborlist_path" not in param
-        return fields | {"mesh": Mesh(_nearby(root, param["mesh_path"]), matrix, offset, by_radius)}
+        file = MeshFile(
+            _nearby(root, param["mesh_path"]),
+            int(param.get("skiprows", 0)),
+            param.get("comments", "#"),
+            param.get("delimiter"),
+        )
+        return fields | {"mesh": Mesh(file, matrix, offset, by_radius)}
     lower, upper = np.array([param["min_list"], param["max_list"]], float)
     if param.get("use_grid"):
         counts = [min(int(count), 1 << 24) for count in param["num_list"]]
         return fields | {"mesh": Mesh(list(map(np.linspace, lower, upper, counts)), matrix, offset)}
     matrix = matrix.reshape(len(offset), len(lower))
     periodic = np.broadcast_to(np.array(param.get("pbc_list", False), bool), lower.shape)
-    step = np.array(param["step_list"] if "step_list" in param else param["unit_list"], float)
+    # Later versions insist on one of these, and 2.2.1 takes 1.
+    step = np.array(param.get("step_list", param.get("unit_list", 1)), float)
     return fields | {
         "region": Region(lower, upper, periodic, matrix, offset),
         "step": np.abs(np.broadcast_to(step, lower.shape)),

@@ -2,7 +2,6 @@
 
 import math
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,8 @@ from mevid.estimators.common.region import Region
 from mevid.estimators.recycling.importance_sampling import Proposals
 from mevid.estimators.recycling.mesh_sum import point_hashes
 from mevid.estimators.recycling.proposal_density import matches_gaussian_step
-from mevid.readers.odatse.log_files import POINT
+from mevid.readers.odatse.log_files import POINT, F
+from mevid.readers.odatse.mesh import MeshFile
 from mevid.readers.odatse.settings import Settings
 from mevid.readers.odatse.walk import Walk
 from mevid.support.arrays import Array
@@ -30,11 +30,18 @@ class LoggedSpace(NamedTuple):
     starts: Array
     """Step 0, where it should be a draw from the prior."""
     explored: Region
+    has_infinite_start: bool
+    widths: Array | None
+    """If the step changed during the run, that of each proposal in the sample."""
 
     @classmethod
-    def in_logs(cls, walks: list[Walk], sample: Array, resampled_at_start: bool) -> "LoggedSpace":
+    def in_logs(
+        cls, walks: list[Walk], proposals: Proposals | None, resampled_at_start: bool
+    ) -> "LoggedSpace":
         dimension = len(walks[0].header.labels)
-        sample = sample[:: 1 + len(sample) // _MOVES_TO_TEST]
+        sample = proposals.batch(0) if proposals else np.empty((0, 3 + 2 * dimension))
+        thinned = slice(None, None, 1 + len(sample) // _MOVES_TO_TEST)
+        sample = sample[thinned]
         starts = [
             w.start[:, POINT : POINT + dimension].reshape(len(w.start), dimension) for w in walks
         ]
@@ -47,16 +54,38 @@ class LoggedSpace(NamedTuple):
             sample[:, 1 + dimension : -2],
             np.empty((0, dimension)) if resampled_at_start else np.concatenate(starts),
             Region.box(lower, upper),
+            any(np.isinf(walk.start[:, F]).any() for walk in walks),
+            proposals.widths(0)[thinned] if proposals and proposals.widths else None,
         )
 
+    def is_continuous(self) -> bool:
+        """Whether no point is proposed twice, as it would be on a mesh."""
+        return len(np.unique(point_hashes(self.points))) == len(self.points)
+
+    def fixed_parameters(self) -> Array:
+        """(parameter): whether its step is 0, in the whole run or a stage of it."""
+        if self.widths is not None:
+            return np.asarray((self.widths == 0).any(axis=0))
+        return np.asarray((self.points == self.parents).all(axis=0) & self.is_continuous())
+
     def gaussian_step(self) -> Array | None:
-        """The proposals' widths, if they are Gaussian."""
-        moves = self.points - self.parents
-        if len(moves) < 100 or len(np.unique(point_hashes(self.points))) < len(moves):
+        """The proposals' widths, if they are Gaussian. If they changed, those at the end."""
+        moves, flat = self.points - self.parents, np.zeros(self.points.shape[1])
+        if len(moves) < 100 or not self.is_continuous():
             return None
-        step = np.sqrt(np.mean(moves**2, axis=0))
-        return (
-            step if step.all() and matches_gaussian_step(moves, step, np.zeros(len(step))) else None
+        step = np.sqrt(np.mean(moves**2, axis=0)) if self.widths is None else self.widths[-1]
+        return step if self.matches_step(step, flat) else None
+
+    def matches_step(self, step: Array, period: Array) -> bool:
+        """If the step changed, every stage must be Gaussian, and one must have this step."""
+        moves = self.points - self.parents
+        if self.widths is None:
+            return matches_gaussian_step(moves, step, period)
+        stages = [
+            (moves[(self.widths == own).all(axis=1)], own) for own in np.unique(self.widths, axis=0)
+        ]
+        return all(matches_gaussian_step(some, own, period) for some, own in stages) and any(
+            matches_gaussian_step(some, step, period) for some, _ in stages
         )
 
     def has_chosen_start(self) -> bool:
@@ -91,13 +120,18 @@ class LoggedSpace(NamedTuple):
             return "the walkers went outside its ranges or constraints"
         if not (len(region.matrix) or settings.chosen_start) and self._starts_huddle(region, 1):
             return "the walkers' starts do not fill its ranges"
-        moves = self.points - self.parents
-        if len(moves) and not (step.all() and matches_gaussian_step(moves, step, region.period)):
+        if len(self.points) and not self.matches_step(step, region.period):
             return "the logged proposals are not spread as its step_list says"
         return ""
 
     def has_unstated_boundary(self, region: Region) -> bool:
-        """Whether f is infinite in part of the region, as with constraints set from Python."""
+        """Whether f is infinite in part of the region, as with constraints set from Python.
+
+        Walkers never start beyond those. If one started at an infinite f, that is the solver's, and
+        the prior is the stated region.
+        """
+        if self.has_infinite_start:
+            return False
         return bool(region.contains(self.points[np.isinf(self.f)]).sum() > 1e-4 * len(self.f))
 
 
@@ -115,7 +149,8 @@ def check_mesh(settings: Settings, logged: LoggedSpace, proposals: Proposals | N
     moves = proposals.batch(0)[: None if mesh.by_radius else 0]
     points, parents = moves[:, 1 : 1 + dimension], moves[:, 1 + dimension : -2]
     if reason := mesh_check.objection(mesh.points({}), visited, logged.starts, parents, points):
-        name = mesh.nodes if isinstance(mesh.nodes, Path) else f"the grid in {settings.path}"
+        grid = f"the grid in {settings.path}"
+        name = mesh.nodes.path if isinstance(mesh.nodes, MeshFile) else grid
         raise MevidError(f"{name} is not this run's: {reason}.")
 
 

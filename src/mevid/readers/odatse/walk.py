@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from mevid.estimators.recycling.mesh_sum import point_hashes
-from mevid.readers.odatse.log_files import POINT, STEP, TEMPERATURE, F, Header, RankFiles, Stretch
+from mevid.readers.odatse.log_files import (
+    POINT,
+    STEP,
+    TEMPERATURE,
+    F,
+    Header,
+    RankFiles,
+    Restart,
+    ResumedError,
+    Stretch,
+)
 from mevid.readers.odatse.presence import has_file
 from mevid.readers.table import Table, TextFile
 from mevid.support.arrays import Array
@@ -47,25 +58,49 @@ class Walk:
     was_resumed: bool = False
     proposals: list[Piece] = field(default_factory=list)
     """Rows of (f, point, parent, beta, family)."""
+    proposal_steps: list[range] = field(default_factory=list)
+    """The Monte Carlo steps in each piece of `proposals`."""
     populations: list[RankPopulation] = field(default_factory=list)
     states: list[Piece] = field(default_factory=list)
     """Of exchange runs, rows of (step, beta, f, moved)."""
+    logged_states: int = 0
+    failed_states: int = 0
+    """Those whose f is NaN."""
+    has_non_finite_state: bool = False
+    has_failed_weight: bool = False
+    """Whether a temperature of PAMC ended with an f of NaN, which turns every weight into NaN."""
+
+    def count_states(self, f: Array) -> None:
+        self.logged_states += f.size
+        if not np.isfinite(f).all():
+            self.failed_states += int(np.isnan(f).sum())
+            self.has_non_finite_state = True
 
 
 def read(folder: Path, spool: Spool, workers: Workers, prefer_combined: bool) -> Walk:
     if not (has_file(folder / "result.txt") or has_file(folder / "combined.txt")):
         return _read_weights(folder / "weight.txt", spool, workers)
-    files = RankFiles(folder, workers, prefer_combined)
-    walk = Walk(files.header)
+    opened = partial(RankFiles, folder, workers, prefer_combined)
+    try:
+        return _read_steps(opened(), [[], []], spool)
+    except ResumedError:
+        restarts = opened().restarts()
+    try:
+        return _read_steps(opened(), restarts, spool)
+    except ResumedError:
+        raise MevidError(f"{folder}: the run was resumed while its logs were read.") from None
+
+
+def _read_steps(files: RankFiles, restarts: list[list[Restart]], spool: Spool) -> Walk:
+    walk = Walk(files.header, was_resumed=any(restarts))
     # Resampling comes between temperatures, so only within one is a proposal's parent known.
     for _, stretches in groupby(
-        files.stretches(),
+        files.stretches(restarts),
         lambda stretch: files.header.is_pamc and stretch.result[0, 0, TEMPERATURE],
     ):
         _follow(walk, stretches, spool, files.files[-1].path)
     if walk.steps < 2:
         raise MevidError(f"{files.files[0].path}: holds no whole Monte Carlo step yet.")
-    walk.was_resumed = files.was_resumed
     walk.digests = {file.path: file.sha256() for file in files.files}
     return walk
 
@@ -87,10 +122,11 @@ def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -
             first_f = result[0, :, F].copy()
         after = result[:, :, state]
         before = np.concatenate([after[:1] if last is None else last[None, :, state], after[:-1]])
-        moved = (after != before).any(axis=2)
+        moved = ~_are_same(after, before)
+        walk.count_states(after[:, :, 0])
         walk.lacks_proposals |= trial is None
         if trial is not None:
-            taken = (after == trial).all(axis=2)
+            taken = _are_same(after, trial)
             known = slice(last is None, None)
             if (moved & ~taken)[known].any():
                 raise MevidError(f"{path}: its points are not those that result.txt accepted.")
@@ -109,6 +145,7 @@ def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -
         walk.steps += len(result)
         last = result[-1]
     if header.is_pamc and last is not None:
+        walk.has_failed_weight |= bool(np.isnan(last[:, F]).any())
         place = point_hashes(last[:, state][:, 1:])
         walkers = spool.put(np.column_stack([last[:, F], first_f, place, last[:, -1]]))
         resampled = bool(walk.populations) and bool((last[:, -2] == 1).all())
@@ -117,6 +154,11 @@ def _follow(walk: Walk, stretches: Iterator[Stretch], spool: Spool, path: str) -
                 float(header.beta(last[0, TEMPERATURE])), resampled, steps, accepted, walkers
             )
         )
+
+
+def _are_same(states: Array, others: Array) -> Array:
+    """Compared by their bits, so that an f of NaN equals itself."""
+    return np.asarray((states.view(np.int64) == others.view(np.int64)).all(axis=2))
 
 
 def _keep_proposals(walk: Walk, trial: Array, parents: Array, result: Array, spool: Spool) -> None:
@@ -128,10 +170,24 @@ def _keep_proposals(walk: Walk, trial: Array, parents: Array, result: Array, spo
     family = np.broadcast_to(family[..., None], beta.shape)
     rows = np.concatenate([trial, parents[:, :, 1:], beta, family], axis=2)
     walk.proposals.append(spool.put(rows.reshape(-1, rows.shape[2])))
+    walk.proposal_steps.append(range(int(result[0, 0, STEP]), int(result[-1, 0, STEP]) + 1))
     finite = np.isfinite(trial[:, :, 0])
     coordinates = [axis[finite] for axis in np.moveaxis(trial[:, :, 1:], 2, 0)]
     walk.lower = np.minimum(walk.lower, [axis.min(initial=np.inf) for axis in coordinates])
     walk.upper = np.maximum(walk.upper, [axis.max(initial=-np.inf) for axis in coordinates])
+
+
+def _populations(chunks: Iterator[Array]) -> Iterator[Array]:
+    """The rows of weight.txt, cut before each walker 0."""
+    parts: list[Array] = []
+    for rows in chunks:
+        for part in filter(len, np.split(rows, np.flatnonzero(rows[:, 2] == 0))):
+            if parts and part[0, 2] == 0:
+                yield np.concatenate(parts)
+                parts = []
+            parts.append(part)
+    if parts:
+        yield np.concatenate(parts)
 
 
 def _read_weights(path: Path, spool: Spool, workers: Workers) -> Walk:
@@ -143,9 +199,11 @@ def _read_weights(path: Path, spool: Spool, workers: Workers) -> Walk:
         raise MevidError(f"{path}: lacks the header `# Tindex beta walker ...`.")
     walk = Walk(Header(is_pamc=True, is_beta=True, labels=tuple(names[6:])))
     chunks = (chunk.values for chunk in table.chunks(range(len(names)), workers, whole=True))
-    parts = (p for rows in chunks for p in np.split(rows, np.flatnonzero(np.diff(rows[:, 0])) + 1))
-    for _, group in groupby(filter(len, parts), lambda rows: rows[0, 0]):
-        rows = np.concatenate(list(group))
+    for rows in _populations(chunks):
+        # A resumed run logs temperatures again, and the later rows hold.
+        walk.populations = [one for one in walk.populations if one.beta < rows[0, 1]]
+        walk.count_states(rows[:, 4])
+        walk.has_failed_weight = walk.failed_states > 0
         unknown = np.full(len(rows), np.nan)
         walkers = spool.put(
             np.column_stack([rows[:, 4], unknown, point_hashes(rows[:, 6:]), unknown])
