@@ -83,3 +83,25 @@ def test_a_grid_edited_after_the_run_is_not_used(edited):
 def test_the_true_mesh_passes_at_any_radius(seed, radius):
     run(BOWL, seed, "run", param={"use_grid": True, "num_list": [21, 21], "radius": radius})
     assert mevid.ingest("run").mesh_nodes == 441
+
+
+COLD_EXCHANGE = {"nreplica_per_proc": 8, "numsteps": 200, "numsteps_exchange": 10}
+COLD_EXCHANGE |= {"Tmin": 0.1, "Tmax": 0.5}
+
+
+def test_the_seed_shows_a_mesh_that_was_extended_where_no_walker_went():
+    Path("run").mkdir()
+    write_mesh("run", NODES)
+    run(BOWL, 1, "run", "exchange", COLD_EXCHANGE, {"mesh_path": "mesh.txt", "radius": 0.45})
+    assert mevid.ingest("run").mesh_nodes == 441
+    write_mesh("run", grid(-3, 3, 31))
+    runs = mevid.ingest("run")
+    assert "the seed in the settings draws other starts" in runs.source_notes.item()
+    assert "mesh_nodes" not in runs
+
+
+def test_a_true_grid_that_reaches_beyond_the_paths_passes():
+    param = {"use_grid": True, "num_list": [31, 21], "radius": 0.45}
+    run(BOWL, 1, "run", "exchange", COLD_EXCHANGE | {"nreplica_per_proc": 3}, param)
+    assert np.ptp(np.loadtxt("run/output/0/trial.txt")[:, 4:], axis=0).min() < 4
+    assert mevid.ingest("run").mesh_nodes == 31 * 21

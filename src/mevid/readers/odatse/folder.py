@@ -204,7 +204,7 @@ def _over_allowed_nodes(
     if not from_beta0:
         log_z[1:] -= np.log(rebuilt.finite_share)
     elif "mesh_nodes" in found.variables:
-        log_z -= np.log(found.variables["mesh_nodes"] / sum(map(len, mesh.points({}))))
+        log_z -= np.log(found.variables["mesh_nodes"] / mesh.node_count())
     else:
         found.notes.append(f"{cause} Only the mesh could show by how much.")
     if not np.array_equal(log_z, rebuilt.ladder.log_z):

@@ -68,16 +68,32 @@ class Mesh(NamedTuple):
             count += int((points @ matrix.T + self.offset > 0).all(axis=1).sum())
         return count
 
+    def node_count(self) -> int:
+        return sum(map(len, self.points({})))
+
+    def starts(self, seed: int, walkers: int) -> Array:
+        """(walker, parameter): where ODAT-SE starts the walkers of rank 0, with its first draws."""
+        drawn = np.random.RandomState(seed).randint(self.node_count(), size=walkers)
+        found: dict[int, Array] = {}
+        first = 0
+        for nodes in self.points({}):
+            here = drawn[(drawn >= first) & (drawn < first + len(nodes))]
+            found |= dict(zip(here.tolist(), nodes[here - first], strict=True))
+            first += len(nodes)
+        return np.array([found[index] for index in drawn.tolist()])
+
     def points(self, digests: dict[str, str]) -> Iterator[Array]:
-        """All nodes, forbidden ones too, in chunks."""
+        """All nodes, forbidden ones too, in chunks and in ODAT-SE's order."""
         if isinstance(self.nodes, MeshFile):
             yield from self.nodes.points(digests)
             return
-        shape = list(map(len, self.nodes))
+        # As in numpy.meshgrid, the first two axes change places.
+        order = [1, 0, *range(2, len(self.nodes))] if len(self.nodes) > 1 else [0]
+        shape = [len(self.nodes[axis]) for axis in order]
         if (total := math.prod(shape)) > _MOST_GRID_NODES:
             raise MevidError(f"its grid has more nodes than the limit of {_MOST_GRID_NODES:,}.")
         for start in range(0, total, _NODES_AT_ONCE):
             indices = np.unravel_index(np.arange(start, min(start + _NODES_AT_ONCE, total)), shape)
             yield np.column_stack(
-                [axis[index] for axis, index in zip(self.nodes, indices, strict=True)]
+                [values[indices[at]] for values, at in zip(self.nodes, order, strict=True)]
             )

@@ -5,7 +5,7 @@ the other nodes within `radius`. The tests of that are mevid's own. This module 
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -33,12 +33,18 @@ def distinct(tables: Iterable[Array], dimension: int) -> Array:
 
 
 def objection(
-    chunks: Iterable[Array], visited: Array, starts: Array, parents: Array, points: Array
+    chunks: Iterable[Array],
+    visited: Array,
+    starts: Array,
+    parents: Array,
+    points: Array,
+    seeded_starts: Callable[[], Array] | None,
 ) -> str:
     """Why the nodes in `chunks` cannot be the run's, or ''. Arrays are (point, parameter).
 
     `visited` holds every logged point once, and `starts` the uniform draws. `parents` and `points`
     are moves in order of time, or empty if neighbours were not chosen by their distance.
+    `seeded_starts` gives the first starts that the run's seed draws from these nodes.
     """
     reach, parents, points = _within_known_reach(parents, points)
     # Each parameter is compared on its own scale.
@@ -74,6 +80,14 @@ def objection(
         log_share = math.log(among_starts.min() / count)
         if math.log(starts.size) + (len(starts) - 1) * log_share < _LOG_CHANCE:
             return "the walkers' starts do not fill it"
+    # Of nodes that lie beyond all paths, only the seed can show whether they were there.
+    if in_explored < count and seeded_starts and len(starts):
+        drawn = seeded_starts()
+        if (np.abs(drawn - starts[: len(drawn)]) > slack).any():
+            return (
+                "it reaches beyond the walkers' paths, and the seed in the settings draws other "
+                "starts from it (was either changed after the run?)"
+            )
     if not len(parents):
         return ""
     nodes = np.concatenate(near)

@@ -1,6 +1,7 @@
 """The space that a run searched: what its settings say, as far as its logs bear them out."""
 
 import math
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -148,7 +149,11 @@ def check_mesh(settings: Settings, logged: LoggedSpace, proposals: Proposals | N
     visited = mesh_check.distinct(chain([logged.starts], tables), dimension)
     moves = proposals.batch(0)[: None if mesh.by_radius else 0]
     points, parents = moves[:, 1 : 1 + dimension], moves[:, 1 + dimension : -2]
-    if reason := mesh_check.objection(mesh.points({}), visited, logged.starts, parents, points):
+    has_seed = 0 <= settings.seed < 2**32
+    seeded = partial(mesh.starts, int(settings.seed), proposals.walkers) if has_seed else None
+    if reason := mesh_check.objection(
+        mesh.points({}), visited, logged.starts, parents, points, seeded
+    ):
         grid = f"the grid in {settings.path}"
         name = mesh.nodes.path if isinstance(mesh.nodes, MeshFile) else grid
         raise MevidError(f"{name} is not this run's: {reason}.")
