@@ -66,12 +66,14 @@ def read_many(tables: Sequence[Table], workers: Workers) -> Runs:
     for run, file in enumerate(files):
         grid[_fields(*file.columns), run, : len(file.lines)] = file.values.T
     ladder = Ladder(*grid)
+    preambles = [table.layout.preamble.lower() for table in tables]
+    are_exchange = ["not used for exchange" in preamble for preamble in preambles]
+    for run in np.flatnonzero(are_exchange).tolist():
+        _check_exchange(tables[run], Ladder(*grid[:, run, : counts[run]]))
     _check_rows(files, ladder, counts)
     for run in np.flatnonzero((ladder.beta[:, 1:2] < ladder.beta[:, :1]).any(axis=1)).tolist():
         rows = grid[:, run, : counts[run]]
         rows[:] = rows[:, ::-1]
-    preambles = [table.layout.preamble.lower() for table in tables]
-    are_exchange = ["not used for exchange" in preamble for preamble in preambles]
     _check_meaning(tables, ladder, counts, are_exchange)
     where_known = {
         "algorithm": ["exchange" * is_exchange for is_exchange in are_exchange],
@@ -114,6 +116,26 @@ def _fields(*names: str) -> slice | list[int]:
     if names == Ladder._fields[: len(names)]:
         return slice(len(names))
     return [Ladder._fields.index(name) for name in names]
+
+
+def _check_exchange(table: Table, ladder: Ladder) -> None:
+    """Refuse the files in which the trend of mean f cannot show whether column 1 is T."""
+    if len(ladder.beta) == 1:
+        fault = (
+            "has one row, from an exchange run of one replica. That gives no evidence, and with "
+            "bmin and bmax its column 1 is T, not beta. Ingest the run's folder, or run again "
+            "with more replicas (nreplica_per_proc, or MPI)."
+        )
+    elif np.isposinf(ladder.beta).any():
+        fault = (
+            "column 1 is T, not beta, and column 5 is wrong, as in exchange runs with bmin = 0. "
+            "Ingest the run's folder, from which mevid rebuilds the ladder."
+        )
+    else:
+        return
+    error = SwappedLadderError(f"{table.path}: {fault}")
+    error.ladder = ladder
+    raise error
 
 
 def _check_rows(files: list[_Rows], ladder: Ladder, counts: Array) -> None:
