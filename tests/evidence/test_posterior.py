@@ -12,21 +12,6 @@ from benchmarks import chain_problems
 
 COLUMNS = gaussian_chain()
 X1, X2, PRIOR, LIKELIHOOD = COLUMNS.values()
-STEPS = 10 * np.arange(len(X1))
-BEAST = {"posterior": PRIOR + LIKELIHOOD, "likelihood": LIKELIHOOD, "prior": PRIOR, "x1": X1}
-LAYOUTS = {
-    "beast": (
-        {"Sample": STEPS, **BEAST, "sizes": ["{1.0,2.0}"] * len(X1), "": [""] * len(X1)},
-        "#\n#model:\n",
-    ),
-    "beast 1": ({"state": STEPS, **BEAST}, "# BEAST v1.10\n"),
-    "mrbayes": ({"Gen": STEPS, "LnL": LIKELIHOOD, "LnPr": PRIOR, "x1": X1}, "[ID: 9409050143]\n"),
-    "revbayes": (
-        {"Iteration": STEPS} | {name.replace("p", "P"): v for name, v in BEAST.items()},
-        "",
-    ),
-    "table": ({"x1": X1, "lnlike": LIKELIHOOD, "lnprior": PRIOR}, ""),
-}
 
 
 def computed(paths, **options):
@@ -34,8 +19,10 @@ def computed(paths, **options):
 
 
 def test_parameters_are_refused_where_the_tree_is_hidden():
+    logged = {"posterior": PRIOR + LIKELIHOOD, "likelihood": LIKELIHOOD, "prior": PRIOR, "x1": X1}
+    path = write_chain("chain.log", {"state": np.arange(len(X1)), **logged})
     with pytest.raises(mevid.MevidError, match="leaves the tree out"):
-        computed(write_chain("chain.log", LAYOUTS["beast 1"][0]), parameters="x1")
+        computed(path, parameters="x1")
 
 
 def test_cobaya_needs_no_option_and_its_weights_count():

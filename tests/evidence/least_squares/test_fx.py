@@ -201,3 +201,19 @@ def test_other_subsets_are_recomputed_or_refused(poly3, every_kind):
     assert not mevid.summarize(every_kind["chain"].isel(draw=slice(30)))["reliable"]
     with pytest.raises(mevid.MevidError, match="only along run"):
         mevid.compute(poly3.isel(tstep=slice(2, None)))
+
+
+@pytest.mark.parametrize(
+    ("capacity", "count", "is_reliable"),
+    [(1, 1, True), (2.5, 1, False), (2.5, 3, True), (4, 4, False), (4, 12, True)],
+)
+def test_a_richer_posterior_needs_more_ladders_that_agree(capacity, count, is_reliable):
+    """A Gaussian peak in 2 * capacity parameters, with the errors of 100 independent walkers."""
+    beta = np.append(0, np.geomspace(0.01, 100, 150))
+    log_z, fx_mean = -beta - capacity * np.log1p(beta), 1 + capacity / (1 + beta)
+    fx_error = np.sqrt(capacity / 100) / (1 + beta)
+    paths = [
+        write_fx(f"{i}/fx.txt", beta, log_z + 1e-3 * i * (beta > 0), fx_mean, fx_error)
+        for i in range(count)
+    ]
+    assert computed(paths, 40).pooled_reliable == is_reliable

@@ -269,3 +269,11 @@ def test_as_many_replicas_as_temperatures_mean_the_same_without_the_header(algor
         bare.log_evidence_refined_error, headed.log_evidence_refined_error
     )
     assert_right(bare, 0.6)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_error_allows_for_an_infinite_region_that_few_starts_missed(seed):
+    walled = with_f(lambda x: np.inf if x[0] > 1 else BOWL.f(x))
+    result = computed(run(walled, seed, "run", "exchange", TABLES["exchange"]))
+    assert result.prior_volume.isnull()
+    assert_right(result, largest_error=0.3)

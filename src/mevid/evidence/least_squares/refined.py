@@ -16,6 +16,9 @@ from mevid.support.arrays import Array
 _FEWEST_CORRECTING_POINTS = 25
 # A convention: a given volume is believed unless the ladder puts it this many errors away.
 _ERRORS_THAT_CONTRADICT = 5
+# Derived: the ladder's volume lacks any part of the prior where f is infinite and no walker began.
+# All n starts miss a part worth x in log V with the chance exp(-n x), so x is about this over n.
+_UNSEEN_VOLUME = 2**0.5
 
 
 class Refined(NamedTuple):
@@ -46,6 +49,9 @@ def refine(runs: Runs) -> Refined:
         if started_badly and not volume.noise:
             ladder = ladder.where(np.array(False))
         estimate, choice = splice.splice(ladder, variance[run], plain, surface, volume)
+        if volume.noise:
+            unseen = _UNSEEN_VOLUME / runs["nreplica"][run, 0]
+            estimate = estimate._replace(bias=np.hypot(estimate.bias, unseen))
         for field, values in zip(best, estimate, strict=True):
             field[run] = values
         corrected = runs.optional("effective_points")[run] >= _FEWEST_CORRECTING_POINTS

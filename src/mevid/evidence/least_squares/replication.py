@@ -5,7 +5,6 @@ import numpy as np
 from mevid.estimators.common import pooling
 from mevid.evidence.least_squares import ladder, modes
 from mevid.evidence.least_squares.combining import Combination
-from mevid.evidence.least_squares.run_findings import LARGEST_HEAT_CAPACITY
 from mevid.evidence.result import LARGEST_ERROR, LARGEST_LADDER_TENSION, LARGEST_TENSION
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
@@ -20,6 +19,10 @@ _HALF = 0.5
 # A convention: the error of 100 effective points. Runs with fewer all miss the same tails, which no
 # agreement between them reveals, so more precise runs must carry half of the pooled value.
 _PRECISE_BELOW = 0.1
+
+# Tuned on the fits of benchmarks/fit_problems.py: a few ladders can agree by chance on a value that
+# is far too low, unless their mean heat capacity shows few parameters and a single minimum.
+_LARGEST_HEAT_CAPACITY = 3
 
 # A convention: a run is trapped if its best point is less likely than the best of all by this many
 # nats, besides the half for each parameter that any point of the posterior loses.
@@ -43,9 +46,8 @@ def _ladders_agree(runs: Runs, chosen: Combination) -> bool:
     is_used = chosen.pooled.shares > 0
     if is_used.sum() < _CONFIRMING_RUNS or not chosen.pooled.spread < LARGEST_ERROR:
         return False
-    # A few ladders can agree by chance on a value far too low, unless the posterior is simple.
     capacity = ladder.greatest_heat_capacity(runs, chosen.point.tstep)[is_used]
-    return bool(is_used.sum() >= FEWEST_RUNS or capacity.mean() < LARGEST_HEAT_CAPACITY)
+    return bool(is_used.sum() >= FEWEST_RUNS or capacity.mean() < _LARGEST_HEAT_CAPACITY)
 
 
 def disagree(chosen: Combination) -> bool:

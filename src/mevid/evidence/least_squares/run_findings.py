@@ -14,9 +14,9 @@ from mevid.support.arrays import Array
 
 # A convention: volumes whose logarithms differ by less than this are the same.
 _VOLUME_TOLERANCE = 1e-3
-# Tuned on the calibration half of benchmarks/fit_problems.py: a ladder alone is believed only if it
+# Tuned on the fits of benchmarks/fit_problems.py: a ladder alone is believed only if it
 # is this precise, and its heat capacity shows few parameters and no transition between minima.
-_LARGEST_LADDER_ERROR, LARGEST_HEAT_CAPACITY = 0.3, 3
+_LARGEST_LADDER_ERROR, _LARGEST_HEAT_CAPACITY = 0.3, 2
 _FIRST_REDUCTION_WITH_COVERAGE = 2
 _BY_PROPOSALS = (Method.RECYCLED, Method.RECYCLED_WITH_SURFACE, Method.GAUSSIAN_PEAK_SURFACE)
 
@@ -67,7 +67,7 @@ def _is_covered(runs: Runs, point: Point, method: Array, error: Array) -> Array:
     by_ladder = (method == Method.LADDER) & ~(prediction_error >= RESOLVED_BELOW)
     by_ladder &= error < _LARGEST_LADDER_ERROR
     if by_ladder.any():
-        by_ladder &= ladder.greatest_heat_capacity(runs, point.tstep) < LARGEST_HEAT_CAPACITY
+        by_ladder &= ladder.greatest_heat_capacity(runs, point.tstep) < _LARGEST_HEAT_CAPACITY
     # A mesh's sum has an error only where the nodes that were never tried can carry little.
     return np.asarray(np.isfinite(error) & (by_proposals | by_ladder | (method == Method.MESH_SUM)))
 
