@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import xarray as xr
-from helpers import DATA, EXAMPLES, MESSY, exact_fx, gaussian_chain, warnings_of, write_fx
+from helpers import DATA, EXAMPLES, MESSY, exact_fx, gaussian_chain, seeds, warnings_of, write_fx
 
 import mevid
 from benchmarks.odatse_problems import BOWL, run, well
@@ -115,6 +115,12 @@ SITUATIONS = {
     Finding.NO_LIKELIHOOD: lambda: edited_bowl(solver_objective="leed with rfactor rpe"),
     Finding.OLD_REDUCTION: lambda: mevid.compute(
         mevid.load(DATA / "format1/least_squares_folder.nc")
+    ),
+    Finding.OBJECTIVE_UNCHECKED: lambda: mevid.compute(
+        mevid.load(DATA / "format1/least_squares_fx.nc")
+    ),
+    Finding.OTHER_OBJECTIVE: lambda: mevid.compute(
+        mevid.ingest(seeds("poly3")[:2]).assign(solver_objective=("run", ["root", ""])), 40
     ),
     Finding.TRAPPED: two_models,
     Finding.LEFT_OUT: lambda: folder(

@@ -13,7 +13,7 @@ from mevid.readers.chains.chain import Chain, chain_run
 
 def chain(path, draws, has_prior=False):
     values = np.arange(draws, dtype=float)
-    rows = Chain(values, -values if has_prior else None, None, np.ones((draws, 2)))
+    rows = Chain(np.ones((draws, 2)), values, -values if has_prior else None)
     return chain_run(rows, ["a", "b"], source_format="table", source_path=path)
 
 

@@ -192,3 +192,8 @@ def test_a_users_variable_follows_the_runs_that_masking_leaves(poly3):
     labelled = poly3.assign(kelvin=("run", [4.0, 77.0, 300.0, 500.0]), y=("point", [1.0, 2.0]))
     mevid.save(labelled.where(labelled.run != "seed2"), "saved.nc")
     assert mevid.load("saved.nc").kelvin.values.tolist() == [4, 300, 500]
+
+
+def test_the_runs_without_logs_can_be_selected_from_among_folders():
+    mixed = mevid.compute(mevid.ingest([DATA / "odatse/pamc_mpi4", MESSY / "clean.txt"]), 12)
+    assert evidence_of(mixed.isel(run=[1])) == from_sources(MESSY / "clean.txt", 12)

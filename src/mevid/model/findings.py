@@ -48,6 +48,8 @@ class Finding(IntFlag):
     OLD_REDUCTION = 1 << 36
     TRAPPED = 1 << 37
     LEFT_OUT = 1 << 38
+    OBJECTIVE_UNCHECKED = 1 << 39
+    OTHER_OBJECTIVE = 1 << 40
 
 
 GRAVE: dict[Finding, str] = {
@@ -56,9 +58,17 @@ GRAVE: dict[Finding, str] = {
         "squares. Or, if f is that sum, its root, or minus a log likelihood, say which with "
         "--objective. The solver is"
     ),
+    Finding.OTHER_OBJECTIVE: (
+        "The runs' settings do not give one form of f, and a run with no known solver counts as a "
+        "sum of squares. Keep the forms apart, or say what f is in all with --objective."
+    ),
     Finding.OLD_REDUCTION: (
         "The logs were read by an earlier release, which kept nothing to show whether the run "
         "missed a mode. Ingest the folders again."
+    ),
+    Finding.OBJECTIVE_UNCHECKED: (
+        "The run was read by an earlier release, which took every f for a sum of squares. "
+        "odatse-STR's default is its root. Ingest the run again, or say what f is with --objective."
     ),
     Finding.UNDERFLOW: (
         "Column 5 underflowed to -inf. Ingest the run's folder with its logs, from which mevid "
@@ -99,7 +109,8 @@ GRAVE: dict[Finding, str] = {
     ),
     Finding.NOT_EXCHANGEABLE: (
         "The logs or the constraints rule out that the groups in --exchangeable can swap places, "
-        "so the value is too high. Compute again with --exchangeable none."
+        "so the value is too high. Name every parameter of each group, or compute again with "
+        "--exchangeable none."
     ),
     Finding.ERROR_UNKNOWN: "The error is unknown: no estimator holds, or there is one replica.",
     Finding.IMPRECISE: "The error is too large to be sure of, and the value is likely too low.",

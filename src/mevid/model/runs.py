@@ -182,5 +182,5 @@ class Runs:
         for dim, names in _EXTENT.items():
             present = [name for name in names if name in runs]
             if present and all(np.isnan(runs[name][:, -1:]).all() for name in present):
-                runs = runs.select(dim, slice(runs.lengths(dim).max()))
+                runs = runs.select(dim, slice(runs.lengths(dim).max(initial=1)))
         return runs

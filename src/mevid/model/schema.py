@@ -139,6 +139,8 @@ VARIABLES: dict[str, Variable] = {
         possibly_exchangeable=(
             "groups of parameters whose symmetry the logs cannot rule out",
             "equal ranges, and f near the mirror image of the lowest point", _PROPOSALS, object),
+        sample_coordinates=(
+            "number of values in point_position, which shows if some are dropped", "", _PROPOSALS),
     ),
     **_group(
         "ingest", "run weighted_point", since=2,

@@ -83,4 +83,17 @@ def without_masked(runs: Runs) -> Runs:
             f"the first or inner rows of {listing(runs['run'][is_broken])} are missing. Select "
             "rows with isel rather than mask them, and join only runs of one kind."
         )
+    _check_whole_samples(runs)
     return runs.trimmed()
+
+
+def _check_whole_samples(runs: Runs) -> None:
+    """Modes cannot be told apart in some of the parameters, or weighed by some of the points."""
+    if "point_position" not in runs:
+        return
+    count = np.isfinite(runs["point_position"]).sum(axis=(1, 2))
+    if (is_cut := count != np.nan_to_num(runs["sample_coordinates"])).any():
+        raise MevidError(
+            f"the weighted sample of {listing(runs['run'][is_cut])} has lost points or parameters, "
+            "and mevid needs all of it. Do not select along weighted_point or parameter."
+        )

@@ -7,8 +7,10 @@ from mevid.evidence.computing import current_runs, refresh_stale_results
 from mevid.evidence.upstream_curve import mean_curve
 from mevid.model.runs import Runs
 from mevid.output.text.upstream_text import format_curve
+from mevid.support.errors import MevidError
 from mevid.support.files import check_outputs, replacing, write_all
 from mevid.support.paths import AnyPath
+from mevid.support.spelling import argument
 from mevid.support.threads import Workers
 from mevid.workflows.protection import refuse_replacing_data
 
@@ -22,7 +24,13 @@ def export(runs: Runs, path: AnyPath, workers: Workers) -> None:
     if name.lower().endswith(".csv"):
         _export_table(runs, name, workers)
         return
-    text = format_curve(mean_curve(current_runs(runs, workers)))
+    runs = current_runs(runs, workers)
+    if "ndata" in runs and not runs["ndata"].any():
+        raise MevidError(
+            "the documented text needs the number of data points. Compute with "
+            f"{argument('ndata')}, or export a .csv."
+        )
+    text = format_curve(mean_curve(runs))
     if name == "-":
         sys.stdout.write(text)
     else:

@@ -181,3 +181,28 @@ def test_auto_focus_shows_the_refined_peak_when_trapped_runs_hide_it(trapping):
     (low, high), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     assert low < trapping.pooled_beta < high
     assert bottom < exact(TRAPPING) < top
+
+
+def test_groups_that_lack_a_member_are_unreliable(mirrored):
+    """Each parameter gains a copy, which swaps places along with it."""
+    runs = mirrored.isel(parameter=[0, 1, 0, 1]).assign_coords(parameter=["x1", "x2", "y1", "y2"])
+    runs["sample_coordinates"] = 2 * mirrored.sample_coordinates
+    runs["possibly_exchangeable"] = ("run", ["x1,y1/x2,y2"] * runs.sizes["run"])
+    whole = mevid.compute(runs, NDATA, exchangeable="x1,y1/x2,y2")
+    assert whole.pooled_log_evidence == pytest.approx(exact(MIRRORED), abs=0.1)
+    assert whole.pooled_reliable
+    partial = mevid.compute(runs, NDATA, exchangeable="x1/x2")
+    assert not partial.pooled_reliable
+    assert "Name every parameter" in warnings_of(partial)
+
+
+@pytest.mark.parametrize("cut", [{"parameter": [0]}, {"weighted_point": slice(5)}])
+def test_a_part_of_the_weighted_sample_is_refused(trapping, cut):
+    with pytest.raises(mevid.MevidError, match="lost points or parameters"):
+        mevid.summarize(trapping.isel(cut))
+
+
+@pytest.mark.parametrize("groups", [False, [[0], [1]]])
+def test_groups_must_be_names(mirrored, groups):
+    with pytest.raises(mevid.MevidError, match="groups of names"):
+        mevid.compute(mirrored, NDATA, exchangeable=groups)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from helpers import EXAMPLES, cli, seeds, warnings_of
+from helpers import DATA, EXAMPLES, cli, seeds, warnings_of
 from scipy.optimize import minimize_scalar
 
 import mevid
@@ -91,10 +91,18 @@ def test_settings_are_found_beside_an_output_folder_that_was_renamed():
     assert mevid.compute(mevid.ingest("run/first_try/fx.txt"), 12).objective == "root"
 
 
-def test_runs_of_different_forms_are_refused(on_the_root):
-    runs = mevid.ingest([on_the_root, with_solver('name = "feff"')])
-    with pytest.raises(mevid.MevidError, match="different forms of f"):
-        mevid.compute(runs, 12)
+@pytest.mark.parametrize("solver", ["feff", "function"])
+def test_runs_of_different_forms_are_unreliable_together(on_the_root, solver):
+    result = mevid.compute(mevid.ingest([on_the_root, with_solver(f'name = "{solver}"')]), 12)
+    assert "do not give one form of f" in warnings_of(result)
+    assert not result.pooled_reliable
+    assert result.pooled_lower_bound.isnull()
+
+
+def test_an_old_archive_of_fx_files_is_unreliable_until_f_is_known():
+    old = mevid.load(DATA / "format1/least_squares_fx.nc")
+    assert "Ingest the run again" in warnings_of(mevid.compute(old))
+    assert "Ingest the run again" not in warnings_of(mevid.compute(old, objective="squares"))
 
 
 def test_a_log_likelihood_gives_its_evidence_at_beta_one_and_needs_no_ndata():
@@ -103,6 +111,9 @@ def test_a_log_likelihood_gives_its_evidence_at_beta_one_and_needs_no_ndata():
     assert abs(result.pooled_log_evidence - BOWL.log_z(1)[0]) < 3 * result.pooled_error < 0.1
     assert result.pooled_reliable
     assert "noise" not in str(mevid.summarize(result))
+    assert "documented" not in mevid.summarize(result)
+    with pytest.raises(mevid.MevidError, match="needs the number of data points"):
+        mevid.export(result, "text.txt")
     too_hot = mevid.compute(mevid.ingest(seeds("poly3")).isel(tstep=slice(9)), objective="nll")
     assert "no state at beta = 1" in warnings_of(too_hot)
     with pytest.raises(mevid.MevidError, match="number of data points"):

@@ -16,15 +16,18 @@ from mevid.support.text import listing
 
 # A convention: mirror images matter if counting them would raise log Z by more than this.
 NOTABLE_GAIN = 0.05
+# Derived: groups that lack a member cannot tell that two modes are each other's images, and count
+# each twice. This is half of the log 2 that they then give too much.
+COUNTED_TWICE = np.log(2) / 2
 
 
 def check_groups(runs: Runs, given: str | Iterable[Iterable[str]]) -> str:
     """The user's exchangeable groups as text. Raises if they cannot swap places."""
     flag = argument("exchangeable")
-    if isinstance(given, str):
-        groups = parse_groups(given)
-    else:
-        groups = [[group] if isinstance(group, str) else list(group) for group in given]
+    try:
+        groups = parse_groups(given if isinstance(given, str) else "/".join(map(_joined, given)))
+    except TypeError:
+        raise MevidError(f"{flag} must be groups of names, or 'none'; not {given!r}.") from None
     if not groups:
         return NO_GROUPS
     names = [name for group in groups for name in group]
@@ -42,6 +45,10 @@ def check_groups(runs: Runs, given: str | Iterable[Iterable[str]]) -> str:
                 f"{flag} {text}: these groups have different ranges, so they cannot swap places."
             )
     return text
+
+
+def _joined(group: Iterable[str]) -> str:
+    return group if isinstance(group, str) else ",".join(group)
 
 
 def _indices(runs: Runs, text: str) -> Array:
@@ -90,9 +97,16 @@ def were_tested(runs: Runs, groups: str) -> Array:
     if "range_min" not in runs or not has_sample(runs).any() or not parse_groups(groups):
         return np.zeros(len(runs), bool)
     lower, upper = (np.fmax.reduce(runs[name]) for name in ("range_min", "range_max"))
+    tried = map(_swapping, symmetry.possible_groups(lower, upper, tolerance=0))
+    return np.asarray(has_sample(runs) & (_swapping(_indices(runs, groups)) in tried))
 
-    def swapping(indices: Array) -> set[frozenset[int]]:
-        return {frozenset(members) for members in indices.T.tolist()}
 
-    tried = map(swapping, symmetry.possible_groups(lower, upper, tolerance=0))
-    return np.asarray(has_sample(runs) & (swapping(_indices(runs, groups)) in tried))
+def are_part_of(runs: Runs, groups: str, fuller: str) -> bool:
+    """Whether `fuller` swaps all that `groups` swap, and further parameters with them."""
+    if not (parse_groups(groups) and parse_groups(fuller)):
+        return False
+    return _swapping(_indices(runs, groups)) < _swapping(_indices(runs, fuller))
+
+
+def _swapping(indices: Array) -> set[frozenset[int]]:
+    return {frozenset(members) for members in indices.T.tolist()}

@@ -11,9 +11,6 @@ import numpy as np
 from mevid.estimators.ladder import upstream_formula
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
-from mevid.support.errors import MevidError
-from mevid.support.spelling import argument
-from mevid.support.text import listing
 
 SQUARES, ROOT, NLL = FORMS = ("squares", "root", "nll")
 """f = S, f = sqrt(S), and f = minus a normalised log likelihood."""
@@ -25,14 +22,15 @@ _UNCERTAINTY_OF_PARAMETERS = 0.25
 
 def resolve(runs: Runs, option: str) -> str:
     """The user's word; else the solver's settings; else a sum of squares, as upstream assumes."""
-    stated = sorted({*runs.optional("solver_objective")} - {""})
-    if not option and len(stated) > 1:
-        raise MevidError(
-            f"the runs' settings give different forms of f ({listing(stated)}), so they are "
-            f"different models. Give each its own archive, or overrule them with "
-            f"{argument('objective')}."
-        )
-    return option or next((form for form in stated if form in FORMS), SQUARES)
+    stated = [form for form in runs.optional("solver_objective") if form in FORMS]
+    return option or max(FORMS, key=stated.count)
+
+
+def has_other_form(runs: Runs) -> Array:
+    """For each run, whether the others' form was imposed on it. An unknown form counts as S."""
+    stated = runs.optional("solver_objective")
+    own = np.where(np.isin(stated, FORMS), stated, SQUARES)
+    return np.asarray((own != runs["objective"]) & (runs["objective_option"] == ""))
 
 
 def why_no_likelihood(runs: Runs) -> Array:

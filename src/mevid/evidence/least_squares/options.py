@@ -33,7 +33,7 @@ def option_variables(runs: Runs, options: Options) -> dict[str, Any]:
 
 
 def _objective_option(runs: Runs, given: str | None) -> str:
-    form = str(runs.arrays.get("objective_option", "")) if given is None else given.lower()
+    form = str(runs.arrays.get("objective_option", "")) if given is None else str(given).lower()
     if form not in ("", "auto", *objective.FORMS):
         raise MevidError(
             f"{argument('objective')} must be {listing(objective.FORMS)} or auto, not {form}."

@@ -17,7 +17,7 @@ _VOLUME_TOLERANCE = 1e-3
 # Tuned on the fits of benchmarks/fit_problems.py: a ladder alone is believed only if it
 # is this precise, and its heat capacity shows few parameters and no transition between minima.
 _LARGEST_LADDER_ERROR, _LARGEST_HEAT_CAPACITY = 0.3, 2
-_FIRST_REDUCTION_WITH_COVERAGE = 2
+_FIRST_REDUCTION_WITH_COVERAGE = _FIRST_REDUCTION_WITH_OBJECTIVE = 2
 _BY_PROPOSALS = (Method.RECYCLED, Method.RECYCLED_WITH_SURFACE, Method.GAUSSIAN_PEAK_SURFACE)
 
 
@@ -35,11 +35,13 @@ def at_point(runs: Runs, curves: Curves, point: Point) -> Array:
             Finding.STALE_FX: runs.optional("logs_are_newer"),
             Finding.UNFINISHED: runs.optional("unfinished"),
             Finding.NO_LIKELIHOOD: objective.why_no_likelihood(runs) != "",
+            Finding.OTHER_OBJECTIVE: objective.has_other_form(runs),
             Finding.CHOSEN_START: runs.optional("chosen_start") & needs_start,
             Finding.WARM_START: by_ladder & (curves.bias[:, 0] > ladder.LARGEST_START_ERROR),
             Finding.ABSOLUTE_LOG_Z: ladder.is_absolute(runs),
             Finding.VOLUME_DIFFERS: runs["volume_given"] & (volume_gap > _VOLUME_TOLERANCE),
             Finding.OLD_REDUCTION: _is_reduced_without_coverage(runs),
+            Finding.OBJECTIVE_UNCHECKED: _were_settings_not_looked_for(runs),
             Finding.ERROR_UNKNOWN: reached & np.isnan(error),
             Finding.IMPRECISE: reached & (error > LARGEST_ERROR),
             Finding.NOT_COVERED: reached & ~_is_covered(runs, point, method, error),
@@ -58,6 +60,13 @@ def _is_reduced_without_coverage(runs: Runs) -> Array:
     has_proposals = np.isfinite(runs.optional("effective_points")[:, 0])
     is_old = runs.optional("reduction_version") < _FIRST_REDUCTION_WITH_COVERAGE
     return np.asarray(has_proposals & is_old)
+
+
+def _were_settings_not_looked_for(runs: Runs) -> Array:
+    """Whether f may be a root that only settings beside an fx.txt would have revealed."""
+    is_old = runs.optional("reduction_version") < _FIRST_REDUCTION_WITH_OBJECTIVE
+    is_known = (runs.optional("input_text") != "") | (runs.optional("solver_objective") != "")
+    return np.asarray(is_old & ~is_known & (runs["objective_option"] == ""))
 
 
 def _is_covered(runs: Runs, point: Point, method: Array, error: Array) -> Array:
@@ -85,14 +94,22 @@ def of_ends(runs: Runs, point: Point, end: Array) -> Array:
 def of_mirror_images(runs: Runs, point: Point) -> Array:
     """Whether mirror images may be missing, or were counted though the logs rule them out."""
     possible, declared = runs.optional("possibly_exchangeable"), runs["exchangeable"].item()
+
+    def gain(run: int, groups: str) -> float:
+        return modes.mirror_gain(runs.select("run", slice(run, run + 1)), point.beta[run], groups)
+
     if declared:
         is_counted = (
             "mirror_gain" in runs and point.sampled(runs["mirror_gain"]) > modes.NOTABLE_GAIN
         )
         is_ruled_out = modes.were_tested(runs, declared) & (possible == "")
-        return flags({Finding.NOT_EXCHANGEABLE: is_counted & is_ruled_out})
+        is_doubled = np.zeros(len(runs), bool)
+        for run in np.flatnonzero(possible).tolist():
+            if modes.are_part_of(runs, declared, possible[run]):
+                excess = gain(run, declared) - gain(run, possible[run])
+                is_doubled[run] = excess > modes.COUNTED_TWICE
+        return flags({Finding.NOT_EXCHANGEABLE: (is_counted & is_ruled_out) | is_doubled})
     gains = np.zeros(len(runs))
-    for run in np.flatnonzero(possible):
-        one = runs.select("run", slice(run, run + 1))
-        gains[run] = modes.mirror_gain(one, point.beta[run], possible[run])
+    for run in np.flatnonzero(possible).tolist():
+        gains[run] = gain(run, possible[run])
     return flags({Finding.MIRROR_MODES: gains > modes.NOTABLE_GAIN})

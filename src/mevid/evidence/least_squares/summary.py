@@ -26,7 +26,7 @@ def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
         "objective": runs["objective"],
         "objective_from": _origin_of_objective(runs),
     }
-    if "log_evidence_mean" not in runs:
+    if "log_evidence_mean" not in runs or not runs["ndata"].any():
         return noise
     mean = mean_curve(runs)
     documented = {

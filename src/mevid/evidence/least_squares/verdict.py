@@ -17,10 +17,9 @@ AT_END = int(Finding.PEAK_AT_HOT_END | Finding.PEAK_AT_COLD_END | Finding.STOPPE
 _OF_MIRRORS = int(Finding.MIRROR_MODES | Finding.NOT_EXCHANGEABLE)
 # What one run cannot show of itself, and enough runs that agree can.
 _CURED_BY_REPLICATION = int(Finding.NOT_COVERED | Finding.ERROR_UNKNOWN | Finding.IMPRECISE)
+_OF_OBJECTIVE = int(Finding.NO_LIKELIHOOD | Finding.OTHER_OBJECTIVE | Finding.OBJECTIVE_UNCHECKED)
 # With any of these, the value may be too high by any amount.
-_MAY_ERR_HIGH = int(
-    Finding.CHOSEN_START | Finding.STALE_FX | Finding.NO_LIKELIHOOD | Finding.NOT_EXCHANGEABLE
-)
+_MAY_ERR_HIGH = _OF_OBJECTIVE | Finding.CHOSEN_START | Finding.STALE_FX | Finding.NOT_EXCHANGEABLE
 # A convention: a systematic error is taken to stay within this many times its likely size.
 _BIASES_OF_MARGIN = 3
 
@@ -37,7 +36,7 @@ def judge(combiner: Combiner, beta: float, at_end: int) -> Result:
 
     found = in_most_runs(pooled, findings) if is_used.any() else in_any_run(findings)
     # Leaving out a run that underflowed would bias the others' mean, so one such run is enough.
-    found |= in_any_run(findings) & (Finding.UNDERFLOW | Finding.NO_LIKELIHOOD)
+    found |= in_any_run(findings) & (Finding.UNDERFLOW | _OF_OBJECTIVE)
     found |= in_any_run(runs["findings"]) & Finding.NOT_EXCHANGEABLE
     found |= 0 if found & Finding.UNDERFLOW else at_end
     if is_replicated(runs, chosen):
@@ -53,6 +52,8 @@ def judge(combiner: Combiner, beta: float, at_end: int) -> Result:
     if groups := _undeclared_groups(combiner, candidates[-1], beta):
         found |= Finding.MIRROR_MODES
         details[Finding.MIRROR_MODES] = f"--exchangeable {shlex.quote(groups)}"
+    if _counts_modes_twice(combiner, candidates[-1], beta):
+        found |= Finding.NOT_EXCHANGEABLE
     is_trapped, details[Finding.TRAPPED] = trapped_runs(runs, beta)
     # The spread between runs has the last word on their errors and their coverage.
     findings &= ~(_CURED_BY_REPLICATION & ~found)
@@ -73,16 +74,31 @@ def judge(combiner: Combiner, beta: float, at_end: int) -> Result:
 
 def _undeclared_groups(combiner: Combiner, union: Combination, beta: float) -> str:
     """The groups whose mirror images would add to the evidence, unless a run rules them out."""
-    runs = combiner.runs
-    possible = runs.optional("possibly_exchangeable")[modes.has_sample(runs)].tolist()
+    runs, possible = combiner.runs, _possible_groups(combiner)
     if runs["exchangeable"].item() or not possible or "" in possible or not np.isfinite(beta):
         return ""
-    groups: str = max(possible, key=possible.count)
+    groups = max(possible, key=possible.count)
     with_images = combiner.union(beta, groups)
     if with_images is None:
         return groups if modes.mirror_gain(runs, beta, groups) > modes.NOTABLE_GAIN else ""
     gain = with_images.pooled.value - union.pooled.value
     return groups if gain > max(modes.NOTABLE_GAIN, union.pooled.error) else ""
+
+
+def _counts_modes_twice(combiner: Combiner, union: Combination, beta: float) -> bool:
+    """Whether modes that the declared groups keep apart are images under fuller groups."""
+    runs = combiner.runs
+    for fuller in set(_possible_groups(combiner)) if np.isfinite(beta) else ():
+        if modes.are_part_of(runs, runs["exchangeable"].item(), fuller):
+            merged = combiner.union(beta, fuller)
+            if merged and union.pooled.value - merged.pooled.value > modes.COUNTED_TWICE:
+                return True
+    return False
+
+
+def _possible_groups(combiner: Combiner) -> list[str]:
+    """For each run with a weighted sample, the grouping that its logs leave open, or ''."""
+    return list(combiner.runs.optional("possibly_exchangeable")[modes.has_sample(combiner.runs)])
 
 
 def _lower_bound(candidates: list[Combination]) -> float:
