@@ -1,6 +1,7 @@
 """Nonlinear least-squares fits of the kind that ODAT-SE's users run, and settings to run them with.
 
-A sampler often fails on these. Rules may be tuned on CALIBRATION, and never on HELD_OUT.
+A sampler often fails on these. Tune rules on CALIBRATION. docs/benchmarks.md says which limits
+HELD_OUT has influenced.
 The reference evidences can be recomputed with fit_reference.py.
 """
 

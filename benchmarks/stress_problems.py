@@ -1,8 +1,7 @@
 """Nine objectives that are hard for a random walk or a polynomial, with known partition functions.
 
-The error model was tuned on the problems of odatse_problems.py and on nine harder ones, among them
-a cusp and a ring, which were not kept. These are not those nine. They were written afterwards, and
-no constant was tuned on them.
+Some constants of the error model were tuned on nine problems of this sort that were not kept. These
+are others, and no constant was tuned on them.
 """
 
 import numpy as np
