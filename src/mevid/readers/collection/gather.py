@@ -18,6 +18,8 @@ from mevid.support.threads import Workers, one_blas_thread
 
 _MOST_PATHS_IN_A_TASK = 128
 _MOST_ERRORS_SHOWN = 50
+# Small folders hold the interpreter's lock, and this many take longer than processes take to start.
+_FOLDERS_WORTH_PROCESSES = 32
 
 
 def gather(
@@ -62,7 +64,7 @@ def _tasks(paths: Sequence[str], cores: int) -> list[Sequence[str]]:
     size = (
         1 if os.path.isdir(paths[0]) else min(_MOST_PATHS_IN_A_TASK, 1 + len(paths) // (8 * cores))
     )
-    return [paths[start : start + size] for start in range(0, len(paths), size)]
+    return [tuple(paths[start : start + size]) for start in range(0, len(paths), size)]
 
 
 def _remote_task(
@@ -89,10 +91,22 @@ def _run_here(
             on_progress(amount)
 
     threads = min(cores, len(tasks))
-    task = partial(read_paths, options=read_options, workers=Workers(-(-cores // threads), advance))
+    workers = Workers(-(-cores // threads), advance)
+    of_folders = {paths for paths in tasks if all(map(os.path.isdir, paths))}
+    processes = None
+
+    def task(paths: Sequence[str]) -> list[Runs | MevidError]:
+        read = partial(read_paths, paths, read_options)
+        # Files stay here, since another process could not open this one's pipes.
+        return processes.call(read, workers) if processes and paths in of_folders else read(workers)
+
     with ExitStack() as cleanup:
         if any(os.path.isdir(paths[0]) for paths in tasks):
             cleanup.enter_context(one_blas_thread())
+        if threads > 1 and sum(map(len, of_folders)) >= _FOLDERS_WORTH_PROCESSES:
+            from mevid.support.processes import started
+
+            processes = cleanup.enter_context(started(threads))
         pool = ThreadPoolExecutor(threads, initializer=IS_COMMAND.set, initargs=(IS_COMMAND.get(),))
         cleanup.callback(pool.shutdown, wait=False)
         cleanup.callback(stopped.set)

@@ -1,0 +1,134 @@
+"""Worker processes, for work whose steps are too short for threads to take side by side.
+
+Each is a fresh interpreter that exchanges pickles over its standard streams. multiprocessing would
+either run the caller's script again or fork among the caller's threads.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from queue import SimpleQueue
+from typing import IO, Any, NoReturn, TypeVar
+
+from mevid.support.errors import OperatingSystemError, os_errors
+from mevid.support.spelling import IS_COMMAND, argument
+from mevid.support.threads import Workers
+
+Result = TypeVar("Result")
+Process = subprocess.Popen[bytes]
+
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+# The processes fill the cores already.
+_ONE_BLAS_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "MKL", "OMP")}
+
+
+class Processes:
+    """Lends each calling thread a process, so it needs as many as there are such threads."""
+
+    def __init__(self, processes: list[Process]) -> None:
+        self._idle: SimpleQueue[Process] = SimpleQueue()
+        for process in processes:
+            self._idle.put(process)
+
+    def call(self, function: Callable[[Workers], Result], workers: Workers) -> Result:
+        """`function(workers)` in another process, whose progress and errors arrive here."""
+        process = self._idle.get()
+        try:
+            return _call(process, function, workers)  # type: ignore[no-any-return]
+        finally:
+            self._idle.put(process)
+
+
+@contextmanager
+def started(count: int) -> Iterator[Processes]:
+    """The processes are killed at the end of the block, whatever they are doing."""
+    with ExitStack() as cleanup:
+        processes = []
+        for _ in range(count):
+            processes.append(_start())
+            cleanup.callback(_stop, processes[-1])
+        yield Processes(processes)
+
+
+def _start() -> Process:
+    folders = [folder for folder in sys.path if isinstance(folder, str)]
+    with os_errors("a worker process", f"start it (try a lower {argument('jobs')})"):
+        return subprocess.Popen(
+            [sys.executable, "-c", _PROGRAM, *folders],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | _ONE_BLAS_THREAD,
+            # What Ctrl-C means is for the caller to decide.
+            start_new_session=True,
+        )
+
+
+def _stop(process: Process) -> None:
+    process.kill()
+    # Leaving the block closes the pipes and waits for the process.
+    with suppress(BrokenPipeError), process:
+        pass
+
+
+def _call(process: Process, function: Callable[[Workers], Any], workers: Workers) -> Any:
+    assert process.stdin and process.stdout
+    try:
+        _send(process.stdin, (function, workers.jobs, IS_COMMAND.get()))
+        while isinstance(reply := pickle.load(process.stdout), float):
+            workers.advance(reply)
+    except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+        # A process that is already ending keeps its status.
+        process.kill()
+        raise _cause_of_exit(process.wait()) from None
+    result, error = reply
+    if error:
+        raise error
+    return result
+
+
+def _cause_of_exit(status: int) -> OperatingSystemError:
+    cause = (
+        f"was killed by signal {-status}, perhaps for lack of memory"
+        if status < 0
+        else f"ended with status {status}"
+    )
+    return OperatingSystemError(
+        f"a worker process {cause}. Set {argument('jobs')} to 1 to do without such processes."
+    )
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    # In one write, so that the messages of several threads cannot mingle.
+    pipe.write(pickle.dumps(message, protocol=5))
+    pipe.flush()
+
+
+def serve() -> NoReturn:
+    """Answer requests until the other process is gone, which the next message shows."""
+    # Having freed one large block, glibc keeps such blocks for reuse rather than unmapping each.
+    bytes(30 << 20)
+    send = partial(_send, open(os.dup(1), "wb"))  # noqa: SIM115
+    # Whatever is printed must stay out of the replies.
+    os.dup2(2, 1)
+    try:
+        while True:
+            function, jobs, is_command = pickle.load(sys.stdin.buffer)
+            IS_COMMAND.set(is_command)
+            send(_outcome(function, Workers(jobs, lambda amount: send(float(amount)))))
+    finally:
+        os._exit(1)
+
+
+def _outcome(function: Callable[[Workers], Any], workers: Workers) -> tuple[Any, Exception | None]:
+    try:
+        return function(workers), None
+    except Exception as error:
+        # A pickle loses the traceback.
+        error.add_note(traceback.format_exc())
+        return None, error
