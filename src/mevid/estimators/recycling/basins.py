@@ -36,5 +36,7 @@ def basin_of_each(points: Array) -> Array:
 
 
 def _squared_distances(points: Array, others: Array) -> Array:
-    squares = np.square(points).sum(axis=1)[:, None] - 2 * points @ others.T
-    return np.asarray(squares + np.square(others).sum(axis=1))
+    squares: Array = -2 * points @ others.T
+    squares += np.square(points).sum(axis=1)[:, None]
+    squares += np.square(others).sum(axis=1)
+    return squares

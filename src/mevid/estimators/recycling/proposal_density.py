@@ -157,7 +157,9 @@ def matches_gaussian_step(moves: Array, step: Array, period: Array) -> bool:
             return False
         expected = np.exp(-0.5 * np.square(frequency * width))
         noise = (1 - expected**2) / np.sqrt(2 * len(moves))
-        found = np.cos(frequency[:, None] * moves[:, parameter]).mean(axis=1)
+        # In single precision the cosine is many times faster, and still far finer than the noise.
+        phase = (frequency[:, None] * moves[:, parameter]).astype(np.float32)
+        found = np.cos(phase).mean(axis=1, dtype=float)
         if not (np.abs(found - expected) < _SIGNIFICANT * noise).all():
             return False
     return True
