@@ -46,7 +46,7 @@ class Gaussian:
     def whitened(self, points: Array) -> Array:
         """z = L^-1 (x - mean), which is standard normal if x has this distribution."""
         # Made so that each parameter is contiguous, which makes sums over parameters fast.
-        return np.asarray(self._whitening @ (points - self.mean).T).T
+        return np.asarray(self._whitening @ np.subtract(points.T, self.mean[:, None], order="C")).T
 
     def coloured(self, standard: Array) -> Array:
         """x = mean + L z, the inverse of `whitened`."""

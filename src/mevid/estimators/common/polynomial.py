@@ -45,6 +45,8 @@ def evaluate(coefficients: Array, points: Array, degree: int) -> Array:
     `coefficients` is (..., term), `points` is (point, variable), and the result is (..., point).
     """
     pieces = 1 + len(points) * coefficients.shape[-1] // _CELLS_AT_ONCE
+    if pieces == 1:
+        return np.asarray(coefficients @ monomials(points, degree))
     values = [coefficients @ monomials(some, degree) for some in np.array_split(points, pieces)]
     return np.concatenate(values, axis=-1)
 

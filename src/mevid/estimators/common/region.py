@@ -39,7 +39,8 @@ class Region:
 
     def contains(self, points: Array) -> Array:
         """Whether each point is allowed, once its periodic coordinates are wrapped."""
-        points = self.wrapped(points, self.lower)
+        # With each parameter contiguous, the tests over parameters are several times faster.
+        points = np.asfortranarray(self.wrapped(points, self.lower))
         inside = ((points >= self.lower) & (points <= self.upper)).all(axis=1)
         return np.asarray(inside & (points @ self.matrix.T + self.offset > 0).all(axis=1))
 

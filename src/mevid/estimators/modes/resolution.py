@@ -68,7 +68,8 @@ def _by_local_planes(
 ) -> Array:
     """The predictions at the first `count` points."""
     single = points.astype(np.float32)
-    distance = np.square(single).sum(axis=1) - 2 * single[:count] @ single.T
+    distance = -2 * single[:count] @ single.T
+    distance += np.square(single).sum(axis=1)
     distance[family[:count, None] == family] = np.inf
     nearest = np.argpartition(distance, neighbours, axis=1)[:, :neighbours]
     offsets = points[nearest] - points[:count, None]
