@@ -125,7 +125,9 @@ def greatest_heat_capacity(runs: Runs, tstep: Array) -> Array:
     In one quadratic minimum it is half the number of parameters. It rises far above that where the
     walkers pass from one minimum to another, which is where annealing loses modes.
     """
-    capacity = np.square(runs["beta"] * runs["fx_error"]) * runs["nreplica"]
-    is_before = np.arange(capacity.shape[1]) <= tstep[:, None]
-    greatest = np.fmax.reduce(capacity, axis=1, where=is_before, initial=np.nan)
+    capacity = runs["beta"] * runs["fx_error"]
+    capacity *= capacity
+    capacity *= runs["nreplica"]
+    capacity[np.arange(capacity.shape[1]) > tstep[:, None]] = np.nan
+    greatest = np.fmax.reduce(capacity, axis=1)
     return np.where(_is_exchange(runs), np.nan, greatest)

@@ -15,6 +15,8 @@ from mevid.support.arrays import Array
 _WINDOW = 10
 # A bound on the time: along a curve, the runs are weighed afresh at this many betas.
 _KNOTS = 12
+# Derived: interpolation at a beta uses ladder points up to this many places away.
+_REACH = 3
 
 
 def pool(runs: Runs, beta: float | None) -> Result:
@@ -46,6 +48,7 @@ def _maximum(runs: Runs, start: Combination, guide: int) -> tuple[float, int]:
 
 def _sum_of_curves(curve: peak.Curve, coefficients: Array, betas: Array) -> peak.Curve:
     """The pooled curve, as one run's. Where only some runs reach, they stand for all."""
+    curve = _around(curve, betas)
     points = [peak.at(curve, beta) for beta in betas]
     values = np.array([point.value for point in points])
     weights = np.where(np.isfinite(values), coefficients, 0)
@@ -55,6 +58,17 @@ def _sum_of_curves(curve: peak.Curve, coefficients: Array, betas: Array) -> peak
     means = np.array([point.sampled(curve.fx_mean) for point in points])
     fx_mean = np.nansum(np.exp(terms - total[:, None]) * means, axis=1)
     return peak.Curve(betas[None], total[None], fx_mean[None], curve.half_ndata)
+
+
+def _around(curve: peak.Curve, betas: Array) -> peak.Curve:
+    """Only the ladder points that bear on the values at `betas`: those near them, and the ends."""
+    tsteps, usable = np.arange(curve.beta.shape[1]), curve.usable
+    first = (curve.beta >= betas.min(initial=np.inf)).any(axis=0).argmax()
+    last = tsteps[(curve.beta <= betas.max(initial=0)).any(axis=0)].max(initial=0)
+    is_kept = (tsteps >= first - _REACH) & (tsteps <= last + _REACH)
+    is_kept[usable.argmax(axis=1)] = is_kept[-1 - usable[:, ::-1].argmax(axis=1)] = True
+    beta, value, fx_mean = (field.compress(is_kept, axis=1) for field in curve[:3])
+    return peak.Curve(beta, value, fx_mean, curve.half_ndata)
 
 
 def pooled_curve(result: Result, betas: Array) -> tuple[Array, Array]:
