@@ -16,7 +16,7 @@ from mevid.support.errors import MevidError
 from mevid.support.spelling import IS_COMMAND
 from mevid.support.threads import Workers, one_blas_thread
 
-_MOST_PATHS_IN_A_TASK = 128
+_MOST_PATHS_IN_A_TASK = 256
 _MOST_ERRORS_SHOWN = 50
 # Small folders hold the interpreter's lock, and this many take longer than processes take to start.
 _FOLDERS_WORTH_PROCESSES = 32

@@ -13,7 +13,8 @@ _LONE_FILES = {
     r"Tindex\W+beta\W+walker": "ODAT-SE's weight.txt. Give the run's folder",
     r"\$3: participation ratio": "ODAT-SE's pr.txt. Give the fx.txt beside it",
     r"\Anprocs = .*\nrank = ": "ODAT-SE's best_result.txt. Give the fx.txt beside it",
-    r"^\[(base|algorithm)\]": "ODAT-SE's input.toml. Give the folder that holds it",
+    # A bracket at the start of a line. With ^, the search would stop at every character.
+    r"\[(?<!.\[)(base|algorithm)\]": "ODAT-SE's input.toml. Give the folder that holds it",
 }
 
 
