@@ -155,7 +155,10 @@ def folders():
     like_bowl = {"megabytes": 0.45, "ranks": 1, "temperatures": 11, "steps": 10}
     paths = [inputs.run_folder(f"seed{seed}", seed=seed, **like_bowl) for seed in range(300)]
     reference = loadtxt([log for path in paths for log in path.glob("output/*/*.txt")])
-    jobs = {"`ingest`, 300 small folders": ingest(*paths)}
+    jobs = {
+        "`ingest`, 300 small folders": ingest(*paths),
+        "the same in Python": lambda: mevid.ingest(paths),
+    }
     yield from against("`loadtxt`", reference, jobs, repeats=3)
 
 
