@@ -1,7 +1,6 @@
 """Worker processes, for work whose steps are too short for threads to take side by side.
 
-Each is a fresh interpreter that exchanges pickles over its standard streams. multiprocessing would
-either run the caller's script again or fork among the caller's threads.
+Each is a fresh interpreter that exchanges pickles over its standard streams.
 """
 
 import os
@@ -16,15 +15,12 @@ from queue import SimpleQueue
 from typing import IO, Any, NoReturn, TypeVar
 
 from mevid.support.errors import OperatingSystemError, os_errors
+from mevid.support.interpreter import start_interpreter
 from mevid.support.spelling import IS_COMMAND, argument
 from mevid.support.threads import Workers
 
 Result = TypeVar("Result")
 Process = subprocess.Popen[bytes]
-
-_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
-# The processes fill the cores already.
-_ONE_BLAS_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "MKL", "OMP")}
 
 
 class Processes:
@@ -56,17 +52,8 @@ def started(count: int) -> Iterator[Processes]:
 
 
 def _start() -> Process:
-    folders = [folder for folder in sys.path if isinstance(folder, str)]
     with os_errors("a worker process", f"start it (try a lower {argument('jobs')})"):
-        return subprocess.Popen(
-            [sys.executable, "-c", _PROGRAM, *folders],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | _ONE_BLAS_THREAD,
-            # What Ctrl-C means is for the caller to decide.
-            start_new_session=True,
-        )
+        return start_interpreter(f"from {__name__} import serve; serve()")
 
 
 def _stop(process: Process) -> None:

@@ -7,7 +7,6 @@ import atexit
 import os
 import pickle
 import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Iterable, Iterator
@@ -15,12 +14,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from mevid.support.errors import MevidError
+from mevid.support.interpreter import start_interpreter
 
-# multiprocessing would import the user's script again, and is refused in a daemon process.
-_PROGRAM = (
-    "import sys; sys.path[:] = sys.argv[1:]; "
-    "from mevid.support.netcdf import server; server.serve(0, 1)"
-)
 # Enough to keep both processes busy, and too few for the small messages to fill their pipe.
 _REQUESTS_AHEAD = 4
 
@@ -181,15 +176,7 @@ def _idle_helper() -> Helper | None:
 
 
 def _new_helper() -> Helper:
-    folders = [folder for folder in sys.path if isinstance(folder, str)]
-    process = subprocess.Popen(
-        [sys.executable, "-c", _PROGRAM, *folders],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONINSPECT": ""},
-    )
-    return Helper(process)
+    return Helper(start_interpreter("from mevid.support.netcdf.server import serve; serve(0, 1)"))
 
 
 @atexit.register
