@@ -95,7 +95,7 @@ def any_file(draw, clean):
         return draw(st.sampled_from(sorted(MESSY.iterdir()))).read_bytes()
     lines = draw(st.sampled_from(clean)).read_text().splitlines()
     rows = [line.split() for line in lines[6:]][: draw(st.sampled_from([21, 30, 45]))]
-    random.seed(draw(st.integers(0, 9)))
+    draw(st.random_module())
     content = draw(st.sampled_from(list(forms.FX_FORMS.values())))(lines[:6], rows).encode()
     return draw(st.sampled_from(CHANGES))(content) if draw(st.booleans()) else content
 

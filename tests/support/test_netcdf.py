@@ -60,7 +60,7 @@ def has_ended(process):
 
 def own_helpers():
     children = psutil.Process().children()
-    return [c for c in children if not has_ended(c) and "server.serve" in " ".join(c.cmdline())]
+    return [c for c in children if not has_ended(c) and "netcdf.server" in " ".join(c.cmdline())]
 
 
 def test_reading_needs_no_lock_and_writes_nothing(archive):

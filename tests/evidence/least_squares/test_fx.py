@@ -217,3 +217,14 @@ def test_a_richer_posterior_needs_more_ladders_that_agree(capacity, count, is_re
         for i in range(count)
     ]
     assert computed(paths, 40).pooled_reliable == is_reliable
+
+
+def test_a_ladder_with_a_second_peak_beyond_a_transition_is_unreliable():
+    """A plateau at f = 20 gives way to a well at f = 0.5 that fills exp(-45) of the prior."""
+    beta = np.append(0, np.geomspace(0.01, 40, 200))
+    log_z = np.logaddexp(-20 * beta, -45 - 0.5 * beta)
+    share = np.exp(-20 * beta - log_z)
+    fx_error = 0.05 / (1 + beta) + 19.5 * np.sqrt(share * (1 - share) / 100)
+    result = computed(write_fx("fx.txt", beta, log_z, 0.5 + 19.5 * share, fx_error))
+    assert result.pooled_beta == pytest.approx(0.3, rel=0.01)
+    assert "covered the posterior" in warnings_of(result)

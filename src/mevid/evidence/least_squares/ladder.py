@@ -4,6 +4,7 @@ import numpy as np
 
 from mevid.estimators.common.estimate import Estimate
 from mevid.estimators.ladder import ladder_error, warm_start
+from mevid.evidence.least_squares import objective
 from mevid.evidence.particles import genealogy_variance
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
@@ -147,11 +148,15 @@ def greatest_heat_capacity(runs: Runs, tstep: Array) -> Array:
     """(run): the largest beta^2 Var(f) up to each run's `tstep`; NaN for an exchange run.
 
     In one quadratic minimum it is half the number of parameters. It rises far above that where the
-    walkers pass from one minimum to another, which is where annealing loses modes.
+    walkers pass from one minimum to another, which is where annealing loses modes. If the evidence
+    rises again past `tstep`, that stretch counts too, since the true peak may lie beyond it.
     """
     capacity = runs["beta"] * runs["fx_error"]
     capacity *= capacity
     capacity *= runs["nreplica"]
-    capacity[np.arange(capacity.shape[1]) > tstep[:, None]] = np.nan
+    tsteps = np.arange(capacity.shape[1])
+    is_rising = runs["beta"] * runs["fx_mean"] < objective.exponent(runs)
+    last_rise = tsteps[-1] - is_rising[:, ::-1].argmax(axis=1)
+    capacity[tsteps > np.maximum(tstep, last_rise * is_rising.any(axis=1))[:, None]] = np.nan
     greatest = np.fmax.reduce(capacity, axis=1)
     return np.where(_is_exchange(runs), np.nan, greatest)
