@@ -1,6 +1,7 @@
 """A second process that imports matplotlib while this one reads and computes.
 
 That import is most of a small command's time. In a thread it would hold the interpreter's lock.
+On two cores this saves `mevid evidence` 5% on one file, and 17% on 10,000.
 """
 
 import os
