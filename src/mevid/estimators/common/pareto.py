@@ -25,7 +25,10 @@ _WIDEST_TIED_LOG_RANGE = 100
 
 def largest(log_weights: Array, count: int) -> Array:
     """The `count` largest of a one-dimensional array, in no order; all, if it has no more."""
-    return np.partition(log_weights, -count)[-count:] if len(log_weights) > count else log_weights
+    if len(log_weights) <= count:
+        return log_weights
+    # A view would keep the whole array alive.
+    return np.partition(log_weights, -count)[-count:].copy()
 
 
 def tail_index(log_tail: Array) -> float:
