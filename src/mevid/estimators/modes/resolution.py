@@ -71,7 +71,8 @@ def _by_local_planes(
     distance = -2 * single[:count] @ single.T
     distance += np.square(single).sum(axis=1)
     distance[family[:count, None] == family] = np.inf
-    nearest = np.argpartition(distance, neighbours, axis=1)[:, :neighbours]
+    # Row by row, since the indices of all rows at once would take twice the distances' memory.
+    nearest = np.array([row.argpartition(neighbours)[:neighbours].copy() for row in distance])
     offsets = points[nearest] - points[:count, None]
     terms = np.concatenate([np.ones((count, neighbours, 1)), offsets], axis=2)
     gram = terms.mT @ terms + _RIDGE * np.eye(terms.shape[2])
