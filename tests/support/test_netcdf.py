@@ -194,7 +194,7 @@ def ours(name):
 with ThreadPoolExecutor(2) as pool:
     jobs = [pool.submit(ours, name) for name in ("a.nc", "b.nc")]
     while not all(job.done() for job in jobs):
-        xr.load_dataset("copy.nc").drop_encoding().to_netcdf("theirs.nc")
+        xr.DataArray(xr.load_dataset("copy.nc").log_z.values).to_netcdf("theirs.nc")
 print(*(job.result() for job in jobs))
 """
     assert run_script(code) == ["False", "True", "True", "True"]
