@@ -25,10 +25,11 @@ def check_groups(runs: Runs, given: str | Iterable[Iterable[str]]) -> str:
     """The user's exchangeable groups as text. Raises if they cannot swap places."""
     flag = argument("exchangeable")
     try:
-        groups = parse_groups(given if isinstance(given, str) else "/".join(map(_joined, given)))
+        if not isinstance(given, str):
+            given = format_groups([group] if isinstance(group, str) else group for group in given)
     except TypeError:
         raise MevidError(f"{flag} must be groups of names, or 'none'; not {given!r}.") from None
-    if not groups:
+    if not (groups := parse_groups(given)):
         return NO_GROUPS
     names = [name for group in groups for name in group]
     if len(groups) < 2 or len({*map(len, groups)}) > 1 or len({*names}) < len(names):
@@ -45,10 +46,6 @@ def check_groups(runs: Runs, given: str | Iterable[Iterable[str]]) -> str:
                 f"{flag} {text}: these groups have different ranges, so they cannot swap places."
             )
     return text
-
-
-def _joined(group: Iterable[str]) -> str:
-    return group if isinstance(group, str) else ",".join(group)
 
 
 def _indices(runs: Runs, text: str) -> Array:

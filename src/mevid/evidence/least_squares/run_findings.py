@@ -24,14 +24,14 @@ _BY_PROPOSALS = (Method.RECYCLED, Method.RECYCLED_WITH_SURFACE, Method.GAUSSIAN_
 def at_point(runs: Runs, curves: Curves, point: Point) -> Array:
     error, method = np.hypot(*curves.noise_and_bias(point)), point.at_tstep(curves.method)
     reached, by_ladder = np.isfinite(point.value), method == Method.LADDER
-    underflowed = np.isinf(runs["log_z"]).any(axis=1)
+    underflowed, may_hide_peak = np.isinf(runs["log_z"]).any(axis=1), _underflowed_by(runs, point)
     volume_gap = np.abs(np.log(runs["refined_volume"] / runs["volume"]))
     # An exchange run forgets its start, so only its ladder's first value needs the prior's draws.
     needs_start = by_ladder | (runs.optional("algorithm") != "exchange")
     return flags(
         {
-            Finding.UNDERFLOW: _underflowed_by(runs, point),
-            Finding.UNDERFLOW_PAST_PEAK: underflowed & ~_underflowed_by(runs, point),
+            Finding.UNDERFLOW: may_hide_peak,
+            Finding.UNDERFLOW_PAST_PEAK: underflowed & ~may_hide_peak,
             Finding.STALE_FX: runs.optional("logs_are_newer"),
             Finding.UNFINISHED: runs.optional("unfinished"),
             Finding.NO_LIKELIHOOD: objective.why_no_likelihood(runs) != "",

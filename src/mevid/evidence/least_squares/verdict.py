@@ -14,7 +14,6 @@ from mevid.model.findings import GRAVE_BITS, Finding
 from mevid.model.schema import Method
 
 AT_END = int(Finding.PEAK_AT_HOT_END | Finding.PEAK_AT_COLD_END | Finding.STOPPED_SHORT)
-_OF_MIRRORS = int(Finding.MIRROR_MODES | Finding.NOT_EXCHANGEABLE)
 # What one run cannot show of itself, and enough runs that agree can.
 _CURED_BY_REPLICATION = int(Finding.NOT_COVERED | Finding.ERROR_UNKNOWN | Finding.IMPRECISE)
 _OF_OBJECTIVE = int(Finding.NO_LIKELIHOOD | Finding.OTHER_OBJECTIVE | Finding.OBJECTIVE_UNCHECKED)
