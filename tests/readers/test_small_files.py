@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import mevid
 from benchmarks import forms, inputs
-from mevid.readers.formats import read_source
+from mevid.readers.choosing import read_source
 from mevid.readers.options import ReadOptions
 from mevid.readers.small_files import read_paths
 from mevid.readers.source import Source

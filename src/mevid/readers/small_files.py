@@ -11,7 +11,7 @@ from contextlib import nullcontext, suppress
 from itertools import groupby
 
 from mevid.model.runs import Runs
-from mevid.readers.formats import choose_reader, read_source, with_provenance
+from mevid.readers.choosing import choose_reader, read_source, with_provenance
 from mevid.readers.odatse import fx
 from mevid.readers.options import ReadOptions
 from mevid.readers.source import Source

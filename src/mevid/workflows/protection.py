@@ -37,7 +37,7 @@ def refuse_replacing_data(path: AnyPath) -> None:
 
 
 def _is_samplers_output(path: str) -> bool:
-    from mevid.readers.formats import choose_reader
+    from mevid.readers.choosing import choose_reader
     from mevid.readers.options import ReadOptions
     from mevid.readers.source import Source
 
