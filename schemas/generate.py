@@ -54,7 +54,7 @@ def dataset_schema():
         "mevid_format": {"const": FORMAT_VERSION},
         **dict.fromkeys(("title", "source", "date_created", "history"), TEXT),
     }
-    coordinates = {"run", "beta", "parameter"}
+    coordinates = {"run", "beta", "parameter", "integration"}
     by_kind = [
         {
             "if": {"properties": {"attrs": {"properties": {"kind": {"const": kind}}}}},
@@ -114,6 +114,15 @@ def show_schema():
     optional |= {
         "objective": {"enum": list(FORMS)},
         "objective_from": {"enum": ["option", "settings", "assumed"]},
+        "runs_alone": record(
+            numbers("log_evidence error off_by") | {"method": METHOD, "reliable": BOOLEAN}
+        ),
+        "integrations": array_of(
+            record(
+                {"command": TEXT, "groups": TEXT}
+                | dict.fromkeys(("seed", "evaluations", "batches"), INTEGER)
+            )
+        ),
     }
     return record(required, optional | numbers("log_evidence_harmonic"))
 
@@ -186,6 +195,7 @@ def variables_page():
     titles = {
         "ingest": "From `ingest`",
         "option": "What `compute` was given",
+        "integrate": "From `integrate`",
         "compute": "From `compute`, for each run",
         "pool": "From `compute`, over all runs",
     }

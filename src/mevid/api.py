@@ -1,7 +1,7 @@
 """The Python functions. They take and return plain Datasets, and never change their arguments."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from mevid.evidence import comparison, computing, summary, variances
 from mevid.evidence.options import Numbers, Options
+from mevid.evidence.request import Request, check_numbers
 from mevid.model.runs import Runs
 from mevid.model.schema import DIGEST_ATTR
 from mevid.output import figures
@@ -33,9 +34,10 @@ from mevid.support.arrays import Array
 from mevid.support.errors import MevidError, warn
 from mevid.support.paths import AnyPath
 from mevid.support.threads import Workers
-from mevid.workflows import archives
+from mevid.workflows import archives, evaluation
 from mevid.workflows import export as exporting
 from mevid.workflows import ingest as ingesting
+from mevid.workflows import integrate as integrating
 from mevid.workflows import plot as plotting
 from mevid.workflows import verify as verifying
 from mevid.workflows.protection import Origin
@@ -187,6 +189,42 @@ def compute(
     )
     computed, _ = computing.compute(to_runs(runs), options, Workers.up_to(jobs))
     return _with_origin(with_user_part(computed, runs), _origin_of(runs))
+
+
+def integrate(
+    runs: Dataset,
+    function: Callable[[Array], Any],
+    evaluations: int | None = None,
+    *,
+    vectorized: bool = False,
+    executor: Executor | None = None,
+    seed: int | None = None,
+    input: AnyPath | None = None,
+) -> Dataset:
+    """Return a new Dataset whose result rests on new evaluations of `function`.
+
+    Given that Dataset again, it adds to the evaluations that are there.
+
+    Args:
+        runs: ODAT-SE runs or chains, from `compute`.
+        function: Takes the parameters as one array, in the runs' order. For ODAT-SE runs it gives
+            f, and for chains the log likelihood plus the log prior.
+        evaluations: How many to make. For ODAT-SE runs, the default is as many as one run made,
+            stopping early at an error of 0.01.
+        vectorized: Whether `function` takes an array of (point, parameter), and gives a value for
+            each point.
+        executor: Does the evaluating, for instance on a dask cluster.
+        seed: The seed of the random points. The default is 0.
+        input: The settings of ODAT-SE runs, if the Dataset was made from fx.txt alone.
+    """
+    request = Request(
+        evaluation.batch_evaluator(function, vectorized, executor),
+        evaluation.name_of(function),
+        *check_numbers(evaluations, seed),
+        settings=None if input is None else os.fspath(input),
+    )
+    integrated = integrating.integrate(to_runs(runs), request, Workers.up_to(None))
+    return _with_origin(with_user_part(integrated, runs), _origin_of(runs))
 
 
 def save(runs: Dataset, path: AnyPath, *, force: bool = False) -> None:

@@ -6,9 +6,13 @@ import signal
 import sys
 import warnings
 
-_ARCHIVE_COMMANDS = ("ingest", "compute", "show", "export", "plot", "compare", "verify")
+_ARCHIVE_COMMANDS = (
+    "ingest", "compute", "integrate", "show", "export", "plot", "compare", "verify",
+)  # fmt: skip
 # What these print is a remark on their work, which is a file or an exit status.
-_REMARKING_COMMANDS = ("ingest", "compute", "verify", "evidence")
+_REMARKING_COMMANDS = ("ingest", "compute", "integrate", "verify", "evidence")
+USERS_ENVIRONMENT = dict(os.environ)
+"""As it was before `main` changed it. A solver is run in this."""
 
 
 def main() -> None:

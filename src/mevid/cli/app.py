@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from mevid.cli import archives, compare, evidence, ingest
+from mevid.cli import archives, compare, evidence, ingest, integrate
 from mevid.model.version import __version__
 
 app = typer.Typer(
@@ -34,6 +34,7 @@ def _mevid(
 
 app.command()(ingest.ingest)
 app.command()(archives.compute)
+app.command()(integrate.integrate)
 app.command()(archives.show)
 app.command()(archives.export)
 app.command()(archives.plot)

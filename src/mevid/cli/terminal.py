@@ -73,6 +73,10 @@ def say_error(message: str) -> None:
     print(f"mevid: error: {_shown(message)}", file=sys.stderr)
 
 
+def remark(message: str) -> None:
+    print(f"mevid: {_shown(message)}", file=sys.stderr, flush=True)
+
+
 def warn(messages: Iterable[str]) -> None:
     for message in messages:
         print(f"mevid: warning: {_shown(message)}", file=sys.stderr)

@@ -109,5 +109,6 @@ def add_pooled(runs: Runs, beta: float | None = None) -> tuple[Runs, Result]:
         pooled_reliable=result.reliable,
         pooled_warnings="\n".join(warnings(result)),
         pooled_runs=len(runs),
+        **result.variables,
     )
     return runs, result

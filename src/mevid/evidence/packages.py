@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any, Protocol, cast
 
 from mevid.evidence.options import Options
+from mevid.evidence.request import Request
 from mevid.evidence.result import Result
 from mevid.model.kinds import Kind
 from mevid.model.runs import Runs
@@ -23,6 +24,9 @@ class KindPackage(Protocol):
 
         `beta` replaces the peak, and is given only to a kind that has one.
         """
+
+    def integrate(self, runs: Runs, request: Request, workers: Workers) -> Runs:
+        """Computed runs, with new evaluations among their variables of the stage "integrate"."""
 
     def describe_result(self, runs: Runs, result: Result) -> dict[str, Any]:
         """What the summary says of this kind only."""

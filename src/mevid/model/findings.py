@@ -50,6 +50,9 @@ class Finding(IntFlag):
     LEFT_OUT = 1 << 38
     OBJECTIVE_UNCHECKED = 1 << 39
     OTHER_OBJECTIVE = 1 << 40
+    SHORT_SEARCH = 1 << 41
+    UNSOUND_INTEGRAL = 1 << 42
+    BELOW_THE_RUNS = 1 << 43
 
 
 GRAVE: dict[Finding, str] = {
@@ -111,6 +114,18 @@ GRAVE: dict[Finding, str] = {
         "The logs or the constraints rule out that the groups in --exchangeable can swap places, "
         "so the value is too high. Name every parameter of each group, or compute again with "
         "--exchangeable none."
+    ),
+    Finding.SHORT_SEARCH: (
+        "The search for minima was too short to show that it found the deepest, and all that are "
+        "as deep. One that it missed would make the evidence higher."
+    ),
+    Finding.UNSOUND_INTEGRAL: (
+        "A few of the new evaluations carry most of the integral, so its error cannot be believed, "
+        "and the value is likely too low."
+    ),
+    Finding.BELOW_THE_RUNS: (
+        "The integral lies below the least value that the runs allow. It has missed a part of the "
+        "posterior, or the runs are of another model."
     ),
     Finding.ERROR_UNKNOWN: "The error is unknown: no estimator holds, or there is one replica.",
     Finding.IMPRECISE: "The error is too large to be sure of, and the value is likely too low.",

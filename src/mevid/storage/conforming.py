@@ -16,7 +16,7 @@ from mevid.support.errors import MevidError
 from mevid.support.text import listing
 
 # One entry of these can be selected. Any other dimension has no meaning without its length.
-_SELECTABLE = ("run", "dataset", "parameter")
+_SELECTABLE = ("run", "dataset", "parameter", "integration")
 
 
 def conform(name: str, variable: Labelled, kind: Kind, sizes: Mapping[str, int]) -> Array:

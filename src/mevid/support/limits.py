@@ -13,6 +13,9 @@ EXPANSION_FREE_BYTES = 256 << 20
 # Runs are padded to the longest, so one long run could make many short ones fill the memory.
 PADDING = 10
 PADDING_FREE_BYTES = 32 << 20
+# `integrate` keeps every point, and a step of its search grows as the parameters squared.
+EVALUATIONS = 5_000_000
+INTEGRATED_PARAMETERS = 100
 
 
 def check_declared_size(path: object, declared: int, on_disk: int) -> None:

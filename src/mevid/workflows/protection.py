@@ -4,8 +4,10 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
+
 from mevid.model.runs import Runs
-from mevid.model.schema import DIGEST_ATTR, RESERVED_ATTRS
+from mevid.model.schema import DIGEST_ATTR, RESERVED_ATTRS, VARIABLES
 from mevid.support import netcdf
 from mevid.support.errors import MevidError
 from mevid.support.files import has_content
@@ -61,7 +63,7 @@ def refuse_losing_unseen(path: AnyPath, runs: Runs, origin: Origin) -> None:
         return
     theirs, ours = (str(held.get("history", "")).split("\n") for held in (attrs, runs.attrs))
     was_appended_to = theirs[0] == ours[0] and any(
-        ": ingest " in line and line not in ours for line in theirs
+        (": ingest " in line or ": integrate " in line) and line not in ours for line in theirs
     )
     is_origin = bool(origin.path) and os.path.realpath(origin.path) == os.path.realpath(path)
     was_rewritten = is_origin and attrs.get(DIGEST_ATTR, "") != origin.digest
@@ -109,6 +111,17 @@ def _lost(path: AnyPath, runs: Runs) -> list[str]:
             for run, key in zip(old["run"], old["source_sha256"], strict=True)
             if key not in kept
         ),
+        *("the evaluations of integrate" for _ in _lost_evaluations(old, runs)[:1]),
         *(name for name in old.attrs if name not in (*runs.attrs, *RESERVED_ATTRS)),
         *(name for name in old.user_variables if name not in runs.user_variables),
+    ]
+
+
+def _lost_evaluations(old: Runs, runs: Runs) -> list[str]:
+    """The variables of `integrate` that hold a number which `runs` lack."""
+    return [
+        name
+        for name, values in old.arrays.items()
+        if VARIABLES[name].stage == "integrate" and values.dtype == float and values.ndim == 1
+        if not np.isin(values[np.isfinite(values)], runs.arrays.get(name, [])).all()
     ]

@@ -19,3 +19,9 @@ def logsumexp(terms: Array, axis: int = -1) -> Array:
 def normalised(log_weights: Array) -> Array:
     """W[i] = exp(log_weights[i]) / sum_j exp(log_weights[j]), for one-dimensional input."""
     return np.asarray(np.exp(log_weights - logsumexp(log_weights)))
+
+
+def effective_size(weights: Array) -> Array:
+    """Kish's (sum w)^2 / sum w^2 along the last axis, which is 0 where all weights are."""
+    squares = np.maximum(np.square(weights).sum(axis=-1), np.finfo(float).tiny)
+    return np.asarray(weights.sum(axis=-1) ** 2 / squares)

@@ -91,18 +91,22 @@ def _is_higher(f: Array, from_image: Array, from_best: Array) -> bool:
 
 
 def sort_groups(points: Array, weight: Array, groups: Array) -> tuple[Array, Array]:
-    """The points with their groups in order, and for each a number for the order that it had.
-
-    Groups are sorted by the member whose values lie furthest apart, against their own spread. Any
-    member would give the same integral, but this one seldom cuts a mode in two.
-    """
+    """The points with their groups in order, and for each a number for the order that it had."""
     values = points[:, groups]
+    order = np.argsort(values[:, :, most_telling_member(values, weight)], axis=1)
+    ordered = points.copy()
+    ordered[:, groups] = np.take_along_axis(values, order[:, :, None], axis=1)
+    return ordered, np.unique(order, axis=0, return_inverse=True)[1].ravel()
+
+
+def most_telling_member(values: Array, weight: Array | None) -> int:
+    """The member whose values lie furthest apart, against their own spread.
+
+    `values` is (point, group, member). Sorting the groups by any member would give the same
+    integral, but this one seldom cuts a mode in two.
+    """
     gaps = np.diff(np.sort(values, axis=1), axis=1)
     mean = np.average(gaps, axis=0, weights=weight)
     spread = np.sqrt(np.average(np.square(gaps - mean), axis=0, weights=weight))
     with np.errstate(divide="ignore", invalid="ignore"):
-        member = np.nan_to_num(mean / spread).min(axis=0).argmax()
-    order = np.argsort(values[:, :, member], axis=1)
-    ordered = points.copy()
-    ordered[:, groups] = np.take_along_axis(values, order[:, :, None], axis=1)
-    return ordered, np.unique(order, axis=0, return_inverse=True)[1].ravel()
+        return int(np.nan_to_num(mean / spread).min(axis=0).argmax())

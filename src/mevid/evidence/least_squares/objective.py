@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from mevid.estimators.integration.likelihood import Likelihood
 from mevid.estimators.ladder import upstream_formula
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
@@ -43,6 +44,12 @@ def exponent(runs: Runs) -> float:
     """The power of beta in the normalisation of the likelihood."""
     per_point = {SQUARES: 0.5, ROOT: 1.0, NLL: 0.0}[runs["objective"].item()]
     return per_point * float(runs["ndata"].sum())
+
+
+def likelihood(runs: Runs) -> Likelihood:
+    form = runs["objective"].item()
+    half_ndata = math.inf if form == NLL else float(runs["ndata"].sum()) / 2
+    return Likelihood(2 if form == ROOT else 1, half_ndata)
 
 
 def log_evidence(runs: Runs, log_z: Array) -> Array:

@@ -20,6 +20,15 @@ _REACH = 3
 
 
 def pool(runs: Runs, beta: float | None) -> Result:
+    of_runs = _pool_runs(runs, beta)
+    if "integration" not in runs:
+        return of_runs
+    from mevid.evidence.least_squares.integration.result import lead
+
+    return lead(runs, of_runs, beta)
+
+
+def _pool_runs(runs: Runs, beta: float | None) -> Result:
     combiner = Combiner(runs)
     if beta is not None:
         return verdict.judge(combiner, beta, at_end=0)

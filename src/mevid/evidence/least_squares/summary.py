@@ -15,6 +15,7 @@ from mevid.model.schema import Method
 from mevid.support.arrays import Array
 
 _SMALLEST_DIFFERENCE_SHOWN = 0.005
+_SHOWN_OF_INTEGRATION = ("command", "seed", "evaluations", "batches", "groups")
 
 
 def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
@@ -26,6 +27,8 @@ def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
         "objective": runs["objective"],
         "objective_from": _origin_of_objective(runs),
     }
+    if result.of_runs:
+        noise |= _describe_integration(runs, result, result.of_runs)
     if "log_evidence_mean" not in runs or not runs["ndata"].any():
         return noise
     mean = mean_curve(runs)
@@ -37,6 +40,22 @@ def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
         "differences": _differences(result, mean.value[mean.best]),
     }
     return {**noise, "documented": documented}
+
+
+def _describe_integration(runs: Runs, result: Result, of_runs: Result) -> dict[str, Any]:
+    alone = {
+        "log_evidence": of_runs.pooled.value,
+        "error": of_runs.pooled.error,
+        "method": of_runs.method.label,
+        "reliable": of_runs.reliable,
+        "off_by": of_runs.pooled.value - result.pooled.value,
+    }
+    calls = [
+        {name: runs[f"integration_{name}"][index] for name in _SHOWN_OF_INTEGRATION}
+        for index in range(len(runs["integration"]))
+    ]
+    sigma = result.variables["integrated_noise_sigma"]
+    return {"noise_sigma": sigma, "runs_alone": alone, "integrations": calls}
 
 
 def _origin_of_objective(runs: Runs) -> str:
@@ -56,6 +75,8 @@ def _differences(result: Result, documented: float) -> list[dict[str, Any]]:
     rest = "the peak lies between ladder points"
     if runs["objective"] != objective.SQUARES:
         rest = "f is not the sum of squares that the formula takes it for"
+    elif result.method == Method.INTEGRATION:
+        rest = "new evaluations give a better log Z than column 5, and " + rest
     elif result.method != Method.LADDER:
         rest = "the logs give a better log Z than column 5, and " + rest
     elif len(runs) > 1:

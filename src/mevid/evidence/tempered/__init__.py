@@ -7,6 +7,7 @@ import numpy as np
 from mevid.estimators.common import pooling
 from mevid.evidence.options import Options
 from mevid.evidence.particles import diagnostics_at, genealogy_variance, is_not_multinomial
+from mevid.evidence.request import Request
 from mevid.evidence.result import (
     FEWEST_FAMILIES,
     LARGEST_ERROR,
@@ -19,6 +20,7 @@ from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
 # Tuned on benchmarks/smc_problem.py with 8 parameters: a move that is fitted to the particles that
@@ -83,6 +85,13 @@ def pool(runs: Runs, beta: float | None) -> Result:
         1.0 if arrived.any() else np.nan,
         lower_bound=pooled.value - pooling.MARKOV_MARGIN - pooled.bias,
         advice=f"Run again with {particles} particles." if is_undersampled else "",
+    )
+
+
+def integrate(runs: Runs, request: Request, workers: Workers) -> Runs:
+    raise MevidError(
+        "SMC runs keep no positions, so they cannot be integrated. For a smaller error, run the "
+        "sampler again with more particles."
     )
 
 

@@ -17,6 +17,8 @@ from mevid.support.threads import Workers
 _ROWS_AT_ONCE = 10_000
 # Too long to repeat, these stand only in the first row of their run, or of the table.
 _PROSE = {"input_text", "source_notes", "pooled_warnings"}
+# Variables on these would add thousands of columns, and stay in the archive.
+_LONG_DIMENSIONS = {"weighted_point", "evaluation", "curve_point"}
 _PACKING = {"scale_factor", "add_offset", "_Unsigned"}
 # CF's names, and numpy's.
 _TIME_UNITS = {
@@ -91,8 +93,7 @@ def _columns(runs: Runs, along: str) -> Iterator[_Column]:
     variables: dict[str, tuple[tuple[str, ...], Array]]
     variables = {"run": (("run",), runs["run"]), along: ((along,), np.arange(runs.sizes[along]))}
     own = [name for name in VARIABLES if name in runs and name != "parameter"]
-    # The weighted sample would add thousands of columns, and stays in the archive.
-    own = [name for name in own if "weighted_point" not in runs.dims(name)]
+    own = [name for name in own if _LONG_DIMENSIONS.isdisjoint(runs.dims(name))]
     variables |= {name: (runs.dims(name), runs[name]) for name in own}
     variables = {name: (dims, _cells(values)) for name, (dims, values) in variables.items()}
     variables |= {name: (v.dims, _as_the_user_had(v)) for name, v in runs.user_variables.items()}

@@ -20,6 +20,7 @@ _WHY_TRUST = {
     "gaussian_peak_surface": "It rests on a surface that fits the proposals around the peak",
     "mesh_sum": "It is the sum over the mesh nodes that the walkers tried",
     "smc": "Its error is the larger of the incremental one, which is often low, and the families'",
+    "integration": "It rests on new evaluations, after a search that did not rely on the runs",
     "gelfand_dey": "The harmonic mean is biased, and is shown for reference only",
 }
 _OBJECTIVES = {
@@ -61,13 +62,13 @@ def with_error(value: float | None, error: float | None) -> str:
 def headline(summary: Data) -> str:
     """The result in a few lines."""
     count = summary["runs"]
-    value = with_error(summary["log_evidence"], summary["error"])
     at = f" at beta = {summary['beta']:.5g}" if summary["beta"] else ""
-    standing = "reliable" if summary["reliable"] else "UNRELIABLE"
-    rows = [("refined log evidence", f"{value}{at} ({_words(summary['method'])}; {standing})")]
+    rows = [("refined log evidence", _with_standing(summary, at))]
     if not summary["reliable"] and summary["lower_bound"] is not None:
         bound = f"{summary['lower_bound']:.2f}, with 95% confidence however poor the sampling"
         rows.append(("lower bound", bound))
+    if "integrations" in summary:
+        rows += _integration_rows(summary)
     if "objective" in summary:
         form, origin = _OBJECTIVES[summary["objective"]], _ORIGINS[summary["objective_from"]]
         rows.append(("f is taken as", f"{form} ({origin})"))
@@ -94,6 +95,23 @@ def headline(summary: Data) -> str:
         rows.append(("spread between runs", f"{summary['spread']:.3g}"))
     title = f"Model evidence from {count} {KINDS[summary['kind']].run_noun}{'s' * (count != 1)}"
     return "\n".join([title, *(_wrapped(text, f"  {label:22}") for label, text in rows)])
+
+
+def _integration_rows(summary: Data) -> list[tuple[str, str]]:
+    calls, alone = summary["integrations"], summary["runs_alone"]
+    count, batches = (sum(call[key] for call in calls) for key in ("evaluations", "batches"))
+    off_by = _number(alone["off_by"], ", off by {:+.3f}", "")
+    rows = [
+        ("new evaluations", f"{count:,} in {batches} batches, by {one_line(calls[-1]['command'])}"),
+        ("the runs alone", _with_standing(alone) + off_by),
+    ]
+    return rows + [("proved exchangeable", calls[-1]["groups"])] * bool(calls[-1]["groups"])
+
+
+def _with_standing(result: Data, at: str = "") -> str:
+    standing = "reliable" if result["reliable"] else "UNRELIABLE"
+    value = with_error(result["log_evidence"], result["error"])
+    return f"{value}{at} ({_words(result['method'])}; {standing})"
 
 
 def summary_report(summary: Data) -> str:

@@ -41,6 +41,10 @@ def read(path: Path) -> Settings | None:
         raw = file.read(limits.SETTINGS_BYTES + 1)
     if len(raw) > limits.SETTINGS_BYTES:
         raise MevidError(f"{path}: is larger than the limit of {limits.SETTINGS_BYTES >> 20} MiB.")
+    return parse(raw, path)
+
+
+def parse(raw: bytes, path: Path) -> Settings | None:
     text = raw.decode("utf-8-sig", errors="replace")
     try:
         document = tomllib.loads(text)

@@ -165,19 +165,23 @@ def _are_round(points: Array) -> Array:
     return np.asarray(((points == 0) | (np.abs(digits - digits.round()) < 1e-9)).all(axis=1))
 
 
+def describe_region(region: Region) -> str:
+    words = " x ".join(
+        f"[{lower!r}, {upper!r}]"
+        for lower, upper in zip(region.lower.tolist(), region.upper.tolist(), strict=True)
+    )
+    if len(region.matrix):
+        words += f" where {region.matrix.tolist()} x + {region.offset.tolist()} > 0"
+    return words
+
+
 def space_variables(settings: Settings, digests: dict[str, str]) -> dict[str, Any]:
     """The variables that say which space the settings define. Adds a mesh file to `digests`."""
     if region := settings.region:
-        words = " x ".join(
-            f"[{lower!r}, {upper!r}]"
-            for lower, upper in zip(region.lower.tolist(), region.upper.tolist(), strict=True)
-        )
-        if len(region.matrix):
-            words += f" where {region.matrix.tolist()} x + {region.offset.tolist()} > 0"
         with np.errstate(over="ignore"):
             volume = region.volume()
         return {
-            "region": words,
+            "region": describe_region(region),
             "range_min": region.lower,
             "range_max": region.upper,
             "step": settings.step,
