@@ -15,7 +15,14 @@ from scipy.optimize import minimize_scalar
 from threadpoolctl import threadpool_limits
 
 import mevid
-from benchmarks import baseline, chain_problems, fit_accuracy, odatse_problems, smc_problem
+from benchmarks import (
+    baseline,
+    chain_problems,
+    fit_accuracy,
+    integration,
+    odatse_problems,
+    smc_problem,
+)
 from benchmarks.fit_problems import FITS
 from benchmarks.odatse_problems import PROBLEMS
 from benchmarks.report import table
@@ -181,6 +188,7 @@ TABLES = {
         fit_accuracy.OBJECTIVE_FITS,
         "problem|true error|reported error|largest error of the noise",
     ),
+    **integration.TABLES,
     "recycling": (
         recycling_row,
         PROBLEMS,

@@ -53,6 +53,10 @@ class Fit:
         residuals = self.model(self.x, *np.asarray(p).tolist()) - self.y
         return float(residuals @ residuals)
 
+    def f_of_rows(self, points):
+        with np.errstate(all="ignore"):
+            return np.square(self.model(self.x, *points.T[..., None]) - self.y).sum(axis=1)
+
 
 def in_groups(parameters, size):
     return [parameters[i : i + size] for i in range(0, len(parameters), size)]

@@ -44,6 +44,10 @@ class Problem:
         pairs = zip(self.terms, self.widths, strict=True)
         return self.floor + float(sum(t(*[next(values) for _ in range(n)]) for t, n in pairs))
 
+    def f_of_rows(self, points):
+        columns = np.split(points.T, np.cumsum(self.widths)[:-1])
+        return self.floor + sum(term(*some) for term, some in zip(self.terms, columns, strict=True))
+
     @cached_property
     def _histograms(self):
         """Each term's values on a midpoint grid, merged where they agree to 1 part in 2,000."""

@@ -24,6 +24,9 @@ from mevid.support.errors import MevidError
 # Conventions: the search gets this share of the budget. Past this many steps of a descent it gets
 # the smaller share, and a tenth of what it gets goes to draws from the prior.
 _SHARE_FOR_SEARCH, _AMPLE_STEPS, _SMALLER_SHARE, _SHARE_FOR_PRIOR = 0.45, 1000, 0.1, 0.1
+# A convention: if the integral can spare it, a search that has not been thorough goes on with this
+# share of what is left.
+_SHARE_TO_GO_ON = 0.5
 # A convention: symmetry is not looked for if that would take more than this share of the budget.
 _MOST_FOR_SYMMETRY = 0.1
 # A convention: a symmetry is proved at this many low points, and as many draws from the prior.
@@ -117,7 +120,8 @@ class Integrator:
     def integrate(self, prior: Evaluated, good_enough: float | None) -> Integral:
         """Spend the rest of the budget, or stop once the error is `good_enough`."""
         earlier = self._problem.earlier
-        search = self._search(prior, earlier)
+        has_spare = self._search_budget < int(_SHARE_FOR_SEARCH * self._budget)
+        search = self._search(prior, earlier, may_go_on=has_spare or good_enough is not None)
         waypoints = [waypoint for one in search.descents for waypoint in one.trail]
         parts = [(_SHARE_OF_TRAILS, self._along_trails(waypoints))] if waypoints else []
         parts.append((1 - _SHARE_OF_TRAILS, self._fit(earlier if len(earlier.f) else prior)))
@@ -130,12 +134,18 @@ class Integrator:
             Coverage.of(search, self._domain),
         )
 
-    def _search(self, prior: Evaluated, earlier: Evaluated) -> Search:
+    def _search(self, prior: Evaluated, earlier: Evaluated, may_go_on: bool) -> Search:
         drawn, given = (Sample(one.points, self._energy(one.f)) for one in (prior, earlier))
         self._prove(self._suggested, [drawn, given])
         budget = max(self._search_budget - self._spent, 0)
         search = Search(self._domain, self._likelihood.half_ndata, drawn, given, budget)
-        search.run(lambda points: self._energy(self._f_at(points, "searching")), self._rng)
+
+        def energy_at(points: Array) -> Array:
+            return self._energy(self._f_at(points, "searching"))
+
+        search.run(budget, energy_at, self._rng)
+        if may_go_on and not Coverage.of(search, self._domain).is_thorough:
+            search.run(int(_SHARE_TO_GO_ON * (self._budget - self._spent)), energy_at, self._rng)
         return search
 
     def _prove(self, families: Sequence[Array], samples: Sequence[Sample]) -> None:

@@ -23,7 +23,7 @@ _ROUNDS, _STEPS_TO_FINISH, _USUAL_STEPS = 24, 6, 8
 _SHARE_FOR_SCANS, _DIPS_PER_SCAN = 1 / 3, 2
 _SHARE_OF_STARTS_FROM_EARLIER, _SHARE_OF_PRIOR_TO_START_FROM = 1 / 4, 1 / 5
 # Hopeless descents end early, so this many times the usual number of starts is kept ready.
-_SPARE_STARTS = 2
+_SPARE_STARTS = 3
 # The first round gets this much more than an even share, so that more descents have time to end.
 _HEAD_START = 0.5
 # A descent is hopeless if this many steps like its next would leave it this far above the best.
@@ -36,8 +36,9 @@ class Search:
     def __init__(
         self, domain: Domain, half_ndata: float, prior: Sample, earlier: Sample, budget: int
     ) -> None:
+        """`budget` is that of the first run, and sets how many starts are chosen."""
         self._domain, self._walls, self._half_ndata = domain, Walls.of(domain.cube), half_ndata
-        self._budget, self._step_cost = budget, descent.cost(domain.dimension)
+        self._budget, self._step_cost = 0, descent.cost(domain.dimension)
         count = 1 + budget // (self._step_cost * _USUAL_STEPS)
         prior = prior.lowest(1 + int(_SHARE_OF_PRIOR_TO_START_FROM * len(prior.energy)))
         # Each queue is a heap of (rank, start).
@@ -58,7 +59,11 @@ class Search:
         folded = sample._replace(points=self._domain.fold(sample.points))
         return list(enumerate(starts.isolated_low_points(folded, count).tolist()))
 
-    def run(self, energy_at: Callable[[Array], Array], rng: np.random.Generator) -> None:
+    def run(
+        self, budget: int, energy_at: Callable[[Array], Array], rng: np.random.Generator
+    ) -> None:
+        """A second run goes on where the first ended."""
+        self._budget = budget
         for rounds_left in range(_ROUNDS, 0, -1):
             allowance = self._budget / rounds_left * (1 + _HEAD_START * (rounds_left - 1) / _ROUNDS)
             is_early = rounds_left > _STEPS_TO_FINISH

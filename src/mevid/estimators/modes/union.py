@@ -47,7 +47,11 @@ class Sightings(NamedTuple):
 
 
 def find_sightings(
-    sample: WeightedSample, beta: float, step: Array, groups: Array | None = None
+    sample: WeightedSample,
+    beta: float,
+    step: Array,
+    groups: Array | None = None,
+    plain_share: Array | None = None,
 ) -> Sightings:
     """Split each run's mass at `beta` among the modes.
 
@@ -60,6 +64,10 @@ def find_sightings(
     importance sampling with weights like the cutoff heuristic of Veach and Guibas (1995); taking
     them to be constant over a mode is mevid's own. With K exchangeable `groups`, the points are
     sorted first, and the sum over the sorted region is multiplied by K!.
+
+    `plain_share` is (run): the plain sum over the proposals, as a share of the Z that will be used.
+    A control variate corrects the modes that were sampled badly, so the difference is shared among
+    a run's modes in proportion to their variances.
     """
     log_mass = np.nan_to_num(sample.log_weight - beta * sample.f, nan=-np.inf)
     share = np.exp(log_mass - logsumexp(log_mass)[:, None])
@@ -72,7 +80,10 @@ def find_sightings(
 
     cells, cell = np.unique(np.column_stack([run, mode, image]), axis=0, return_inverse=True)
     mass = np.bincount(cell.ravel(), share)
-    effective = mass**2 / np.bincount(cell.ravel(), share**2 / count)
+    variance = np.bincount(cell.ravel(), share**2 / count)
+    effective = mass**2 / variance
+    if plain_share is not None:
+        mass = _corrected(mass, variance, cells[:, 0], plain_share)
     most = np.zeros(mode.max() + 1)
     np.maximum.at(most, cells[:, 1], effective)
     sight = np.minimum(1, effective / (_FULL_SIGHT * most[cells[:, 1]]))
@@ -80,6 +91,15 @@ def find_sightings(
     for table, values in zip(tables, (sight, sight * mass), strict=True):
         np.add.at(table, (cells[:, 0], cells[:, 1]), values)
     return Sightings(tables[0], tables[1], 1 if groups is None else math.factorial(len(groups)))
+
+
+def _corrected(mass: Array, variance: Array, run: Array, plain_share: Array) -> Array:
+    def within_run(values: Array) -> Array:
+        return np.asarray(values / np.bincount(run, values)[run])
+
+    plain = np.nan_to_num(plain_share, nan=1, posinf=1)[run]
+    corrected = within_run((plain * mass + (1 - plain) * within_run(variance)).clip(_NEGLIGIBLE))
+    return np.asarray(corrected * np.bincount(run, mass)[run])
 
 
 def jackknife_error(log_z: Array, sightings: Sightings) -> float:

@@ -14,10 +14,12 @@ from mevid.evidence.least_squares.curve import (
     Curves,
     curves_of_seen_modes,
     ladder_curves,
+    recycled_curves,
     refined_curves,
 )
 from mevid.evidence.least_squares.ladder import LARGEST_START_ERROR
 from mevid.model.runs import Runs
+from mevid.model.schema import Method
 from mevid.support.arrays import Array
 
 
@@ -67,7 +69,9 @@ class Combiner:
         is_used = _preferring(np.isfinite(point.value), modes.has_sample(self.runs))
         if not is_used.any():
             return None
-        sightings = modes.sightings_of(self.runs.select("run", is_used), beta, groups)
+        plain = peak.at(recycled_curves(self.runs, "recycled", Method.RECYCLED).curve, beta)
+        plain_share = np.exp(plain.value - point.value)[is_used]
+        sightings = modes.sightings_of(self.runs.select("run", is_used), beta, groups, plain_share)
         coefficients = np.zeros(len(is_used))
         coefficients[is_used] = sightings.coefficients.sum(axis=1)
         pooled = pooling.weighted_sum(point.value, *curves.noise_and_bias(point), coefficients)

@@ -64,13 +64,15 @@ def has_sample(runs: Runs) -> Array:
     return np.asarray(np.isfinite(runs["point_f"][:, 0]))
 
 
-def sightings_of(runs: Runs, beta: float, groups: str) -> Sightings:
+def sightings_of(
+    runs: Runs, beta: float, groups: str, plain_share: Array | None = None
+) -> Sightings:
     """Runs without a weighted sample, such as those on a mesh, are taken to see one mode."""
     if not has_sample(runs).all():
         return Sightings.of_one_mode(len(runs))
     sample = WeightedSample(*(runs[f"point_{name}"] for name in WeightedSample._fields))
     indices = _indices(runs, groups) if parse_groups(groups) else None
-    return find_sightings(sample, beta, runs["step"].min(axis=0), indices)
+    return find_sightings(sample, beta, runs["step"].min(axis=0), indices, plain_share)
 
 
 def mirror_gain(run: Runs, beta: float, groups: str) -> float:

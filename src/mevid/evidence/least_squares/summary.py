@@ -109,7 +109,8 @@ def describe_runs(runs: Runs, result: Result) -> dict[str, Array]:
 def compare_estimators(result: Result) -> list[dict[str, Any]]:
     """The plain mean in Z at the pooled beta, for runs whose logs were read."""
     runs = result.runs
-    if "recycled_log_z" not in runs or not np.isfinite(result.beta):
+    # Beside an integral they would mislead, since they hold only where the runs went.
+    if "recycled_log_z" not in runs or not np.isfinite(result.beta) or result.of_runs:
         return []
     plain = Method.MESH_SUM if "mesh_nodes" in runs else Method.RECYCLED
     surface = Method.RECYCLED_WITH_SURFACE

@@ -68,11 +68,10 @@ class Mapper:
         }
 
     def _run(self, folder: Path) -> None:
-        arguments, home = [*self._arguments, str(folder / "input.toml")], self._settings.path.parent
+        arguments = [*self._arguments, str(folder / "input.toml")]
+        home, log = self._settings.path.parent, folder / "solver.log"
         with os_errors(self._arguments[0], f"run it from {home.resolve()}"):
-            status = supervision.run_supervised(
-                arguments, home, self._environment, folder / "solver.log"
-            )
+            status = supervision.run_supervised(arguments, home, self._environment, log)
         if status:
             raise self._failure(folder, supervision.describe_status(status))
 

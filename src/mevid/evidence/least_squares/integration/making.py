@@ -190,7 +190,7 @@ def _integration(
         region=space.description,
         ndata=int(runs["ndata"].sum()),
         objective=runs["objective"].item(),
-        groups=" ".join(format_groups(labels[groups]) for groups in integral.families),
+        groups=" ".join(format_groups(labels[g[:, g[0].argsort()]]) for g in integral.families),
         least_f=meter.least_f,
         descents=integral.coverage.descents,
         arrivals=integral.coverage.arrivals,
