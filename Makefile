@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: example test lint test-oldest test-newest test-install schemas benchmark accuracy
+.PHONY: example test lint test-oldest test-newest test-install test-mpi schemas benchmark accuracy
 
 example: $(VENV)/installed
 	mkdir -p build
@@ -31,6 +31,12 @@ test-newest:
 
 test-install:
 	PYTHON=$(PYTHON) sh tests/install.sh
+
+# This needs mpiexec. mpi4py stays out of the environment, where every ODAT-SE run would start MPI.
+test-mpi: $(VENV)/installed-test
+	$(BIN)/pip install -q --upgrade --target build/mpi4py 'mpi4py>=4.1.0'
+	mpiexec --version
+	PYTHONPATH=$(CURDIR)/build/mpi4py $(BIN)/pytest -q tests/workflows/test_integrate.py -k mpiexec
 
 schemas: $(VENV)/installed
 	$(BIN)/python schemas/generate.py

@@ -11,6 +11,7 @@ import pytest
 from helpers import EXAMPLES, ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMANDS = ("ingest", "compute", "integrate", "show", "export", "plot", "compare", "verify")
 
 
 def blocks(page, language):
@@ -57,7 +58,7 @@ def test_version_help_and_completion():
         "mevid",
         re.search(r"\nversion: (.*)", (ROOT / "CITATION.cff").read_text())[1],
     ]
-    for command in ("ingest", "compute", "show", "export", "plot", "compare", "verify", "evidence"):
+    for command in (*COMMANDS, "evidence"):
         assert f"mevid {command}" in cli(command, "-h", env=os.environ | {"TERM": "dumb"}).stdout
     request = {"_MEVID_COMPLETE": "complete_bash", "COMP_WORDS": "mevid comp", "COMP_CWORD": "1"}
     assert cli(env=os.environ | request).stdout.split() == ["compute", "compare"]

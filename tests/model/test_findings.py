@@ -106,7 +106,19 @@ def smc_that_hardly_moves():
     return mevid.compute(runs.assign(acceptance=runs.beta * runs.nreplica * 0 + 0.01))
 
 
+def integrated(evaluations):
+    return mevid.integrate(folder(), BOWL.f, evaluations)
+
+
+def integral_that_lost_half():
+    runs = integrated(3000)
+    return mevid.compute(runs.assign(evaluation_log_weight=runs.evaluation_log_weight - np.log(2)))
+
+
 SITUATIONS = {
+    Finding.SHORT_SEARCH: lambda: integrated(60),
+    Finding.UNSOUND_INTEGRAL: lambda: integrated(200),
+    Finding.BELOW_THE_RUNS: integral_that_lost_half,
     Finding.NOT_COVERED: lambda: edited_bowl(prediction_error=0.7),
     Finding.MIRROR_MODES: lambda: mevid.compute(
         off_the_mirror().assign(possibly_exchangeable=("run", ["x1/x2"])), 12

@@ -51,3 +51,13 @@ def test_in_one_mode_the_jackknife_is_the_standard_error_of_the_mean():
 def test_a_mode_that_one_run_saw_makes_the_error_large_though_all_values_agree():
     seen = np.eye(2)[[0, 0, 0, 1]]
     assert jackknife_error(np.zeros(4), Sightings(seen, seen, 1)) == pytest.approx(3 / 8)
+
+
+def test_a_correction_goes_to_the_mode_that_was_only_glimpsed():
+    """Both runs know that Z is 2. The second's plain sum has a fifth of one of the two modes."""
+    rng = np.random.default_rng(0)
+    positions = [rng.normal([CENTRES["a"]] * n + [CENTRES["b"]] * (400 - n)) for n in (200, 1)]
+    weights = np.array([[1 / 200] * 400, [0.2] + [1 / 399] * 399])
+    sample = WeightedSample(np.array(positions), 0 * weights, np.log(weights), 1 + 0 * weights)
+    sightings = find_sightings(sample, 1.0, np.ones(2), plain_share=weights.sum(axis=1) / 2)
+    assert 2 * sightings.coefficients.sum() == pytest.approx(2, abs=0.03)

@@ -18,6 +18,15 @@ def advise(runs: Runs, findings: int) -> str:
     others = findings & GRAVE_BITS & ~_OF_SAMPLING & ~int(Finding.MIRROR_MODES)
     if others or not findings & _OF_SAMPLING:
         return ""
+    if "mesh_nodes" in runs:
+        return _without_the_solver(runs)
+    return (
+        "Run `mevid integrate` with your solver's command, which finds the evidence by new "
+        f"evaluations. If you cannot: {_without_the_solver(runs)}"
+    )
+
+
+def _without_the_solver(runs: Runs) -> str:
     # Only a folder's reader names the parameters.
     if "parameter" not in runs:
         return (

@@ -1,12 +1,13 @@
 """The evidence against beta."""
 
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from mevid.evidence.computing import pool
 from mevid.evidence.least_squares.over_runs import pooled_curve
+from mevid.evidence.result import Result
 from mevid.evidence.upstream_curve import UpstreamCurve, mean_curve
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
@@ -29,6 +30,8 @@ class Refined(NamedTuple):
     peak: tuple[float, float, float]
     """beta, value and error"""
     is_reliable: bool
+    name: str = "refined"
+    colour: str = "black"
 
 
 def drawing(runs: Runs, options: PlotOptions) -> Drawing:
@@ -42,12 +45,12 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     curves = [shown for shown in map(_plottable, curves) if len(shown.beta)]
     refined = options.refined
     if refined is None:
-        refined = bool((runs["refined_method"] > Method.LADDER).any())
-    band = _refined(runs) if refined and runs.kind.has_peak else None
+        refined = "integrated_beta" in runs or bool((runs["refined_method"] > Method.LADDER).any())
+    bands = _refined(runs) if refined and runs.kind.has_peak else []
     if not curves and not np.isinf(runs["log_z"]).any():
         raise MevidError("there is no finite evidence at any beta above 0, so nothing to plot.")
     focus = options.focus_factor if options.auto_focus else None
-    return partial(_draw, curves, band, focus, not runs.kind.has_peak)
+    return partial(_draw, curves, bands, focus, not runs.kind.has_peak)
 
 
 def _plottable(curve: UpstreamCurve) -> UpstreamCurve:
@@ -59,18 +62,28 @@ def _plottable(curve: UpstreamCurve) -> UpstreamCurve:
 
 
 @np.errstate(all="ignore")
-def _refined(runs: Runs) -> Refined:
+def _refined(runs: Runs) -> list[Refined]:
+    """The curve of the runs, and then that of the new evaluations if there are any."""
     positive = runs["beta"][runs["beta"] > 0]
     beta = np.geomspace(positive.min(), positive.max(), 120 if len(runs) < 1000 else 40)
     result = pool(runs)
-    beta = np.sort(np.append(beta, result.beta))
-    peak = result.beta, result.pooled.value, result.pooled.error
-    return Refined(beta, *pooled_curve(result, beta), peak, result.reliable)
+    of_runs = result.of_runs or result
+    beta = np.sort(np.append(beta, of_runs.beta))
+    band = Refined(beta, *pooled_curve(of_runs, beta), _peak(of_runs), of_runs.reliable)
+    if result.of_runs is None:
+        return [band]
+    beta, value, error = (runs[f"integrated_{name}"] for name in ("beta", "log_evidence", "error"))
+    integrated = Refined(beta, value, error, _peak(result), result.reliable, "new evaluations")
+    return [band._replace(name="the runs alone", colour="0.55"), integrated]
+
+
+def _peak(result: Result) -> tuple[float, float, float]:
+    return result.beta, result.pooled.value, result.pooled.error
 
 
 def _draw(
     curves: list[UpstreamCurve],
-    band: Refined | None,
+    bands: list[Refined],
     focus: float | None,
     ends_at_one: bool,
     ax: "Axes",
@@ -98,22 +111,17 @@ def _draw(
     beta_best, value_best = top.beta[best], top.value[best]
     label = f"{'last' if ends_at_one else 'maximum'} {value_best:.2f} at β = {beta_best:.3g}"
     ax.plot(beta_best, value_best, "o", ms=13, mfc="none", mec="blue", mew=1.5, label=label)
-    if band:
+    for band in bands:
         _draw_refined(ax, band)
     if focus is not None:
-        _focus(ax, top, best, band, focus)
-    ax.legend(loc="best")
+        _focus(ax, top, best, bands, focus)
+    ax.legend(loc="best", fontsize="x-small" if len(bands) > 1 else None)
 
 
 def _draw_refined(ax: "Axes", band: Refined) -> None:
     known = np.isfinite(band.error)
-    ax.plot(
-        band.beta,
-        np.where(known, band.value, np.nan),
-        color="black",
-        lw=1.2,
-        label="refined ± 2 errors",
-    )
+    line: dict[str, Any] = {"color": band.colour, "lw": 1.2}
+    ax.plot(band.beta, np.where(known, band.value, np.nan), label=f"{band.name} ± 2 errors", **line)
     ax.fill_between(
         band.beta,
         band.value - 2 * band.error,
@@ -123,19 +131,19 @@ def _draw_refined(ax: "Axes", band: Refined) -> None:
         lw=0,
     )
     if np.isfinite(band.value[~known]).any():
-        ax.plot(band.beta, band.value, ":", color="black", lw=1.2, label="refined, error unknown")
+        ax.plot(band.beta, band.value, ":", label=f"{band.name}, error unknown", **line)
     beta, value, error = band.peak
     shown = with_error(value, error if np.isfinite(error) else None).replace("+/-", "±")
     label = f"peak {shown} at β = {beta:.3g}{'' if band.is_reliable else ', unreliable'}"
-    ax.plot(beta, value, "D", color="black", ms=5, label=label)
+    ax.plot(beta, value, "D", color=band.colour, ms=5, label=label)
 
 
 def _focus(
-    ax: "Axes", curve: UpstreamCurve, best: int, band: Refined | None, factor: float
+    ax: "Axes", curve: UpstreamCurve, best: int, bands: list[Refined], factor: float
 ) -> None:
-    """Show the tops of both curves, which trapped runs can set far apart."""
+    """Show the tops of all the curves, which trapped runs can set far apart."""
     tops = [_top(curve, best, factor)]
-    if band and np.isfinite(band.peak[1]):
+    for band in filter(lambda band: np.isfinite(band.peak[1]), bands):
         refined = _plottable(UpstreamCurve(band.beta, band.value, None))
         tops.append(_top(refined, refined.best, factor))
     limits, values = (np.concatenate(part) for part in zip(*tops, strict=True))

@@ -10,7 +10,8 @@ from mevid.support.spelling import step
 def check_one_model(parts: list[Runs]) -> list[Runs]:
     """The parts with their parameters in one order. Raises if they cannot be one model's."""
     _refuse_mixed("kinds", {f"the kind {part.kind.name}": part for part in parts})
-    _refuse_mixed("ranges", {max(part["region"]): part for part in parts if "region" in part})
+    regions = "region", "integration_region"
+    _refuse_mixed("ranges", {max(p[name]): p for name in regions for p in parts if name in p})
     if not parts[0].kind.parameters_are_columns:
         _refuse_mixed("parameters", {", ".join(part.optional("parameter")): part for part in parts})
         return parts
