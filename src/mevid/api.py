@@ -17,7 +17,7 @@ from mevid.output import figures
 from mevid.output.figures import PlotOptions, ranking
 from mevid.output.text import report
 from mevid.readers.chains import arrays as chain_arrays
-from mevid.readers.collection.merge import label_single_run
+from mevid.readers.chains import arviz
 from mevid.readers.collection.metadata import Metadata
 from mevid.readers.options import ReadOptions
 from mevid.readers.smc import arrays as smc_arrays
@@ -66,6 +66,7 @@ def ingest(
     append_to: Dataset | None = None,
     likelihood_column: str | None = None,
     prior_column: str | None = None,
+    posterior_column: str | None = None,
     exchangeable: str | Iterable[Iterable[str]] | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -73,13 +74,14 @@ def ingest(
     """Read the runs of one model into a Dataset. Warns of anything that was left out.
 
     Args:
-        paths: One or more fx.txt files, ODAT-SE run folders, sequince results, MCMC logs or
-            files of emcee's HDFBackend.
+        paths: One or more fx.txt files, ODAT-SE run folders, sequince results, MCMC logs, or
+            files of emcee, ArviZ, CmdStan, Cobaya or GetDist.
         attrs: Metadata for the whole Dataset, which is stored as text.
         run_attrs: Metadata for just these runs. Each entry becomes a variable on `run`.
         append_to: A Dataset whose runs come first in the result, without their evidence.
         likelihood_column: The name of a chain's log likelihood, if mevid does not know it.
         prior_column: The name of a chain's log prior, if mevid does not know it.
+        posterior_column: The name of a chain's log posterior, to use in place of either or both.
         exchangeable: Groups of an ODAT-SE run's parameters that can swap places without changing
             f, such as [["a1", "b1"], ["a2", "b2"]]; or "none" to say that there are none.
         jobs: The most cores to use. The default is all that this process may use.
@@ -88,7 +90,7 @@ def ingest(
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     runs = ingesting.ingest(
         [os.fspath(path) for path in given],
-        ReadOptions(likelihood_column, prior_column),
+        ReadOptions(likelihood_column, prior_column, posterior_column).check(),
         Metadata.check(attrs, run_attrs),
         Options(exchangeable=exchangeable),
         Workers.up_to(jobs),
@@ -120,32 +122,62 @@ def from_smc(
         attrs: Metadata for the Dataset, which is stored as text.
     """
     run = smc_arrays.read(betas, log_incremental_weights, ancestors, resampling_scheme)
-    return to_dataset(label_single_run(run, label, Metadata.check(attrs)))
+    return to_dataset(ingesting.label_runs(run, label, Metadata.check(attrs)))
 
 
 def from_chain(
-    log_likelihood: ArrayLike,
+    log_likelihood: ArrayLike | None = None,
     log_prior: ArrayLike | None = None,
     samples: ArrayLike | Mapping[str, ArrayLike] | None = None,
     *,
+    log_posterior: ArrayLike | None = None,
     names: Sequence[str] | None = None,
     weights: ArrayLike | None = None,
     label: str = "chain",
     attrs: Mapping[str, object] | None = None,
 ) -> Dataset:
-    """Make a Dataset of one MCMC chain.
+    """Make a Dataset of MCMC chains. Arrays are on (draw) for one chain, or on (chain, draw).
 
     Args:
-        log_likelihood: Its value at each draw, with all of its constants.
+        log_likelihood: Its value at each draw, with all of its constants. Any axes after (chain,
+            draw) hold its terms, which are summed.
         log_prior: The normalised log prior density at each draw, or one number if it is flat.
-        samples: The draws, as a (draw, parameter) array or as a mapping from names to columns.
-        names: The names of an array's columns. The default is x1, x2 and so on.
-        weights: How many times each draw counts. The default is once.
-        label: The chain's label on the dimension `run`.
+        samples: The draws, as an array with the parameters on a further axis, or as a mapping from
+            names to their draws.
+        log_posterior: The sum of the two, in place of either or both. The result is unreliable
+            until `compute` is told that it is `normalised`.
+        names: The names of an array's parameters. The default is x1, x2 and so on.
+        weights: How much each draw counts. The default is once.
+        label: The label on the dimension `run`. Several chains are numbered after it, from 0.
         attrs: Metadata for the Dataset, which is stored as text.
     """
-    run = chain_arrays.read(log_likelihood, log_prior, samples, names, weights)
-    return to_dataset(label_single_run(run, label, Metadata.check(attrs)))
+    runs = chain_arrays.read(log_likelihood, log_prior, log_posterior, samples, names, weights)
+    return to_dataset(ingesting.label_runs(runs, label, Metadata.check(attrs)))
+
+
+def from_arviz(
+    data: object,
+    *,
+    likelihood_column: str | None = None,
+    prior_column: str | None = None,
+    posterior_column: str | None = None,
+    label: str = "chain",
+    attrs: Mapping[str, object] | None = None,
+) -> Dataset:
+    """Make a Dataset of what PyMC, NumPyro, Stan or emcee gave, as `ingest` would of its file.
+
+    Args:
+        data: An `arviz.InferenceData`, or an `xarray.DataTree` with the same groups.
+        likelihood_column: The variable that is the log likelihood. The default is the sum of the
+            group log_likelihood.
+        prior_column: The variable that is the log prior. The default is the sum of log_prior.
+        posterior_column: The variable that is the log posterior. The default is sample_stats' lp.
+        label: The label on the dimension `run`. Several chains are numbered after it, from 0.
+        attrs: Metadata for the Dataset, which is stored as text.
+    """
+    given = ReadOptions(likelihood_column, prior_column, posterior_column).check()
+    runs = arviz.read_object(data, given)
+    return to_dataset(ingesting.label_runs(runs, label, Metadata.check(attrs)))
 
 
 def compute(
@@ -167,13 +199,13 @@ def compute(
     resets `weight` and `volume`.
 
     Args:
-        runs: A Dataset from `ingest`, `load`, `from_smc` or `from_chain`.
+        runs: A Dataset from `ingest`, `load`, `from_smc`, `from_chain` or `from_arviz`.
         ndata: The number of data points in each dataset. ODAT-SE runs need it.
         weight: The relative weight of each dataset in f. The default is equal weights.
         volume: The volume of the prior's domain, V in the documented formula. The default is 1.
         burn_in: The rows to discard from each chain: a number, a text such as "10%", or "auto".
-        parameters: Every sampled column of a chain, such as ["a", "log:b"], or "auto". "log:b"
-            says that the logged prior is a density over the logarithm of b.
+        parameters: Every sampled column of a chain, such as ["a", "log:b", "c*"]; or "all", or
+            "auto". "log:b" says that the logged prior is a density over the logarithm of b.
         normalised: True vouches that a chain's log posterior keeps all of its constants. With
             `volume`, it may lack just that of a flat prior that was logged as 0.
         objective: What ODAT-SE's f is: "squares" for the weighted sum of squares, "root" for its
@@ -282,6 +314,9 @@ def compare(
     *models: Dataset | Mapping[str, Dataset] | Sequence[Dataset],
     prior: Numbers | Mapping[str, float] | None = None,
     beta: float | None = None,
+    burn_in: int | str | None = None,
+    parameters: str | Iterable[str] | None = None,
+    normalised: bool | None = None,
 ) -> Comparison:
     """Rank models by their Bayes factors and posterior probabilities.
 
@@ -289,6 +324,9 @@ def compare(
         models: A mapping from names to Datasets, a list of Datasets, or Datasets one after another.
         prior: The models' prior odds, in their order or by name. The default is equal odds.
         beta: Compare ODAT-SE models at this beta. The default is each at its own peak.
+        burn_in: As for `compute`, for each model that is made of chains.
+        parameters: Likewise. Each model takes those of the names that it has.
+        normalised: Likewise.
     """
     given: Any = models[0] if len(models) == 1 and not isinstance(models[0], Dataset) else models
     named = (
@@ -299,7 +337,9 @@ def compare(
             raise MevidError(f"prior must have the odds of just these models: {', '.join(named)}.")
         prior = [prior[name] for name in named]
     runs = {str(name): to_runs(model) for name, model in named.items()}
-    return Comparison(comparison.compare(runs, prior, beta, Options(), Workers.up_to(None)))
+    options = Options(burn_in=burn_in, parameters=parameters, normalised=normalised)
+    each = comparison.options_for_each(runs, options)
+    return Comparison(comparison.compare(runs, prior, beta, each, Workers.up_to(None)))
 
 
 def bayes_factor(a: Dataset, b: Dataset, log: bool = False, *, beta: float | None = None) -> float:

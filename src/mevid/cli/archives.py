@@ -29,29 +29,18 @@ def compute(
     ] = None,
     burn_in: options.BurnIn = None,
     parameters: Annotated[
-        str | None,
-        Option(
-            metavar="A,B,log:C",
-            help="Every sampled column of a chain; log:C if the logged prior is over log C.",
-        ),
+        str | None, Option(metavar="A,B*,log:C", help=help_texts.PARAMETERS)
     ] = None,
     objective: Annotated[
         str | None,
         Option(
             metavar="squares|root|nll",
-            help="What ODAT-SE's f is: the sum of squares, its root, or minus a log likelihood.",
+            help=help_texts.OBJECTIVE,
             show_default="from the settings, else squares",
         ),
     ] = None,
     exchangeable: options.Exchangeable = None,
-    normalised: Annotated[
-        bool | None,
-        Option(
-            help="Vouch that a chain's log posterior keeps all its constants; with -V, all but a "
-            "flat prior's.",
-            show_default=False,
-        ),
-    ] = None,
+    normalised: options.Normalised = None,
     output: Annotated[
         str | None,
         Option("-o", "--output", metavar="ARCHIVE", help="Write here instead of in place."),

@@ -1,16 +1,20 @@
 """`mevid compare`"""
 
 import os
+from collections.abc import Collection, Mapping
 from functools import partial
 from itertools import chain
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from mevid.cli import options, terminal
+from mevid.cli import help_texts, options, terminal
 from mevid.output import figures
 from mevid.support.errors import MevidError
+from mevid.support.text import listing
 from mevid.support.threads import Workers
+
+_EVERY_MODEL = ""
 
 
 def compare(
@@ -27,17 +31,34 @@ def compare(
         Option(help="Compare ODAT-SE models at this beta.", show_default="each at its peak"),
     ] = None,
     burn_in: options.BurnIn = None,
+    parameters: Annotated[
+        list[str] | None, Option(metavar="[MODEL=]A,B*,log:C", help=help_texts.PARAMETERS)
+    ] = None,
+    normalised: options.Normalised = None,
+    volume: Annotated[
+        list[str] | None, Option("-V", "--volume", metavar="[MODEL=]V", help=help_texts.VOLUME)
+    ] = None,
+    objective: Annotated[
+        list[str] | None, Option(metavar="[MODEL=]FORM", help=help_texts.OBJECTIVE)
+    ] = None,
+    exchangeable: Annotated[
+        list[str] | None, Option(metavar="[MODEL=]A1/A2", help=help_texts.EXCHANGEABLE)
+    ] = None,
     likelihood_column: options.LikelihoodColumn = None,
     prior_column: options.PriorColumn = None,
+    posterior_column: options.PosteriorColumn = None,
     as_json: options.Json = False,
     output: Annotated[
         str | None, Option("-o", "--output", metavar="FILE", help="Save a plot too.")
     ] = None,
     jobs: options.Jobs = None,
 ) -> None:
-    """Rank models by Bayes factor and posterior probability."""
+    """Rank models by Bayes factor and posterior probability.
+
+    An option with MODEL= before its value is for that model alone, and can be repeated.
+    """
     from mevid.evidence import comparison
-    from mevid.evidence.options import Options
+    from mevid.evidence.options import Options, positive_numbers
     from mevid.output.figures import ranking
     from mevid.output.text import report
     from mevid.readers.options import ReadOptions
@@ -45,9 +66,25 @@ def compare(
     from mevid.workflows.plot import save_figure
 
     files, workers = _named(models), Workers.up_to(jobs)
+    read_options = ReadOptions(likelihood_column, prior_column, posterior_column).check()
+    by_model: dict[str, Mapping[str, Any]] = {
+        "parameters": _by_model(parameters, files, "--parameters"),
+        "objective": _by_model(objective, files, "--objective"),
+        "exchangeable": _by_model(exchangeable, files, "--exchangeable"),
+        "volume": {
+            model: positive_numbers(text, "volume")[0]
+            for model, text in _by_model(volume, files, "-V").items()
+        },
+    }
+    own = {
+        model: Options(**{option: values.get(model) for option, values in by_model.items()})
+        for model in (_EVERY_MODEL, *files)
+    }
+    shared = own.pop(_EVERY_MODEL)._replace(burn_in=burn_in, normalised=normalised)
     with terminal.progress("Comparing"):
-        runs = load_models(files, ReadOptions(likelihood_column, prior_column), workers)
-        compared = comparison.compare(runs, prior, beta, Options(burn_in=burn_in), workers)
+        runs = load_models(files, read_options, workers)
+        each = comparison.options_for_each(runs, shared, own)
+        compared = comparison.compare(runs, prior, beta, each, workers)
     if output:
         sources = chain(*files.values(), *(model.source_paths() for model in runs.values()))
         save_figure(output, partial(figures.render, ranking.drawing(compared)), sources)
@@ -58,6 +95,18 @@ def compare(
         terminal.warn(
             f"{model['name']}: {line}" for model in compared["models"] for line in model["warnings"]
         )
+
+
+def _by_model(values: list[str] | None, models: Collection[str], flag: str) -> dict[str, str]:
+    """Each value under the name of its model, which is empty for a value without one."""
+    found: dict[str, str] = {}
+    for value in values or []:
+        model, _, text = value.rpartition("=")
+        if model and model not in models:
+            raise MevidError(f"{flag}: no model is named {model}. There are {listing(models)}.")
+        if found.setdefault(model, text) != text:
+            raise MevidError(f"{flag} is given twice for {model or 'all models'}. Give it once.")
+    return found
 
 
 def _named(models: list[str]) -> dict[str, list[str]]:

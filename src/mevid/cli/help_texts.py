@@ -1,8 +1,11 @@
-"""Help for the options that `mevid evidence` shares with the other commands."""
+"""Help for the options that several commands share, each in a form of its own."""
 
 NDATA = "Number of data points in each dataset."
 WEIGHT = "Relative weight of each dataset (default: equal)."
 VOLUME = "Volume of the prior's domain (default: 1)."
+PARAMETERS = "Every sampled column of a chain, or all; log:C if the logged prior is over log C."
+OBJECTIVE = "What ODAT-SE's f is: the sum of squares, its root, or minus a log likelihood."
+EXCHANGEABLE = "Groups of ODAT-SE's parameters that can swap places, as peaks can; or none."
 AUTO_FOCUS = "Show only the region of the maximum."
 FOCUS_FACTOR = "Width of that region, from 0 (tight) to 1."
 FROM_LIST = "Read more paths from this file, one to a line; - for standard input."

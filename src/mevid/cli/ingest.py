@@ -21,7 +21,7 @@ def ingest(
         list[str] | None,
         Argument(
             metavar="PATH...",
-            help="fx.txt files, ODAT-SE run folders, sequince results or MCMC logs.",
+            help="fx.txt files, ODAT-SE run folders, or the files of an SMC or MCMC sampler.",
         ),
     ] = None,
     output: Annotated[
@@ -39,6 +39,7 @@ def ingest(
     from_list: Annotated[str | None, Option(metavar="FILE", help=help_texts.FROM_LIST)] = None,
     likelihood_column: options.LikelihoodColumn = None,
     prior_column: options.PriorColumn = None,
+    posterior_column: options.PosteriorColumn = None,
     exchangeable: options.Exchangeable = None,
     jobs: options.Jobs = None,
     scheduler: Annotated[
@@ -59,7 +60,7 @@ def ingest(
     paths = [*(paths or []), *listed_paths(from_list)]
     metadata = Metadata.check(_pairs(attr), _pairs(run_attr))
     declared = Options(exchangeable=exchangeable)
-    read_options = ReadOptions(likelihood_column, prior_column)
+    read_options = ReadOptions(likelihood_column, prior_column, posterior_column).check()
     check_outputs([output], filter(None, [from_list]))
     with _executor(scheduler) as executor, terminal.progress("Reading", len(paths)) as advance:
         workers = Workers.up_to(jobs, advance)

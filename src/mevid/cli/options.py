@@ -12,12 +12,15 @@ BurnIn = Annotated[
 ]
 LikelihoodColumn = Annotated[str | None, Option(metavar="NAME", help="A chain's log likelihood.")]
 PriorColumn = Annotated[str | None, Option(metavar="NAME", help="A chain's log prior.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Jobs = Annotated[int | None, Option("-j", "--jobs", min=1, metavar="N", help=help_texts.JOBS)]
-Exchangeable = Annotated[
-    str | None,
+PosteriorColumn = Annotated[str | None, Option(metavar="NAME", help="A chain's log posterior.")]
+Normalised = Annotated[
+    bool | None,
     Option(
-        metavar="A1,B1/A2,B2",
-        help="Groups of ODAT-SE's parameters that can swap places, as peaks can; or none.",
+        help="Vouch that a chain's log posterior keeps all its constants; with -V, all but a flat "
+        "prior's.",
+        show_default=False,
     ),
 ]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Jobs = Annotated[int | None, Option("-j", "--jobs", min=1, metavar="N", help=help_texts.JOBS)]
+Exchangeable = Annotated[str | None, Option(metavar="A1,B1/A2,B2", help=help_texts.EXCHANGEABLE)]

@@ -31,12 +31,12 @@ def compare(
     models: Mapping[str, Runs],
     prior: Numbers | None,
     beta: float | None,
-    options: Options,
+    options: Mapping[str, Options],
     workers: Workers,
 ) -> dict[str, Any]:
     """`prior` holds the models' prior odds, in their order.
 
-    Each of `options` goes to the models that it applies to, which are then computed again.
+    A model that `options_for_each` has given any options is computed again.
     """
     if len(models) < 2:
         raise MevidError("a comparison needs at least two models.")
@@ -48,13 +48,10 @@ def compare(
         )
     if beta is not None:
         positive_numbers(beta, "beta")
-    for option in options.given:
-        if not any(option in runs.kind.options for runs in models.values()):
-            raise MevidError(f"{argument(option)} applies to none of these models. Leave it out.")
     results = {}
     for name, runs in models.items():
         try:
-            results[name] = _result_of(runs, beta, options.applicable_to(runs.kind), workers)
+            results[name] = _result_of(runs, beta, options[name], workers)
         except MevidError as fault:
             raise MevidError(f"{name}: {fault}") from fault
     _check_same_data({name: result.runs for name, result in results.items()})
@@ -93,6 +90,28 @@ def compare(
         }
         rows.append(row)
     return plain({"models": rows, "verdict": _verdict(rows)})  # type: ignore[no-any-return]
+
+
+def options_for_each(
+    models: Mapping[str, Runs], shared: Options, own: Mapping[str, Options] | None = None
+) -> dict[str, Options]:
+    """Each model's own options, and those of the shared ones that apply to it.
+
+    Models differ in their parameters, so each takes those of the shared names that it has.
+    """
+    for option in shared.given:
+        if not any(option in runs.kind.options for runs in models.values()):
+            raise MevidError(f"{argument(option)} applies to none of these models. Leave it out.")
+    each = {name: shared.applicable_to(runs.kind) for name, runs in models.items()}
+    if shared.parameters is not None:
+        from mevid.evidence.posterior.options import share_parameters
+
+        chains = {name: runs for name, runs in models.items() if each[name].parameters is not None}
+        for name, names in share_parameters(shared.parameters, chains).items():
+            each[name] = each[name]._replace(parameters=names)
+    for name, options in (own or {}).items():
+        each[name] = each[name]._replace(**{key: getattr(options, key) for key in options.given})
+    return each
 
 
 def _result_of(runs: Runs, beta: float | None, options: Options, workers: Workers) -> Result:

@@ -3,19 +3,35 @@
 from collections.abc import Callable
 
 from mevid.readers import own_output
-from mevid.readers.chains import emcee, log_table
+from mevid.readers.chains import (
+    arviz,
+    cmdstan,
+    cobaya,
+    emcee,
+    getdist,
+    log_table,
+    other_methods,
+    side_files,
+)
 from mevid.readers.odatse import fx, run_files
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import Answer
 from mevid.readers.smc import sequince
 from mevid.readers.source import Source
 
-# Those that know a text by its top come before those that need a table in it.
+# Those that know a text by its top come before those that need a table in it. An fx.txt is
+# nearly always certain, so that the readers after it cost nothing where there are thousands.
 READERS: list[Callable[[Source, ReadOptions], Answer]] = [
     own_output.examine,
     run_files.examine,
+    side_files.examine,
     sequince.examine,
     emcee.examine,
+    arviz.examine,
     fx.examine,
+    other_methods.examine,
+    cmdstan.examine,
+    cobaya.examine,
     log_table.examine,
+    getdist.examine,
 ]

@@ -13,6 +13,7 @@ from mevid.storage import archive
 from mevid.support.errors import MevidError, warn
 from mevid.support.files import check_outputs, has_content
 from mevid.support.locks import exclusively
+from mevid.support.text import storable
 from mevid.support.threads import Workers
 from mevid.workflows.archives import load
 
@@ -60,6 +61,13 @@ def ingest_to_archive(
         check_outputs([output], runs.source_paths())
         archive.write(runs, output)
     return runs
+
+
+def label_runs(runs: Runs, label: str, metadata: Metadata) -> Runs:
+    """A dataset of runs from memory, which have no path to take their labels from."""
+    runs = _merge_and_warn([runs], metadata, Options(), None)
+    labels = [f"{label}-{number}" for number in range(len(runs))] if len(runs) > 1 else [label]
+    return runs.updated(run=list(map(storable, labels)))
 
 
 def _merge_and_warn(

@@ -119,6 +119,8 @@ def _findings(runs: Runs) -> Array:
     index = np.arange(len(runs)), tstep
     error = runs["log_evidence_refined_error"][index]
     weight_variance = np.diff(runs["variance_incremental"], axis=1, prepend=0) * runs["nreplica"]
+    # A source may give several stages, each with its own resampling, as one step.
+    weight_variance /= np.fmax(np.diff(runs.optional("resampling_events"), axis=1, prepend=0), 1)
     least_acceptance = np.fmin.reduce(runs.optional("acceptance"), axis=1)
     return flags(
         {

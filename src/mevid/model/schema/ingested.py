@@ -11,6 +11,9 @@ _PRIORITY = "priority sampling of the proposals, evenly in the logarithm of the 
 _GENEALOGY = "the source's weights and ancestors"
 _LEE_WHITELEY = "1 - (N/(N-1))^(events+1) (1 - sum of squared family weights)"
 
+AS_STORED, UNCONSTRAINED = "as stored", "unconstrained"
+"""The values of `density_space`."""
+
 # fmt: off
 VARIABLES: dict[str, Variable] = {
     **group(
@@ -47,6 +50,12 @@ VARIABLES: dict[str, Variable] = {
             "the sampled parameters, one to a line, where the source shows them", *TEXT),
         sampled_come_first=("the source writes sampled parameters before derived ones", *YES_NO),
         known_normalised=("the program's logged densities keep all their constants", *YES_NO),
+        normalisation_advice=(
+            "what would make the program's logged density normalised, where that is in doubt",
+            *TEXT),
+        density_space=(
+            "what the source shows its density to be over: the columns as stored, or the sampler's "
+            "unconstrained space", *TEXT),
         gelfand_dey_reason=("why the run can have no Gelfand-Dey estimate", *TEXT),
         solver_objective=(
             "what f is by the solver's settings: squares, root, or why it is no likelihood",
@@ -78,6 +87,11 @@ VARIABLES: dict[str, Variable] = {
         range_min=("lower end of the range",),
         range_max=("upper end of the range",),
         step=("width of the Gaussian proposals",),
+    ),
+    **group(
+        "ingest", "run parameter", since=2,
+        unconstrained_variance=(
+            "variance that the warm-up found for each unconstrained parameter, in order",),
     ),
     **group(
         "ingest", "run tstep",
@@ -131,7 +145,7 @@ VARIABLES: dict[str, Variable] = {
         "ingest", "run draw",
         log_likelihood=("log likelihood",),
         log_prior=("log prior density",),
-        draw_weight=("multiplicity of the row, where the source gives one",),
+        draw_weight=("multiplicity or importance weight of the row, where the source gives one",),
     ),
     **group(
         "ingest", "run draw", since=2,

@@ -1,58 +1,48 @@
-"""Which column of an MCMC log is which, by their names."""
+"""What the names of an MCMC log's columns say. Where a parameter could have one, numbers decide."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from mevid.readers.options import ReadOptions
-from mevid.readers.table import Layout, Table, plain_name
+from mevid.readers.table import Layout, plain_name
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument
 from mevid.support.text import listing
 
 # Patterns for plain names. Where there are several, the surest comes first.
 _MINUS = "(minus|neg|negative)(2?)"
-_LIKELIHOOD = (
+LIKELIHOOD = (
     "l(og|n)(like?|likelihood|l)|ll",
     "likelihood",
     f"{_MINUS}l(og|n)(like?|likelihood|l)|nll",
 )
-_PRIOR = ("l(og|n)(prior|pr)|lprior", "prior", f"{_MINUS}l(og|n)prior")
-_POSTERIOR = f"({_MINUS})?(log|ln)?(post|posterior)|l(og|n)prob|lp|joint"
-_TELLING = "|".join([*_LIKELIHOOD, *_PRIOR, _POSTERIOR, "chi2"])
-_COUNTER = "|sample|state|gen|generation|iter|iteration|step|draw|index|unnamed0"
-_REPLICATE = "replicate(id)?|chain(id)?|run(id)?|walker"
-_WEIGHT = "weights?|multiplicity"
-
-IMPLIED_BY_FORMAT: dict[str, dict[str, object]] = {
-    "beast": {"gelfand_dey_reason": "BEAST leaves the tree out of its columns"},
-    "mrbayes": {"gelfand_dey_reason": "MrBayes leaves the tree out of its columns"},
-    "cobaya": {"sampled_come_first": True, "known_normalised": True},
-    "cobaya-external-prior": {"sampled_come_first": True},
-}
-"""The variables that follow from a log's having been written by each program."""
+PRIOR = ("l(og|n)(prior|pr)|lprior", "prior", f"{_MINUS}l(og|n)prior")
+_LOG_POSTERIOR = "l(og|n)(post|posterior|prob|probability)"
+POSTERIOR = (_LOG_POSTERIOR, "posterior", f"{_MINUS}({_LOG_POSTERIOR})")
+PERHAPS_POSTERIOR = f"({_MINUS})?(post|posterior|lp|logp|joint)"
+"""A parameter can have such a name too."""
+_TELLING = "|".join([*LIKELIHOOD, *PRIOR, *POSTERIOR, PERHAPS_POSTERIOR, "chi2"])
+# An element of an array, as Stan, R and ArviZ name it.
+_ELEMENT = re.compile(r"(.+?)(?:(?:\.\d+)+|\[[^\[\]]+\])")
 
 
-@dataclass(frozen=True)
-class Columns:
-    format: str
-    likelihood: int
-    prior: int | None
-    weight: int | None
-    counter: int | None
-    replicate: int | None
-    parameters: list[int]
-    scales: tuple[float, float] = (1, 1)
-    """What turns the two columns into the log likelihood and the log prior."""
+class Densities(NamedTuple):
+    """The columns of each log density. Several are its terms, such as one for each observation."""
+
+    likelihood: list[int]
+    prior: list[int]
+    posterior: list[int]
 
 
 def names_of(layout: Layout, given: ReadOptions) -> list[str]:
     """The column names, if they are those of an MCMC log, even of one that cannot be used."""
+    wanted = set(map(plain_name, given.named_columns))
     for names in layout.headings:
-        plain = [plain_name(name) for name in names]
-        if given.likelihood_column and plain_name(given.likelihood_column) in plain:
-            return names
-        if any(re.fullmatch(_TELLING, name) for name in plain):
-            return names
+        plain = {plain_name(form) for name in names for form in (name, array_of(name))}
+        if plain & wanted or any(re.fullmatch(_TELLING, name) for name in plain):
+            # anesthetic names the column of weights in a line of its own.
+            has_weights = re.fullmatch(r",weights,*", layout.line_above) and not names[1]
+            return [names[0], "weights", *names[2:]] if has_weights else names
     return []
 
 
@@ -63,89 +53,83 @@ def has_misfit_names(layout: Layout) -> bool:
     return is_header and not layout.headings and any(re.fullmatch(_TELLING, n) for n in names)
 
 
-def missing_likelihood(names: list[str]) -> str:
-    columns = f"Its columns are {listing(names, 40)}" if names else "Its columns have no names"
+def missing_density(names: list[str]) -> str:
+    if not names:
+        return "its columns have no names. Put a line of names above its rows"
     return (
-        f"it has no log-likelihood column, and a posterior is no likelihood. {columns}. "
-        f"If one is the log likelihood, name it with {argument('likelihood_column')}"
+        f"it has no column that is surely a log likelihood or a log posterior. Its columns are "
+        f"{listing(names, 40)}. Name the log likelihood with {argument('likelihood_column')}, or "
+        f"the log posterior with {argument('posterior_column')}"
     )
 
 
-def columns(table: Table, names: list[str], given: ReadOptions) -> Columns:
-    plain = [plain_name(name) for name in names]
-    numeric = table.layout.numeric
+def array_of(name: str) -> str:
+    """`b` for `b.1.2` or `b[1,2]`, and any other name as it is."""
+    element = _ELEMENT.fullmatch(name)
+    return element[1] if element else name
 
-    def find(*patterns: str) -> int | None:
+
+def matching(names: list[str], pattern: str) -> list[int]:
+    return [index for index, name in enumerate(names) if re.fullmatch(pattern, plain_name(name))]
+
+
+def find_densities(path: str, names: list[str], given: ReadOptions) -> Densities:
+    """A posterior is used only if the user names it, or if there is no likelihood."""
+    posterior = find_named(path, names, given.posterior_column)
+    likelihood = find_named(path, names, given.likelihood_column)
+    prior = find_named(path, names, given.prior_column)
+    if likelihood and any(matching([names[likelihood[0]]], pattern) for pattern in POSTERIOR):
+        raise MevidError(
+            f"{path}: {names[likelihood[0]]} is a posterior, which is no likelihood. Name it with "
+            f"{argument('posterior_column')}."
+        )
+    # A column that the user has named has no other role.
+    free = [
+        "" if index in (*likelihood, *prior, *posterior) else n for index, n in enumerate(names)
+    ]
+    if not (likelihood or (posterior and prior)):
+        likelihood = find_density(path, free, LIKELIHOOD, "likelihood_column")
+    if not (prior or (posterior and likelihood)):
+        prior = find_density(path, free, PRIOR, "prior_column")
+    if not (likelihood or posterior):
+        posterior = find_density(path, free, POSTERIOR, "posterior_column")
+    if not (likelihood or posterior):
+        raise MevidError(f"{path}: {missing_density(names)}.")
+    return Densities(likelihood, prior, posterior)
+
+
+def find_named(path: str, names: list[str], name: str | None) -> list[int]:
+    """The column that the user means, or the elements of the array of that name."""
+    if not name:
+        return []
+    if name in names:
+        return [names.index(name)]
+    pattern = re.escape(plain_name(name))
+    if found := matching(names, pattern)[:1] or matching(list(map(array_of, names)), pattern):
+        return found
+    raise MevidError(f"{path}: has no column {name}, only {listing(names, 40)}.")
+
+
+def find_density(path: str, names: list[str], patterns: tuple[str, ...], option: str) -> list[int]:
+    """The one column that has such a name, or else the elements of the one array that has it."""
+    for candidates in (names, list(map(array_of, names))):
         for pattern in patterns:
-            found = [index for index, name in enumerate(plain) if re.fullmatch(pattern, name)]
-            if len(found) > 1 and pattern in (*_LIKELIHOOD, *_PRIOR):
+            found = matching(candidates, pattern)
+            distinct = list(dict.fromkeys(candidates[index] for index in found))
+            if len(distinct) > 1 or len({names[index] for index in found}) < len(found):
                 raise MevidError(
-                    f"{table.path}: the columns {listing(names[i] for i in found)} could mean the "
-                    f"same. Name the right one with {argument('likelihood_column')} or "
-                    f"{argument('prior_column')}."
+                    f"{path}: the columns {listing(names[index] for index in found)} could mean "
+                    f"the same. Name the right one with {argument(option)}."
                 )
             if found:
-                return found[0]
-        return None
-
-    def named(name: str | None, *patterns: str) -> int | None:
-        if name is None:
-            return find(*patterns)
-        index = names.index(name) if name in names else find(re.escape(plain_name(name)))
-        if index is None:
-            raise MevidError(f"{table.path}: has no column {name}, only {listing(names, 40)}.")
-        return index
-
-    format_ = _format(plain)
-    is_cobaya = format_ == "cobaya"
-    likelihood = named(given.likelihood_column, *(["chi2"] if is_cobaya else _LIKELIHOOD))
-    prior = named(given.prior_column, *(["minuslogprior"] if is_cobaya else _PRIOR))
-    if likelihood is None:
-        raise MevidError(f"{table.path}: {missing_likelihood(names)}.")
-    if re.fullmatch(_POSTERIOR, plain[likelihood]):
-        raise MevidError(
-            f"{table.path}: {names[likelihood]} is a posterior, which is no likelihood."
-        )
-    is_count = numeric[0] and table.layout.whole[0]
-    counter = 0 if re.fullmatch(_COUNTER, plain[0]) and is_count else None
-    weight = find(_WEIGHT) if format_ in ("cobaya", "table") else None
-    replicate = find(_REPLICATE)
-    if replicate is not None and not numeric[replicate]:
-        raise MevidError(
-            f"{table.path}: the column {names[replicate]} holds text. Number the chains in it, or "
-            "give each its own file."
-        )
-    others = "|".join([_POSTERIOR, "iteration|draw", *(["chi2.*|minuslogprior.*"] * is_cobaya)])
-    parameters = [
-        index
-        for index, name in enumerate(plain)
-        if numeric[index]
-        and index not in (likelihood, prior, counter, weight, replicate)
-        and not re.fullmatch(others, name)
-    ]
-    # Cobaya's own prior, minuslogprior__0, is normalised. Any further one need not be.
-    if is_cobaya and sum(name.startswith("minuslogprior") for name in plain) > 2:
-        format_ = "cobaya-external-prior"
-    scales = _scale(plain[likelihood]), 1 if prior is None else _scale(plain[prior])
-    return Columns(format_, likelihood, prior, weight, counter, replicate, parameters, scales)
+                return found
+    return []
 
 
-def _scale(name: str) -> float:
+def scale_of(name: str) -> float:
     """What a column must be multiplied by, if its name says that it is negated or doubled."""
-    if name.startswith("chi2") or name == "deviance":
+    plain = plain_name(array_of(name))
+    if plain.startswith("chi2") or plain == "deviance":
         return -0.5
-    negated = re.match(f"{_MINUS}l|nll$", name)
+    negated = re.match(f"{_MINUS}(l|post)|nll$", plain)
     return (-0.5 if negated[2] else -1) if negated else 1
-
-
-def _format(plain: list[str]) -> str:
-    first, names = next(name for name in plain if name), set(plain)
-    if {"minuslogpost", "chi2"} <= names:
-        return "cobaya"
-    if first == "gen":
-        return "mrbayes"
-    if first in ("sample", "state") and "likelihood" in names:
-        return "beast"
-    if first == "iteration" and {"posterior", "likelihood", "prior"} <= names:
-        return "revbayes"
-    return "imcoalhmm" if {"theta", "rho", "loglikelihood"} <= names else "table"

@@ -6,16 +6,23 @@ from typing import Any
 import numpy as np
 
 from mevid.model.runs import Runs
-from mevid.model.stacking import stack
-from mevid.readers.chains.chain import Chain, chain_run
+from mevid.readers.chains import column_roles
+from mevid.readers.chains.chain import Chain, chain_runs
+from mevid.readers.chains.column_roles import LIKELIHOOD, PRIOR
+from mevid.readers.chains.variables import summed_terms
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import NOT_HDF5, Answer, Claim, Likeness, Objection
 from mevid.readers.source import Source
+from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.text import listing
 from mevid.support.threads import Workers
 
 FORMAT = "emcee"
+ADVICE = (
+    "emcee logs what your function returns. A Gaussian term needs its -log(2 pi sigma^2) / 2, in "
+    "the likelihood and in the prior."
+)
 
 
 def examine(source: Source, options: ReadOptions) -> Answer:
@@ -34,10 +41,11 @@ def examine(source: Source, options: ReadOptions) -> Answer:
             f"holds several of emcee's backends ({listing(groups)}), which may be different "
             "models. Give each its own file",
         )
-    return Claim(Likeness.CERTAIN, partial(_read, source.path, *groups.values()))
+    (group,) = groups.values()
+    return Claim(Likeness.CERTAIN, partial(_read, source.path, group, options))
 
 
-def _read(path: str, group: Any, workers: Workers) -> Runs:
+def _read(path: str, group: Any, given: ReadOptions, workers: Workers) -> Runs:
     """A run for each walker. The file holds every sampled parameter, but has no names for them."""
     # emcee makes room for all the steps that it plans, and counts those that it has taken.
     steps = int(group.getncattr("iteration"))
@@ -50,13 +58,44 @@ def _read(path: str, group: Any, workers: Workers) -> Runs:
     if not (log_posterior < np.inf).all():
         raise MevidError(f"{path}: its log_prob holds NaN or +inf.")
     names = [f"x{index + 1}" for index in range(positions.shape[2])]
-    walkers = [
-        chain_run(
-            Chain(positions[:, walker], log_posterior=log_posterior[:, walker]),
-            names,
-            source_format=FORMAT,
-            sampled_parameters="\n".join(names),
-        )
-        for walker in range(positions.shape[1])
-    ]
-    return stack(walkers)
+    walkers = Chain(
+        positions.swapaxes(0, 1),
+        *_parts_in_blobs(path, group, log_posterior, given),
+        log_posterior=log_posterior.T,
+    )
+    return chain_runs(
+        walkers.with_parts_of_posterior(),
+        names,
+        source_format=FORMAT,
+        sampled_parameters="\n".join(names),
+        normalisation_advice=ADVICE,
+    )
+
+
+def _parts_in_blobs(
+    path: str, group: Any, log_posterior: Array, given: ReadOptions
+) -> tuple[Array | None, Array | None]:
+    """The log likelihood or else the log prior, as (walker, step), if a blob's name shows either.
+
+    The fields of `blobs_dtype` have names. A single blob without one is called `blob`.
+    """
+    blobs = group.variables.get("blobs")
+    names = [] if blobs is None else list(blobs.dtype.names or ["blob"])
+    likelihood, prior = (
+        column_roles.find_named(path, [*names, "log_prob"], name)
+        for name in (given.likelihood_column, given.prior_column)
+    )
+    if len(names) in (*likelihood, *prior):
+        raise MevidError(f"{path}: log_prob is the posterior, and needs no option. Leave it out.")
+    if not (likelihood or prior):
+        likelihood = column_roles.find_density(path, names, LIKELIHOOD, "likelihood_column")
+        prior = [] if likelihood else column_roles.find_density(path, names, PRIOR, "prior_column")
+    if not (likelihood or prior):
+        return None, None
+    name, values = names[(likelihood or prior)[0]], blobs[: len(log_posterior)]
+    values = values[name] if values.dtype.names else values
+    if values.dtype.kind in "fiu" and values.shape[:2] == log_posterior.shape:
+        part = column_roles.scale_of(name) * summed_terms(values)
+        if np.isfinite(part[log_posterior > -np.inf]).all():
+            return (part.T, None) if likelihood else (None, part.T)
+    raise MevidError(f"{path}: its blob {name} is not a finite number wherever log_prob is one.")

@@ -1,26 +1,35 @@
-"""MCMC logs: IMCoalHMM, BEAST, MrBayes, RevBayes, Cobaya, and any table with a log likelihood."""
+"""MCMC logs: IMCoalHMM, BEAST, MrBayes, RevBayes, and any table with a logged density."""
 
-import re
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from mevid.model.runs import Runs
 from mevid.model.stacking import stack
-from mevid.readers.chains import column_roles
-from mevid.readers.chains.chain import Chain, chain_run
+from mevid.readers.chains import column_roles, other_methods
+from mevid.readers.chains.chain import (
+    PART_OF_POSTERIOR,
+    Chain,
+    chain_run,
+    notes_on,
+    weights_from_logs,
+)
+from mevid.readers.chains.column_roles import Densities, matching
+from mevid.readers.chains.columns import Columns
+from mevid.readers.chains.row_order import find_order
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import NOT_TEXT, Answer, Claim, Likeness, Objection
 from mevid.readers.source import Source
-from mevid.readers.table import Chunk, Table, plain_name
+from mevid.readers.table import Table, plain_name
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument
-from mevid.support.text import storable
 from mevid.support.threads import Workers
 
-_POWER = "power|pathlikelihoodtheta|beta|heat"
+_WEIGHT, _LOG_WEIGHT = "weights?|multiplicity", "l(og|n)(weights?|wt)"
+_HIDES_THE_TREE = {"beast": "BEAST", "mrbayes": "MrBayes"}
+# Numerical: how far a sum of numbers that were printed with few digits may be from its total.
+_RELATIVE_ROUNDING, _ABSOLUTE_ROUNDING = 1e-4, 2e-2
 
 
 def examine(source: Source, options: ReadOptions) -> Answer:
@@ -35,130 +44,117 @@ def examine(source: Source, options: ReadOptions) -> Answer:
         )
     known = column_roles.names_of(layout, options)
     names = known or next(iter(layout.headings), [])
-    if known or (names and options.likelihood_column):
+    if known or (names and options.named_columns):
         return Claim(Likeness.NAMES, partial(_read, source.table, names, options))
-    if not names and _has_multiplicities(source.table):
-        return Objection(
-            Likeness.NUMBERS,
-            "looks like a chain without a header, as GetDist, CosmoMC and MontePython write them, "
-            "with the names in a .paramnames file. mevid needs a line of column names above the "
-            "rows, and a log likelihood among them",
-        )
     return Objection(
-        Likeness.CONTAINER, f"is no MCMC log, as {column_roles.missing_likelihood(names)}"
+        Likeness.CONTAINER, f"is no MCMC log, as {column_roles.missing_density(names)}"
     )
-
-
-def _has_multiplicities(table: Table) -> bool:
-    """Whether the first column could say how many steps a chain stayed at each row."""
-    if table.layout.width < 3 or not (table.layout.numeric[0] and table.layout.whole[0]):
-        return False
-    counts = table.first_rows([0])
-    return bool((counts >= 1).all() and len(np.unique(counts)) < len(counts))
 
 
 def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) -> Runs:
-    """A run for each replicate in the file."""
-    columns = column_roles.columns(table, names, given)
-    roles = (columns.likelihood, columns.prior, columns.weight, columns.counter, columns.replicate)
-    wanted = [*dict.fromkeys(index for index in roles if index is not None), *columns.parameters]
-    values, sample, lines = _joined(
-        table.read(wanted, workers), len(wanted) - len(columns.parameters)
-    )
+    """A run for each chain in the file."""
+    densities = column_roles.find_densities(table.path, names, given)
+    columns = Columns(table, names, workers)
+    likelihood = _density(columns, densities.likelihood, "likelihood", given.likelihood_column)
+    posterior = _density(columns, densities.posterior, "posterior", given.posterior_column)
+    order = find_order(columns)
+    format_ = _format(names, order.columns)
+    # The programs are known to log their priors.
+    is_prior_logged = given.prior_column or format_ != "table"
+    prior = _density(columns, densities.prior, "prior", is_prior_logged)
+    weight, weight_columns = _weights(columns) if format_ == "table" else (None, [])
+    taken = [*(index for terms in densities for index in terms), *order.columns, *weight_columns]
+    taken += _totals(columns, densities, likelihood, prior)
+    parameters = columns.others(taken)
+    whole = Chain(columns.take(parameters), likelihood, prior, weight, posterior)
+    whole = whole.with_parts_of_posterior()
+    parameter_names = [names[index] for index in parameters]
+    other_methods.refuse_by_numbers(table.path, whole, parameter_names)
 
-    def checked(index: int | None, role: str, is_valid: Callable[[Array], Array]) -> Array | None:
-        if index is None:
-            return None
-        column = values[:, wanted.index(index)]
-        if np.isnan(column).all():
-            raise MevidError(
-                f"{table.path}: the {role} column, {names[index]}, is all NaN or empty."
-            )
-        if not (valid := is_valid(column)).all():
-            row = valid.argmin()
-            raise table.error(lines[row], f", column {index + 1}: {column[row]} is no valid {role}")
-        return column
-
-    to_likelihood, to_prior = columns.scales
-    likelihood = checked(columns.likelihood, "likelihood", lambda c: c * to_likelihood < np.inf)
-    prior = checked(columns.prior, "prior", lambda c: c * to_prior < np.inf)
-    weight = checked(columns.weight, "weight", lambda c: np.isfinite(c) & (c >= 0) & c.any())
-    replicate = checked(columns.replicate, "replicate", np.isfinite)
-    assert likelihood is not None
-    parameters = [names[index] for index in columns.parameters]
-    _refuse_power_posterior(table.path, parameters, sample)
-    if not given.likelihood_column:
-        _refuse_plain_density(table.path, "likelihood", names[columns.likelihood], likelihood)
-    if (
-        columns.prior is not None
-        and prior is not None
-        and columns.format == "table"
-        and not given.prior_column
-    ):
-        _refuse_plain_density(table.path, "prior", names[columns.prior], prior)
-
-    counter = None if columns.counter is None else values[:, wanted.index(columns.counter)]
-    notes = [f"line {table.unfinished} is unfinished, and is left out."] if table.unfinished else []
-    if columns.format == "table" and weight is not None and (weight != weight.round()).any():
-        notes.append(
-            "the column of weights is taken to weigh the rows. If it is a parameter, rename it."
-        )
-    runs = [
-        chain_run(
-            Chain(
-                sample[rows],
-                likelihood[rows] * to_likelihood,
-                None if prior is None else prior[rows] * to_prior,
-                None if weight is None else weight[rows],
-            ),
-            parameters,
-            source_format=columns.format,
-            **column_roles.IMPLIED_BY_FORMAT.get(columns.format, {}),
-            source_notes=storable("\n".join(f"{table.path}: {note}" for note in notes)),
-        )
-        for rows in _replicates(replicate, counter)
-    ]
+    stated = {"source_format": format_, "source_notes": notes_on(table.path, columns.notes)}
+    if program := _HIDES_THE_TREE.get(format_):
+        stated["gelfand_dey_reason"] = f"{program} leaves the tree out of its columns"
+    if posterior is not None and whole.log_posterior is None:
+        stated["normalisation_advice"] = PART_OF_POSTERIOR
+    chains = [columns.possible_rows(whole, rows) for rows in order.chains]
     try:
-        return stack(runs)
+        return stack([chain_run(chain, parameter_names, **stated) for chain in chains])
     except MevidError as error:
         raise MevidError(f"{table.path}: {error}") from None
 
 
-def _joined(chunks: list[Chunk], roles: int) -> tuple[Array, Array, Array]:
-    """The first `roles` columns, the rest in the order that archives store them, and the lines."""
-    lines = np.concatenate([chunk.lines for chunk in chunks])
-    sample = np.empty((len(lines), chunks[0].values.shape[1] - roles))
-    np.concatenate([chunk.values[:, roles:] for chunk in chunks], out=sample)
-    return np.concatenate([chunk.values[:, :roles] for chunk in chunks]), sample, lines
-
-
-def _refuse_power_posterior(path: str, parameters: list[str], sample: Array) -> None:
-    for name, column in zip(parameters, sample.T, strict=True):
-        if re.fullmatch(_POWER, plain_name(name)) and 0 <= column.min() < column.max() <= 1:
-            moves = np.diff(column)
-            rises, falls = np.count_nonzero(moves > 0), np.count_nonzero(moves < 0)
-            if column.max() == 1 or min(rises, falls) <= max(rises, falls) / 10:
-                raise MevidError(
-                    f"{path}: is a power-posterior log (the column {name} steps between 1 and 0), "
-                    "not a sample of the posterior. Use its sampler's stepping-stone estimate."
-                )
-
-
-def _refuse_plain_density(path: str, role: str, name: str, values: Array) -> None:
-    """Refuse a column whose name says nothing of logarithms, and whose values suggest none."""
-    if plain_name(name) == role and 0 <= values.min() <= values.max() <= 1 and values.any():
+def _density(columns: Columns, terms: list[int], role: str, is_logarithm: object) -> Array | None:
+    """Refuses a column whose name says nothing of logarithms, and whose values suggest none."""
+    values = columns.density(terms, role)
+    if values is None or is_logarithm or plain_name(columns.names[terms[0]]) != role:
+        return values
+    if 0 <= values.min() <= values.max() <= 1 and values.any():
         raise MevidError(
-            f"{path}: the column {name} lies between 0 and 1, so it seems not to be a logarithm. "
-            f"Take its log, or, if it is one, name it with {argument(f'{role}_column')}."
+            f"{columns.path}: the column {columns.names[terms[0]]} lies between 0 and 1, so it "
+            "seems not to be a logarithm. Take its log, or, if it is one, name it with "
+            f"{argument(f'{role}_column')}."
         )
+    return values
 
 
-def _replicates(replicate: Array | None, counter: Array | None) -> list[Array | slice]:
-    """The rows of each chain: by its number, or wherever the step counter starts afresh."""
-    if replicate is not None and replicate.min() < replicate.max():
-        order = np.argsort(replicate, kind="stable")
-        return list(np.split(order, np.flatnonzero(np.diff(replicate[order])) + 1))
-    if counter is None:
-        return [slice(None)]
-    starts = np.flatnonzero((counter[1:] <= counter[0]) & (counter[:-1] > counter[0])) + 1
-    return [slice(start, stop) for start, stop in zip([0, *starts], [*starts, None], strict=True)]
+def _format(names: list[str], counters: list[int]) -> str:
+    plain = list(map(plain_name, names))
+    first = next(index for index, name in enumerate(plain) if name)
+    counter = plain[first] if first in counters else ""
+    if counter == "gen":
+        return "mrbayes"
+    if counter in ("sample", "state") and "likelihood" in plain:
+        return "beast"
+    if counter == "iteration" and {"posterior", "likelihood", "prior"} <= set(plain):
+        return "revbayes"
+    return "imcoalhmm" if {"theta", "rho", "loglikelihood"} <= set(plain) else "table"
+
+
+def _weights(columns: Columns) -> tuple[Array | None, list[int]]:
+    """The weight of each row, and the columns that gave it."""
+    plain, logged = (matching(columns.names, pattern)[:1] for pattern in (_WEIGHT, _LOG_WEIGHT))
+    weight = columns.weights(plain[0]) if plain else None
+    if logged and weight is None:
+
+        def is_valid(values: Array) -> Array:
+            return np.asarray((values < np.inf) & np.isfinite(values).any())
+
+        weight = weights_from_logs(columns.checked(logged, "log weight", is_valid)[:, 0])
+    elif logged and weight is not None:
+        from_logs = weights_from_logs(columns.checked(logged, "log weight", np.isreal)[:, 0])
+        if not np.allclose(from_logs / from_logs.max(), weight / weight.max(), atol=1e-3):
+            raise MevidError(
+                f"{columns.path}: the columns {columns.names[plain[0]]} and "
+                f"{columns.names[logged[0]]} weigh the rows differently. Rename or delete one."
+            )
+    if weight is not None and (logged or (weight != weight.round()).any()):
+        columns.notes.append(
+            f"the column {columns.names[(plain + logged)[0]]} is taken to weigh the rows. If it is "
+            "a parameter, rename it."
+        )
+    return weight, plain + logged
+
+
+def _totals(
+    columns: Columns, densities: Densities, likelihood: Array | None, prior: Array | None
+) -> list[int]:
+    """The further columns that hold the log posterior, and so are no parameters."""
+    sure = matching(columns.names, "|".join(column_roles.POSTERIOR))
+    if densities.posterior or likelihood is None or prior is None:
+        return sure
+    totals = []
+    for index in sorted({*sure, *matching(columns.names, column_roles.PERHAPS_POSTERIOR)}):
+        if index not in columns.numeric or index in (*densities.likelihood, *densities.prior):
+            continue
+        total = column_roles.scale_of(columns.names[index]) * columns[index]
+        rounding = _ABSOLUTE_ROUNDING + _RELATIVE_ROUNDING * (abs(likelihood) + abs(prior))
+        with np.errstate(invalid="ignore"):
+            is_sum = not (abs(total - likelihood - prior) > rounding).any()
+        if index in sure and not is_sum:
+            columns.notes.append(
+                f"the column {columns.names[index]} is not the log likelihood plus the log prior, "
+                f"and is left out. If it is what was sampled, name it with "
+                f"{argument('posterior_column')}."
+            )
+        totals += [index] * (is_sum or index in sure)
+    return totals

@@ -64,9 +64,9 @@ def headings(preamble: str, shape: Shape) -> list[list[str]]:
     if described := dict(_DESCRIPTION.findall("\n" + preamble)):
         names = [described.get(str(column + 1), "") for column in range(shape.width)]
         return [names] if len(described) == shape.width and all(names) else []
-    nearest = list(filter(_FILLED.search, preamble.split("\n")))[: -_NEAREST_LINES - 1 : -1]
+    nearest = list(filter(_FILLED.search, preamble.split("\n")))[::-1]
     # Of the comments only the last can hold names: any sentence may have the right word count.
-    texts = [line for line in nearest if "#" not in line[:3]]
+    texts = [line for line in nearest if "#" not in line[:3]][:_NEAREST_LINES]
     texts += [line.lstrip('# "') for line in nearest[:1] if "#" in line[:3]]
     return [names for text in texts if (names := names_in(text, shape))]
 
