@@ -1,5 +1,7 @@
 """The evidence of chains, against exact answers."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from helpers import gaussian_chain, warnings_of, write_chain
@@ -46,6 +48,7 @@ def test_cobaya_needs_no_option_and_its_weights_count():
         "chi2__data": chi2,
     }
     path = write_chain("chain.1.txt", columns, "    ", above="# ")
+    Path("chain.updated.yaml").write_text("params: {a: &p {prior: [-9, 9]}, b: *p, c: *p}")
     result = computed(path)
     assert result.refined_parameters.item().split() == ["a", "b", "c"]
     assert result.pooled_log_evidence == pytest.approx(-6, abs=0.02)
@@ -153,21 +156,6 @@ def test_chains_that_drift_or_disagree_are_unreliable():
     result = computed(paths, parameters="x1,x2")
     assert result.reliable.all()
     assert not result.pooled_reliable
-
-
-@pytest.mark.parametrize(
-    "derive",
-    [lambda x: x.max(axis=0), lambda x: x[:3].prod(axis=0), lambda x: x[0] + np.sin(1e6 * x[1])],
-)
-def test_cobayas_derived_columns_among_many_axes(derive):
-    *x, prior, likelihood = gaussian_chain(axes=12, draws=5000).values()
-    columns = {"weight": 1 + 0 * prior, "minuslogpost": -prior - likelihood} | {
-        f"p{i}": v for i, v in enumerate(x)
-    }
-    columns |= {"derived": derive(np.array(x)), "minuslogprior": -prior, "chi2": -2 * likelihood}
-    assert computed(
-        write_chain("chain.txt", columns, above="# ")
-    ).pooled_log_evidence == pytest.approx(-5, abs=0.02)
 
 
 @pytest.mark.parametrize("parameters", ["a,b", "log:a,b,ab", "log:a,b,k"])

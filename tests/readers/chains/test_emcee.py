@@ -77,3 +77,42 @@ def test_files_that_cannot_be_used_are_refused_with_their_cause():
     for path, words in causes.items():
         with pytest.raises(mevid.MevidError, match=words):
             mevid.ingest(path)
+
+
+def with_blobs(blobs, dtype=None):
+    def function(x):
+        likelihood, prior = log_prob(x[np.newaxis])[0], -np.abs(x).sum()
+        if x[0] > 1:
+            return -np.inf, *blobs(np.nan, -np.inf)
+        return likelihood + prior, *blobs(likelihood, prior)
+
+    backend = emcee.backends.HDFBackend("blobs.h5")
+    sampler = emcee.EnsembleSampler(WALKERS, 2, function, backend=backend, blobs_dtype=dtype)
+    sampler.random_state = np.random.RandomState(1).get_state()
+    sampler.run_mcmc(np.random.default_rng(1).normal(0, 0.8, (WALKERS, 2)), 20)
+    return backend
+
+
+@pytest.mark.parametrize(
+    ("blobs", "dtype", "options"),
+    [
+        (lambda like, prior: (7, prior), [("mean", int), ("log_prior", float)], {}),
+        (lambda like, prior: (b"text", like), [("note", "S4"), ("lnlike", float)], {}),
+        (lambda like, prior: (0, [like - 1, 1]), [("a", float), ("log_lik", float, 2)], {}),
+        (lambda like, prior: (prior,), None, {"prior_column": "blob"}),
+    ],
+)
+def test_a_blob_gives_the_likelihood_and_the_prior_apart(blobs, dtype, options):
+    backend = with_blobs(blobs, dtype)
+    runs = mevid.ingest("blobs.h5", **options).transpose("draw", "run", ...)
+    inside = backend.get_log_prob() > -np.inf
+    points = backend.get_chain()[inside]
+    np.testing.assert_allclose(runs.log_likelihood.values[inside], log_prob(points))
+    np.testing.assert_allclose(runs.log_prior.values[inside], -np.abs(points).sum(axis=1))
+    assert "--normalised" in warnings_of(mevid.compute(runs))
+
+
+@pytest.mark.parametrize("blobs", [lambda like, prior: (prior,), lambda like, prior: (prior, like)])
+def test_blobs_without_names_are_left_alone(blobs):
+    backend = with_blobs(blobs)
+    np.testing.assert_array_equal(mevid.ingest("blobs.h5").log_posterior.T, backend.get_log_prob())

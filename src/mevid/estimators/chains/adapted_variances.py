@@ -17,10 +17,8 @@ _AGREES, _DISAGREES = np.log(1.5), np.log(4)
 
 
 def contradict(points: Array, adapted: Array) -> bool:
-    """Whether the points cannot be the unconstrained parameters, in whatever order."""
-    if points.shape[1] != len(adapted):
-        return True
-    return bool((_distance(np.sort(points.var(axis=0)), np.sort(adapted)) > _DISAGREES).any())
+    """Whether the points cannot be the unconstrained parameters."""
+    return bool((_distance(points.var(axis=0), adapted) > _DISAGREES).any())
 
 
 def are_unbounded(points: Array, adapted: Array) -> bool:

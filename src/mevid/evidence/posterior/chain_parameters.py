@@ -85,13 +85,20 @@ def contradicts(draws: Draws, stated: Stated, named: list[str]) -> bool:
         return not _are_same(draws, stated.sampled_parameters.split("\n"), named)
     if stated.sampled_come_first and not _come_first(draws, named):
         return True
-    points, variances = draws.points(named), np.array(stated.unconstrained_variance)
-    if len(variances):
-        return adapted_variances.contradict(points, variances)
+    if variances := stated.unconstrained_variance:
+        by_column = dict(zip(_plain(draws, named), named, strict=True))
+        leading = draws.names[: len(variances)]
+        return by_column.keys() != set(leading) or adapted_variances.contradict(
+            draws.points([by_column[name] for name in leading]), np.array(variances)
+        )
     proven = _columns_of_prior(draws)
     # Further named parameters may have a uniform prior on (0, 1).
     differs = bool(proven) and not (set(proven) <= set(named) or _are_same(draws, proven, named))
-    return differs or parameter_search.has_discrete_or_derived(points) or _lacks_one(draws, named)
+    return (
+        differs
+        or parameter_search.has_discrete_or_derived(draws.points(named))
+        or _lacks_one(draws, named)
+    )
 
 
 def _expand(draws: Draws, stated: Stated, named: list[str]) -> list[str]:
@@ -161,9 +168,9 @@ def _shown_by_source(draws: Draws, stated: Stated) -> list[str]:
 
 
 def _has_no_derived_column(draws: Draws) -> bool:
-    """For a source that writes the sampled columns first, so that any other depends on those before.
+    """Where the sampled columns come first, a derived one is a function of those before it.
 
-    Only in a few dimensions do the draws lie close enough to show that a column does not.
+    Only in a few dimensions do the draws lie close enough to show that a column is none.
     """
     count, density = len(draws.names), draws.log_posterior
     if count == 1:

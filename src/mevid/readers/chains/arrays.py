@@ -55,7 +55,6 @@ def read(
     if posterior is not None and chains.log_posterior is None:
         stated["normalisation_advice"] = PART_OF_POSTERIOR
     chains = chains if len(shape) == 2 else chains.rows(np.newaxis)
-    _refuse_impossible_draws(chains)
     return chain_runs(chains, names, **stated)
 
 
@@ -95,12 +94,3 @@ def _named_columns(
     sample = sample[..., np.newaxis] if sample.ndim <= len(shape) else sample
     numbered = [f"x{axis + 1}" for axis in range(sample.shape[-1])]
     return numbered if names is None else list(map(str, names)), sample
-
-
-def _refuse_impossible_draws(chains: Chain) -> None:
-    for number in range(len(chains.sample)):
-        if (row := chains.rows(number).first_impossible_row()) is not None:
-            raise MevidError(
-                f"draw {row} of chain {number} has a log density of -inf, to which no chain can "
-                "move. Leave it out."
-            )

@@ -92,7 +92,7 @@ def _read(path: str, groups: Mapping[str, Group], given: ReadOptions) -> Runs:
 def _program(posterior: Group) -> str:
     library = str(posterior.attrs.get("inference_library", "")).lower()
     # ArviZ does not name the program when it converts CmdStan's files, but keeps their settings.
-    library = "stan" if "stan_version_major" in posterior.attrs else library
+    library = "stan" if "stan_version" in posterior.attrs else library
     return next((program for program in _PROGRAMS if program in library), library)
 
 

@@ -11,9 +11,6 @@ from mevid.model.schema import VARIABLES
 from mevid.support.arrays import Array
 from mevid.support.text import storable
 
-# A convention: within this share of its rows, a chain may still be entering the prior's support.
-_OPENING = 0.1
-
 PART_OF_POSTERIOR = (
     "The log likelihood and the log prior add up to the log posterior that was given."
 )
@@ -46,14 +43,6 @@ class Chain(NamedTuple):
         rest = whole - np.where(is_outside, 0, part)
         likelihood, prior = (rest, part) if self.log_likelihood is None else (part, rest)
         return Chain(self.sample, likelihood, prior, self.draw_weight)
-
-    def first_impossible_row(self) -> int | None:
-        """The first row at which a chain that was under way has moved to a density of 0."""
-        densities = (self.log_likelihood, self.log_prior, self.log_posterior)
-        is_zero = np.any([one == -np.inf for one in densities if one is not None], axis=0)
-        is_late = np.arange(len(is_zero)) >= _OPENING * len(is_zero)
-        impossible = np.flatnonzero(is_zero & is_late & np.logical_or.accumulate(~is_zero))
-        return int(impossible[0]) if len(impossible) else None
 
 
 def chain_run(chain: Chain, parameters: list[str], **more: object) -> Runs:

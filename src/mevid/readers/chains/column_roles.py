@@ -112,17 +112,18 @@ def find_named(path: str, names: list[str], name: str | None) -> list[int]:
 
 def find_density(path: str, names: list[str], patterns: tuple[str, ...], option: str) -> list[int]:
     """The one column that has such a name, or else the elements of the one array that has it."""
-    for candidates in (names, list(map(array_of, names))):
-        for pattern in patterns:
-            found = matching(candidates, pattern)
-            distinct = list(dict.fromkeys(candidates[index] for index in found))
-            if len(distinct) > 1 or len({names[index] for index in found}) < len(found):
-                raise MevidError(
-                    f"{path}: the columns {listing(names[index] for index in found)} could mean "
-                    f"the same. Name the right one with {argument(option)}."
-                )
-            if found:
-                return found
+    searches = [(names, pattern) for pattern in patterns]
+    # An array needs the surest of names, since prior[1] could well be a parameter.
+    for candidates, pattern in [*searches, (list(map(array_of, names)), patterns[0])]:
+        found = matching(candidates, pattern)
+        arrays, elements = ({these[index] for index in found} for these in (candidates, names))
+        if len(arrays) > 1 or len(elements) < len(found):
+            raise MevidError(
+                f"{path}: the columns {listing(names[index] for index in found)} could mean the "
+                f"same. Name the right one with {argument(option)}."
+            )
+        if found:
+            return found
     return []
 
 

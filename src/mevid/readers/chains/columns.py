@@ -12,6 +12,9 @@ from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
+# A convention: within this share of its rows, a chain may still be entering the prior's support.
+_OPENING = 0.1
+
 
 class Columns:
     """Columns are known by their index in the file. Those of text are not read."""
@@ -79,10 +82,19 @@ class Columns:
     def possible_rows(self, chain: Chain, rows: Array | slice = slice(None)) -> Chain:
         """These rows of the chain. Raises if no sampler could have moved to one of them."""
         chain, lines = chain.rows(rows), self.lines[rows]
-        if chain.draw_weight is not None and chain.first_impossible_row() is not None:
+        if chain.draw_weight is not None and _first_impossible_row(chain) is not None:
             counts = chain.draw_weight > 0
             chain, lines = chain.rows(counts), lines[counts]
-        if (row := chain.first_impossible_row()) is not None:
+        if (row := _first_impossible_row(chain)) is not None:
             fault = " has a log density of -inf, to which no chain can move"
             raise self.table.error(lines[row], fault, "Mend the line, or delete it")
         return chain
+
+
+def _first_impossible_row(chain: Chain) -> int | None:
+    """The first row at which a chain that was under way has moved to a density of 0."""
+    densities = (chain.log_likelihood, chain.log_prior, chain.log_posterior)
+    is_zero = np.any([one == -np.inf for one in densities if one is not None], axis=0)
+    is_late = np.arange(len(is_zero)) >= _OPENING * len(is_zero)
+    impossible = np.flatnonzero(is_zero & is_late & np.logical_or.accumulate(~is_zero))
+    return int(impossible[0]) if len(impossible) else None

@@ -28,8 +28,11 @@ from mevid.support.threads import Workers
 
 _WEIGHT, _LOG_WEIGHT = "weights?|multiplicity", "l(og|n)(weights?|wt)"
 _HIDES_THE_TREE = {"beast": "BEAST", "mrbayes": "MrBayes"}
+_NEVER_WEIGHTED = ("beast", "mrbayes", "revbayes")
 # Numerical: how far a sum of numbers that were printed with few digits may be from its total.
 _RELATIVE_ROUNDING, _ABSOLUTE_ROUNDING = 1e-4, 2e-2
+# Numerical: how far a weight may be from its printed logarithm's, as a share of the largest.
+_SAME_WEIGHT = 1e-3
 
 
 def examine(source: Source, options: ReadOptions) -> Answer:
@@ -55,14 +58,16 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
     """A run for each chain in the file."""
     densities = column_roles.find_densities(table.path, names, given)
     columns = Columns(table, names, workers)
-    likelihood = _density(columns, densities.likelihood, "likelihood", given.likelihood_column)
-    posterior = _density(columns, densities.posterior, "posterior", given.posterior_column)
+    likelihood = _density(
+        columns, densities.likelihood, "likelihood", bool(given.likelihood_column)
+    )
+    posterior = _density(columns, densities.posterior, "posterior", bool(given.posterior_column))
     order = find_order(columns)
     format_ = _format(names, order.columns)
     # The programs are known to log their priors.
-    is_prior_logged = given.prior_column or format_ != "table"
+    is_prior_logged = bool(given.prior_column) or format_ != "table"
     prior = _density(columns, densities.prior, "prior", is_prior_logged)
-    weight, weight_columns = _weights(columns) if format_ == "table" else (None, [])
+    weight, weight_columns = (None, []) if format_ in _NEVER_WEIGHTED else _weights(columns)
     taken = [*(index for terms in densities for index in terms), *order.columns, *weight_columns]
     taken += _totals(columns, densities, likelihood, prior)
     parameters = columns.others(taken)
@@ -83,7 +88,7 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
         raise MevidError(f"{table.path}: {error}") from None
 
 
-def _density(columns: Columns, terms: list[int], role: str, is_logarithm: object) -> Array | None:
+def _density(columns: Columns, terms: list[int], role: str, is_logarithm: bool) -> Array | None:
     """Refuses a column whose name says nothing of logarithms, and whose values suggest none."""
     values = columns.density(terms, role)
     if values is None or is_logarithm or plain_name(columns.names[terms[0]]) != role:
@@ -114,15 +119,12 @@ def _weights(columns: Columns) -> tuple[Array | None, list[int]]:
     """The weight of each row, and the columns that gave it."""
     plain, logged = (matching(columns.names, pattern)[:1] for pattern in (_WEIGHT, _LOG_WEIGHT))
     weight = columns.weights(plain[0]) if plain else None
-    if logged and weight is None:
-
-        def is_valid(values: Array) -> Array:
-            return np.asarray((values < np.inf) & np.isfinite(values).any())
-
-        weight = weights_from_logs(columns.checked(logged, "log weight", is_valid)[:, 0])
-    elif logged and weight is not None:
-        from_logs = weights_from_logs(columns.checked(logged, "log weight", np.isreal)[:, 0])
-        if not np.allclose(from_logs / from_logs.max(), weight / weight.max(), atol=1e-3):
+    if logged:
+        logs = columns.checked(logged, "log weight", lambda v: (v < np.inf) & np.isfinite(v).any())
+        from_logs = weights_from_logs(logs[:, 0])
+        if weight is None:
+            weight = from_logs
+        elif not np.allclose(from_logs / from_logs.max(), weight / weight.max(), atol=_SAME_WEIGHT):
             raise MevidError(
                 f"{columns.path}: the columns {columns.names[plain[0]]} and "
                 f"{columns.names[logged[0]]} weigh the rows differently. Rename or delete one."

@@ -42,8 +42,6 @@ def find_order(columns: Columns) -> RowOrder:
             if not (is_split or is_ordered):
                 groups = _at_fresh_starts(values)
                 is_split = len(groups) > 1
-        elif is_ordered and not name:
-            pass
         elif not is_ordered and all(_are_distinct(values[rows]) for rows in groups):
             everything = np.arange(len(values))
             groups = [everything[rows][np.argsort(values[rows])] for rows in groups]
@@ -51,9 +49,9 @@ def find_order(columns: Columns) -> RowOrder:
                 f"the column {name or index + 1} is out of order, so the rows are sorted by it. If "
                 "it is a parameter, rename it."
             )
-        else:
+        elif name:
             columns.notes.append(
-                f"the column {name or index + 1} counts no steps, so it is kept as a parameter."
+                f"the column {name} counts no steps, so it is kept as a parameter."
             )
             continue
         used.append(index)

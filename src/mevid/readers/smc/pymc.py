@@ -1,7 +1,5 @@
 """The estimates that PyMC's `sample_smc` leaves among ArviZ's sample_stats."""
 
-import math
-
 import numpy as np
 
 from mevid.model.kinds import TEMPERED
@@ -13,6 +11,10 @@ from mevid.support.errors import MevidError
 
 _ESTIMATE = "log_marginal_likelihood"
 _NO_GENEALOGY = "PyMC records neither the weights nor the ancestors"
+# Numerical: this bounds the cost, and is far more than the dimensions in which SMC works.
+_MOST_PARTICLES = 500
+# A convention: a direction counts if the standardised variables spread this far along it.
+_LEAST_SPREAD = 0.03
 
 
 def is_smc(statistics: Group) -> bool:
@@ -21,8 +23,9 @@ def is_smc(statistics: Group) -> bool:
 
 def read(path: str, posterior: Group, statistics: Group) -> Runs:
     """A run for each chain. PyMC gives log Z only at its last stage, so that is one step here."""
-    shapes = [posterior.values(name).shape for name in posterior.names]
-    particles, dimension = shapes[0][1], sum(math.prod(shape[2:]) for shape in shapes)
+    first_chain = [posterior.values(name)[0] for name in posterior.names]
+    particles = len(first_chain[0])
+    dimension = _dimension(np.hstack([values.reshape(particles, -1) for values in first_chain]))
     # PyMC chooses each stage so that this share of the particles stays effective. That fixes the
     # variance of the weights, but for the last stage, whose variance is smaller.
     threshold = float(statistics.attrs.get("threshold", np.nan))
@@ -49,6 +52,14 @@ def read(path: str, posterior: Group, statistics: Group) -> Runs:
         )
         runs.append(run)
     return stack(runs)
+
+
+def _dimension(particles: Array) -> int:
+    """The number of directions in which they spread, to which derived variables add few."""
+    points = np.asarray(particles[:_MOST_PARTICLES], float)
+    points = points[:, np.isfinite(points).all(axis=0) & (np.ptp(points, axis=0) > 0)]
+    standard = (points - points.mean(axis=0)) / points.std(axis=0) / np.sqrt(len(points))
+    return int(np.count_nonzero(np.linalg.svd(standard, compute_uv=False) > _LEAST_SPREAD))
 
 
 def _by_chain(statistics: Group, name: str) -> list[Array]:
