@@ -88,7 +88,7 @@ def arviz():
 
 
 def cmdstan():
-    """The comments are those of a real file, with its sizes changed."""
+    """The settings are those of a real file, with its sizes changed."""
     real = Path(__file__).parent.parent / "tests/data/samplers/stan_two_parts_1.csv"
     settings, _, rest = real.read_text().partition("lp__")
     settings = settings.replace("num_samples = 400", f"num_samples = {DRAWS}")
@@ -102,7 +102,10 @@ def cmdstan():
         lp = terms.sum(axis=-1) + prior + np.log(points[:, 0])
         rows = np.column_stack([lp, np.ones((DRAWS, 6)), points, prior, terms])
         np.savetxt(path, rows, "%.8g", ",", header=header, footer=footer, comments="")
-    return paths, "cmdstanpy.from_csv", f"import cmdstanpy; cmdstanpy.from_csv({paths}).draws()"
+    # These are the steps by which a fit loads its draws, without its checks of the run.
+    parse = "s.csv_bytes_list_to_numpy(s.parse_comments_header_and_draws(path)[2])"
+    loader = f"from cmdstanpy.utils import stancsv as s; [{parse} for path in {paths}]"
+    return paths, "cmdstanpy", loader
 
 
 def cobaya():

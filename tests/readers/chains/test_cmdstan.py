@@ -74,6 +74,16 @@ def test_a_prior_that_lacks_a_term_is_not_used():
         assert not computed("draws.csv", normalised=True).pooled_reliable
 
 
+def test_the_mass_matrix_is_not_used_once_the_columns_have_been_moved():
+    lines = FOUR_PARTS.read_text().splitlines()
+    moved = [line if line[0] == "#" else ",".join(line.upper().split(",")[::-1]) for line in lines]
+    Path("moved.csv").write_text("\n".join(moved) + "\n")
+    runs = mevid.ingest("moved.csv")
+    assert runs.sampled_parameters == ""
+    result = mevid.compute(runs, parameters="MU,RATE,SHIFT,SHARE.1,SHARE.2", normalised=True)
+    assert is_right(result, exact())
+
+
 @pytest.mark.parametrize("method", ["optimize", "variational", "pathfinder", "laplace"])
 def test_other_methods_are_refused(method):
     Path("out.csv").write_text(

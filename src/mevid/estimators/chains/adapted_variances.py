@@ -12,13 +12,16 @@ from mevid.support.arrays import Array
 # Derived: Stan adds 0.005 / (n + 5) to a variance from n draws, so those below this say little.
 _FLOOR = 1e-4
 # A convention: the default warm-up finds a variance to about 12%. A ratio within the first of these
-# agrees, and one past the second is no accident even for a short warm-up or heavy tails.
-_AGREES, _DISAGREES = np.log(1.5), np.log(4)
+# agrees, and one past the last is no accident even for a short warm-up or heavy tails.
+_AGREES, _DOUBTFUL, _DISAGREES = np.log(1.5), np.log(2), np.log(4)
 
 
-def contradict(points: Array, adapted: Array) -> bool:
-    """Whether the points cannot be the unconstrained parameters."""
-    return bool((_distance(points.var(axis=0), adapted) > _DISAGREES).any())
+def contradict(points: Array, are_logarithms: Array, adapted: Array) -> bool:
+    """Whether a variance is far from that on the chosen scale, or agrees with the other instead."""
+    as_stored, as_logarithm = _distances(points, adapted)
+    chosen = np.where(are_logarithms, as_logarithm, as_stored)
+    other = np.where(are_logarithms, as_stored, as_logarithm)
+    return bool(((chosen > _DISAGREES) | ((chosen > _DOUBTFUL) & (other < _AGREES))).any())
 
 
 def are_unbounded(points: Array, adapted: Array) -> bool:

@@ -86,10 +86,10 @@ def contradicts(draws: Draws, stated: Stated, named: list[str]) -> bool:
     if stated.sampled_come_first and not _come_first(draws, named):
         return True
     if variances := stated.unconstrained_variance:
-        by_column = dict(zip(_plain(draws, named), named, strict=True))
         leading = draws.names[: len(variances)]
-        return by_column.keys() != set(leading) or adapted_variances.contradict(
-            draws.points([by_column[name] for name in leading]), np.array(variances)
+        are_logarithms = np.array([name not in named for name in leading])
+        return set(_plain(draws, named)) != set(leading) or adapted_variances.contradict(
+            draws.sample[:, : len(leading)], are_logarithms, np.array(variances)
         )
     proven = _columns_of_prior(draws)
     # Further named parameters may have a uniform prior on (0, 1).

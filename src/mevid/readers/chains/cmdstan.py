@@ -37,9 +37,16 @@ _DEFAULT_DIGITS, _MOST_DIGITS = 6, 12
 def examine(source: Source, options: ReadOptions) -> Answer:
     if not source.is_text:
         return NOT_TEXT
-    for names in source.table.layout.headings:
-        if "lp__" in names:
+    layout = source.table.layout
+    for names in layout.headings:
+        if "lp__" in map(str.lower, names):
             return Claim(Likeness.CERTAIN, partial(_read, source.table, names, options))
+    if "stan_version_major" in layout.preamble:
+        return Objection(
+            Likeness.CERTAIN,
+            "has CmdStan's settings, but no line with lp__ and a name for each other column. Give "
+            "the file as CmdStan wrote it",
+        )
     return _NOT_STAN
 
 
@@ -52,13 +59,14 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
     order = RowOrder([slice(None)], []) if "model" in settings else find_order(columns)
     own = [index for index, name in enumerate(names) if name.endswith("__") or not name]
     model = columns.others([*order.columns, *own])
-    lp = find_named(table.path, names, given.posterior_column or "lp__")
+    lp = find_named(table.path, names, given.posterior_column)
+    lp = lp or [list(map(str.lower, names)).index("lp__")]
     if unbounded := _diagnostic_parameters(names, model):
         kept = [names[index] for index in unbounded]
         chain = Chain(columns.take(unbounded), log_posterior=columns.density(lp, "posterior"))
         density = Density(chain.rows(draws), {"density_space": AS_STORED, **_all_sampled(kept)})
     else:
-        arrays = list(map(array_of, names))
+        arrays = [array_of(name).lower() for name in names]
         likelihood, prior = (
             find_named(table.path, names, name or (usual if usual in arrays else None))
             for name, usual in zip(
@@ -73,7 +81,9 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
             columns.density(prior, "prior"),
             log_posterior=columns.density(lp, "posterior"),
         )
-        density = _choose_density(table, settings, chain.rows(draws), kept, given)
+        # They belong to the first columns, unless somebody has changed the order.
+        variances = _adapted_variances(table, settings) if own[:1] == [0] else np.empty(0)
+        density = _choose_density(chain.rows(draws), kept, variances, settings, given)
     notes = notes_on(table.path, [*columns.notes, *density.notes])
     stated = {"source_format": "cmdstan", "source_notes": notes, **density.stated}
     return stack([chain_run(density.chains.rows(rows), kept, **stated) for rows in order.chains])
@@ -84,9 +94,8 @@ def _all_sampled(names: list[str]) -> dict[str, object]:
 
 
 def _choose_density(
-    table: Table, settings: dict[str, str], chain: Chain, names: list[str], given: ReadOptions
+    chain: Chain, names: list[str], variances: Array, settings: dict[str, str], given: ReadOptions
 ) -> Density:
-    variances = _adapted_variances(table, settings)
     parameters = _leading_parameters(names, chain.sample, len(variances))
     digits = settings.get("sig_figs", "")
     precision = 5 * 10.0 ** -min(int(digits) if digits.isdigit() else _DEFAULT_DIGITS, _MOST_DIGITS)

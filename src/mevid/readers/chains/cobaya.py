@@ -34,9 +34,15 @@ _ADVICE = (
 def examine(source: Source, options: ReadOptions) -> Answer:
     if not source.is_text:
         return NOT_TEXT
-    for names in source.table.layout.headings:
+    layout = source.table.layout
+    for names in layout.headings:
         if {"minuslogpost", "chi2"} <= set(map(plain_name, names)):
             return Claim(Likeness.CERTAIN, partial(_read, source.table, names, options))
+    if "minuslogpost" in layout.line_above and not layout.headings:
+        return Objection(
+            Likeness.NAMES,
+            f"Cobaya's header is not a name for each of the {layout.width} columns. Mend it",
+        )
     return _NOT_COBAYA
 
 

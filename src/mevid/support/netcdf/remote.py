@@ -15,8 +15,6 @@ from mevid.support.arrays import Array
 from mevid.support.netcdf.helper import Helper, LibraryError
 
 CHUNK_BYTES = 1 << 20
-# A variable with smaller chunks than this is read in one request.
-_LEAST_BYTES_IN_A_REQUEST = CHUNK_BYTES // 8
 # What an item of variable length is taken to need.
 _OBJECT_BYTES = 64
 
@@ -30,6 +28,7 @@ class VariableOutline(NamedTuple):
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     chunks: tuple[int, ...]
+    """Empty for a variable that is stored in one piece."""
 
 
 class GroupOutline(NamedTuple):
@@ -60,14 +59,27 @@ class Variable(AttributeHolder):
         self.dimensions, self.shape, self.dtype = outline.dimensions, outline.shape, outline.dtype
 
     def __getitem__(self, key: Any) -> Any:
-        chunk_bytes = math.prod(self._chunks) * self.dtype.itemsize
-        if key is not ... or self._chunks == self.shape or chunk_bytes < _LEAST_BYTES_IN_A_REQUEST:
+        shape = self._shape_from_start(key)
+        if (
+            not shape
+            or self.dtype == object
+            or math.prod(shape) * self.dtype.itemsize <= CHUNK_BYTES
+        ):
             return self._helper.call("read", self._number, key)
-        values, keys = np.empty(self.shape, self.dtype), list(_chunk_keys(self.shape, self._chunks))
+        # A variable that is stored in one piece can be cut anywhere.
+        chunks = self._chunks or (1,) * len(shape)
+        keys = list(_chunk_keys(shape, _joined_chunks(shape, chunks, self.dtype.itemsize)))
+        values = np.empty(shape, self.dtype)
         pieces = self._helper.call_each("read", ((self._number, key) for key in keys))
         for piece, place in zip(pieces, keys, strict=True):
             values[place] = piece
         return values
+
+    def _shape_from_start(self, key: Any) -> tuple[int, ...]:
+        """The shape that `...` or `:count` selects. Empty for any other key."""
+        if isinstance(key, slice) and self.shape and key == slice(key.stop):
+            return len(range(self.shape[0])[key]), *self.shape[1:]
+        return self.shape if key is ... else ()
 
 
 class Group(AttributeHolder):
@@ -111,6 +123,17 @@ def _chunk_shape(values: Array) -> tuple[int, ...]:
         chunks.insert(0, -(-size // pieces) if size else 1)
         room //= chunks[0]
     return tuple(chunks)
+
+
+def _joined_chunks(
+    shape: tuple[int, ...], chunks: tuple[int, ...], itemsize: int
+) -> tuple[int, ...]:
+    """As many whole chunks as fit in CHUNK_BYTES, or one, so that none is unpacked twice."""
+    joined = list(map(min, chunks, shape))
+    for axis in reversed(range(len(shape))):
+        count = max(CHUNK_BYTES // (math.prod(joined) * itemsize), 1)
+        joined[axis] = min(joined[axis] * count, shape[axis])
+    return tuple(joined)
 
 
 def _chunk_keys(shape: tuple[int, ...], chunks: tuple[int, ...]) -> Iterator[tuple[slice, ...]]:

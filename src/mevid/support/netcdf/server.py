@@ -186,7 +186,7 @@ class Session:
             variable.dimensions,
             variable.shape,
             np.dtype(object) if is_ragged else variable.dtype,
-            tuple(chunks) if isinstance(chunks, list) else variable.shape,
+            tuple(chunks) if isinstance(chunks, list) else (),
         )
 
 
