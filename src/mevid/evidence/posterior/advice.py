@@ -44,7 +44,10 @@ def _what_the_source_shows(runs: Runs, stated: Stated) -> str:
     leading = runs["sample"][0, : runs.row_counts()[0], : len(variances)]
     are_logs = adapted_variances.likeliest_logarithms(leading, variances)
     if are_logs is None:
-        return "By Stan's mass matrix, some parameter has a bound that log: cannot express."
+        return (
+            f"{rule} By Stan's mass matrix, one may have another bound, which cannot be named. If "
+            "so, give the file that CmdStan writes with `output diagnostic_file=...`."
+        )
     names = [
         LOG_PREFIX * bool(is_log) + name
         for is_log, name in zip(are_logs, runs["parameter"], strict=False)
