@@ -67,6 +67,14 @@ def test_a_table_of_several_chains_from_r_or_python():
     assert runs.parameter.values.tolist() == ["mu", "rate", "forecast"]
 
 
+def test_a_log_posterior_of_the_users_own_is_over_the_columns():
+    table = pd.read_csv(TWO_PARTS[0], comment="#")
+    table.assign(joint=table.lp__ - np.log(table.rate)).to_csv("draws.csv", index=False)
+    runs = mevid.ingest("draws.csv", posterior_column="joint")
+    assert runs.density_space == ""
+    assert is_right(mevid.compute(runs, parameters="mu,rate", normalised=True), exact("mu", "rate"))
+
+
 def test_a_prior_that_lacks_a_term_is_not_used():
     table = pd.read_csv(FOUR_PARTS, comment="#")
     table.assign(lprior=table.lprior + table.mu**2 / 8).to_csv("draws.csv", index=False)

@@ -26,6 +26,7 @@ _MOST_TERMS, _MOST_COLUMNS_WITH_ANY_BOUNDS, _MOST_STEPS = 2000, 150, 60
 _DAMPING, _SMALLEST_STEP = 0.9, 1e-12
 
 
+@np.errstate(all="ignore")
 def offset_from_plain_bounds(points: Array, difference: Array, rounding: float) -> float:
     """c, if the difference is c + the log Jacobian of bounds at 0 and 1. Otherwise NaN.
 
@@ -49,6 +50,7 @@ def offset_from_plain_bounds(points: Array, difference: Array, rounding: float) 
     return float(np.median(residual)) if _is_constant(residual, rounding) else np.nan
 
 
+@np.errstate(all="ignore")
 def offset_from_any_bounds(points: Array, difference: Array, rounding: float) -> float:
     """c, if the difference is c + the log Jacobian of any constant bounds. Otherwise NaN.
 
@@ -63,11 +65,10 @@ def offset_from_any_bounds(points: Array, difference: Array, rounding: float) ->
     standard = (points - points.mean(axis=0)) / scale
     rows = _some_rows(len(points), 2 * count)
     slope, curvature = _fit_polynomials(standard[rows], difference[rows])
-    with np.errstate(all="ignore"):
-        terms = np.log(1 + slope * standard + curvature * standard**2)
-        is_bounded = ~(np.ptp(terms, axis=0) <= rounding)
-        log_factors = np.log(scale) - np.log(slope**2 - 4 * curvature) / 2
-        residual = difference - terms.sum(axis=1) - log_factors[is_bounded].sum()
+    terms = np.log(1 + slope * standard + curvature * standard**2)
+    is_bounded = ~(np.ptp(terms, axis=0) <= rounding)
+    log_factors = np.log(scale) - np.log(slope**2 - 4 * curvature) / 2
+    residual = difference - terms.sum(axis=1) - log_factors[is_bounded].sum()
     return float(np.median(residual)) if _is_constant(residual, rounding) else np.nan
 
 

@@ -21,7 +21,7 @@ from mevid.support.text import listing
 from mevid.support.threads import Workers
 
 _NOT_COBAYA = Objection(Likeness.NONE, "lacks Cobaya's columns minuslogpost and chi2")
-_OWN_COLUMNS = "weight|minuslogpost|minuslogprior|chi2"
+_OWN_COLUMNS = ("weight", "minuslogpost", "minuslogprior", "chi2")
 _PARTS = ("minuslogprior__", "chi2__")
 # Numerical: the rounding of a sum, relative to its terms, with as few as five printed digits.
 _ROUNDING = 2e-4
@@ -49,13 +49,13 @@ def examine(source: Source, options: ReadOptions) -> Answer:
 def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) -> Runs:
     sampled = _sampled_parameters(table.path, names)
     columns = Columns(table, names, workers)
-    chosen = given._replace(
-        likelihood_column=given.likelihood_column or "chi2",
-        prior_column=given.prior_column or "minuslogprior",
-    )
+    named = {
+        "likelihood": given.likelihood_column or "chi2",
+        "prior": given.prior_column or "minuslogprior",
+    }
     likelihood, prior = (
         columns.density(column_roles.find_named(table.path, names, name), role)
-        for name, role in [(chosen.likelihood_column, "likelihood"), (chosen.prior_column, "prior")]
+        for role, name in named.items()
     )
     assert likelihood is not None
     assert prior is not None
@@ -70,9 +70,7 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
             "has no .updated.yaml beside it to show which columns were sampled. They are the first "
             "ones, and the derived ones follow."
         )
-    parts = [i for i, name in enumerate(names) if name.lower().startswith(_PARTS)]
-    unnamed = matching(names, "")
-    parameters = columns.others([*matching(names, _OWN_COLUMNS), *parts, *unnamed])
+    parameters = [index for index in columns.numeric if _is_parameter(names[index])]
     parameter_names = [names[index] for index in parameters]
     chain = Chain(columns.take(parameters), likelihood, prior, weight)
     other_methods.refuse_by_numbers(table.path, chain, [])
@@ -84,10 +82,15 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
         source_format="cobaya",
         source_notes=notes_on(table.path, columns.notes),
         sampled_parameters="\n".join(sampled or []),
-        sampled_come_first=True,
+        sampled_come_first=plain_name(names[0]) == "weight",
         known_normalised=not has_external_prior,
         normalisation_advice=_ADVICE * has_external_prior,
     )
+
+
+def _is_parameter(name: str) -> bool:
+    """Whether a column is a sampled or a derived parameter. One without a name is an index."""
+    return bool(name) and name.lower() not in _OWN_COLUMNS and not name.lower().startswith(_PARTS)
 
 
 def _temperature(columns: Columns, likelihood: Array, prior: Array) -> float:
@@ -130,7 +133,7 @@ def _sampled_parameters(path: str, names: list[str]) -> list[str] | None:
         for name, entry in settings["params"].items()
         if isinstance(entry, dict) and isinstance(entry.get("prior"), dict | list)
     ]
-    columns = [name for name in names if name and not matching([name], _OWN_COLUMNS)]
+    columns = [name for name in names if _is_parameter(name)]
     if not sampled or set(sampled) != set(columns[: len(sampled)]):
         raise MevidError(
             f"{path}: does not begin with the parameters that {settings_path} samples "

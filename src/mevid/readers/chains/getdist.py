@@ -24,6 +24,8 @@ from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
 _NOT_GETDIST = Objection(Likeness.NONE, "has no .paramnames file")
+# A convention: so few weights can be in order by chance.
+_FEW_ROWS = 8
 _LEADING = ["weight", "minus_log_posterior"]
 # data.parameters['name'] = [mean, min, max, sigma, scale, 'role', perhaps a prior]
 _MONTEPYTHON_ENTRY = re.compile(
@@ -53,10 +55,14 @@ def examine(source: Source, options: ReadOptions) -> Answer:
     has_header = bool(layout.headings) and not layout.line_above.startswith("#")
     if has_header or layout.width < 3 or not all(layout.numeric):
         return _NOT_GETDIST
+    weights = table.first_rows([0])[:, 0].tolist()
+    # The betas of an fx.txt are in order. This spares thousands of those the search for names.
+    has_repeats = len(set(weights)) < len(weights)
+    if len(weights) > _FEW_ROWS and not has_repeats and sorted(weights) in (weights, weights[::-1]):
+        return _NOT_GETDIST
     if names := _find_names(source.path):
         return Claim(Likeness.NAMES, partial(_read, table, names))
-    counts = table.first_rows([0])
-    if layout.whole[0] and (counts >= 1).all() and len(np.unique(counts)) < len(counts):
+    if has_repeats and all(weight >= 1 and weight.is_integer() for weight in weights):
         return Objection(
             Likeness.NUMBERS,
             "looks like a chain without a header, as GetDist, CosmoMC and MontePython write them, "

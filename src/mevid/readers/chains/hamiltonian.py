@@ -110,6 +110,10 @@ def choose_density(
     `logged` has lp as its log posterior. `precision` is the relative error of the file's numbers.
     """
     advice = _ADVICE.get(program, "")
+    if given.posterior_column not in (None, "lp", "lp__"):
+        # The user's own variable has none of the sampler's Jacobians.
+        own = Chain(logged.sample, log_posterior=logged.log_posterior)
+        return Density(own, {"density_space": "", "normalisation_advice": advice})
     has_both = logged.log_likelihood is not None and logged.log_prior is not None
     verdict = _Verdict.INCOMPLETE
     if has_both and (logged.log_posterior is None or given.prior_column):
