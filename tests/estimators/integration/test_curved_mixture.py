@@ -11,12 +11,16 @@ from mevid.estimators.integration.curved_mixture import CurvedMixture
 
 
 def banana(count, dimension, rng):
-    """Draws and their exact log density. The last coordinate follows the square of the first."""
-    scale = np.geomspace(1, 0.05, dimension)
-    z = rng.standard_normal((count, dimension))
-    points = z * scale
+    """The last coordinate follows the square of the first."""
+    points = rng.normal(0, np.geomspace(1, 0.05, dimension), (count, dimension))
     points[:, -1] += 0.1 * points[:, 0] ** 2
-    return points, stats.norm.logpdf(z).sum(axis=1) - np.log(scale).sum()
+    return points
+
+
+def log_banana(points):
+    straight = points.copy()
+    straight[:, -1] -= 0.1 * points[:, 0] ** 2
+    return stats.norm.logpdf(straight, 0, np.geomspace(1, 0.05, points.shape[1])).sum(axis=1)
 
 
 def test_a_straight_component_is_a_student_t():
@@ -31,18 +35,17 @@ def test_a_straight_component_is_a_student_t():
 @given(st.integers(2, 6), st.integers(1, 3), st.integers(0, 1000))
 def test_draws_and_density_integrate_a_known_function_to_one(dimension, components, seed):
     rng = np.random.default_rng(seed)
-    points, _ = banana(2000, dimension, rng)
+    points = banana(2000, dimension, rng)
     mixture = fitting.fit(points, np.ones(len(points)), components, rng)
     draws = mixture.draw(20_000, rng)
-    inner = stats.multivariate_normal(np.zeros(dimension), np.geomspace(0.5, 0.025, dimension) ** 2)
-    ratio = np.exp(inner.logpdf(draws) - mixture.log_density(draws))
-    assert abs(ratio.mean() - 1) < 4 * stats.sem(ratio) < 0.15
+    ratio = np.exp(log_banana(draws) - mixture.log_density(draws))
+    assert abs(ratio.mean() - 1) < 4 * stats.sem(ratio) < 0.05
 
 
 def test_one_component_follows_a_curved_valley():
     rng = np.random.default_rng(1)
-    points, _ = banana(3000, 4, rng)
+    points = banana(3000, 4, rng)
     mixture = fitting.fit(points, np.ones(len(points)), 1, rng)
-    fresh, exact = banana(3000, 4, rng)
+    fresh = banana(3000, 4, rng)
     # The best straight Gaussian is log(3) = 1.1 away.
-    assert 0 < np.mean(exact - mixture.log_density(fresh)) < 0.15
+    assert 0 < np.mean(log_banana(fresh) - mixture.log_density(fresh)) < 0.15

@@ -17,8 +17,9 @@ from mevid.support.arrays import Array
 # Derived: this many extra draws for each one that is rejected make the share that falls inside
 # add less than 1 / 30 to the relative variance of a weight.
 _SPARE_DRAWS = 30
-# Bounds on the time and the memory of rejection sampling.
-_DRAWS_AT_ONCE, _MOST_DRAWS_PER_POINT = 20_000, 1000
+# Bounds on the memory and the time. Draws for each point are limited in all, and sooner once the
+# points have been found.
+_DRAWS_AT_ONCE, _MOST_DRAWS_PER_POINT, _ENOUGH_DRAWS_PER_POINT = 20_000, 500, 50
 
 
 class Draws(NamedTuple):
@@ -75,12 +76,13 @@ class Domain:
 
     def draw_inside(self, draw: Callable[[int], Array], count: int) -> Draws:
         """Up to `count` draws that fall inside. The others cost no evaluation."""
-        kept, tried, inside = [], 0, 0
+        kept, tried, inside, at_once = [], 0, 0, min(2 * count, _DRAWS_AT_ONCE)
         while tried < _MOST_DRAWS_PER_POINT * count:
-            points = draw(min(2 * count, _DRAWS_AT_ONCE))
+            points = draw(at_once)
             points = points[self.contains(points)]
-            kept.append(points[: max(count - inside, 0)])
-            tried, inside = tried + min(2 * count, _DRAWS_AT_ONCE), inside + len(points)
-            if inside >= count * (1 + _SPARE_DRAWS * (1 - inside / tried)):
+            kept.append(points[: max(count - inside, 0)].copy())
+            tried, inside = tried + at_once, inside + len(points)
+            spare = _SPARE_DRAWS * (1 - inside / tried) * (tried < _ENOUGH_DRAWS_PER_POINT * count)
+            if inside >= count * (1 + spare):
                 break
         return Draws(np.vstack(kept), math.log(max(inside, 1) / tried))
