@@ -1,10 +1,11 @@
 """The `mevid` command: it parses, calls and prints. Each command imports only what it needs."""
 
-import gc
 import os
 import signal
 import sys
 import warnings
+
+from mevid.support.memory import tune_memory
 
 _ARCHIVE_COMMANDS = ("ingest", "compute", "show", "export", "plot", "compare", "verify")
 # What these print is a remark on their work, which is a file or an exit status.
@@ -15,15 +16,7 @@ def main() -> None:
     # Each gain below is a median from two cores of a virtual machine, good to about 5 points.
     # mevid spreads its own work over the cores. Not starting BLAS's threads saves 10% on one file.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    # On virtual machines, fresh huge pages can take longer to get than their arrays take to fill.
-    # Doing without saves 15% on a large run folder.
-    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
-    # Having freed one large block, glibc keeps such blocks for reuse rather than unmapping each.
-    # That saves 13% on a long chain.
-    bytes(30 << 20)
-    # Imports make many objects and no garbage, and arrays are freed without the collector.
-    # Collecting less often saves 9% on one file.
-    gc.set_threshold(200_000, 50, 100)
+    tune_memory()
     # A batch system's SIGTERM should clean up just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Where the signal is ignored, the helper processes would leave no status to wait for.

@@ -57,7 +57,7 @@ def evidence(arguments: list[str]) -> None:
     plot_options.check()
     check_outputs(filter(None, [text_path, plot, given.archive]), filter(None, [given.from_list]))
 
-    with painter.started(jobs if plot else 1) as paint:
+    with painter.started(jobs if plot else 1, len(paths)) as paint:
         from mevid.evidence.options import Options
         from mevid.output.text import report
         from mevid.workflows.all_in_one import Outputs, run_all

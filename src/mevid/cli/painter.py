@@ -1,63 +1,72 @@
-"""A second process that imports matplotlib while this one reads and computes.
+"""A second process that imports matplotlib and draws, while this one reads and computes.
 
 That import is most of a small command's time. In a thread it would hold the interpreter's lock.
-On two cores this saves `mevid evidence` 5% on one file, and 17% on 10,000.
 """
 
-import os
 import pickle
-import signal
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import IO, NoReturn
+from typing import IO
 
 from mevid.output import figures
+from mevid.support.forks import Fork, can_fork
+from mevid.support.processes import send, stop
+
+# So many runs fill the cores while they are read, and then leave one free for the import.
+_PATHS_TO_READ_FIRST = 4000
+
+
+class _ForkedPainter(figures.Painter):
+    def __init__(self, process: Fork) -> None:
+        self._process = process
+
+    def prepare(self) -> None:
+        self._send(None)
+
+    def __call__(self, draw: figures.Drawing, path: str) -> Callable[[], bytes]:
+        self._send((draw, path))
+        return partial(self._finish, draw, path)
+
+    def _send(self, request: object) -> None:
+        with suppress(OSError):
+            send(self._process.stdin, request)
+
+    def _finish(self, draw: figures.Drawing, path: str) -> bytes:
+        try:
+            return pickle.load(self._process.stdout)  # type: ignore[no-any-return]
+        except (pickle.UnpicklingError, EOFError):
+            # Whatever stopped the painter will be raised here, where it can be reported.
+            return figures.render(draw, path)
 
 
 @contextmanager
-def started(jobs: int) -> Iterator[figures.Painter]:
-    """Yields a function to begin one plot, which returns a function to wait for its bytes.
-
-    Enter before any thread starts.
-    """
-    if jobs < 2 or sys.platform != "linux":
-        yield lambda draw, path: partial(figures.render, draw, path)
+def started(jobs: int, paths_to_read: int = 1) -> Iterator[figures.Painter]:
+    """Yields a painter for one plot. Enter before any thread starts."""
+    if jobs < 2 or not can_fork():
+        yield figures.Painter()
         return
-    (child_in, parent_out), (parent_in, child_out) = os.pipe(), os.pipe()
-    if not (child := os.fork()):
-        os.close(parent_out)
-        _paint(open(child_in, "rb"), open(child_out, "wb"))  # noqa: SIM115
-    os.close(child_in)
-    os.close(child_out)
-    with open(parent_in, "rb") as replies:
+    # Both processes need numpy, which is then imported only once.
+    import numpy  # noqa: F401
 
-        def begin(draw: figures.Drawing, path: str) -> Callable[[], bytes]:
-            with suppress(OSError), open(parent_out, "wb") as requests:
-                pickle.dump((draw, path), requests)
-            return partial(finish, draw, path)
-
-        def finish(draw: figures.Drawing, path: str) -> bytes:
-            try:
-                return pickle.load(replies)  # type: ignore[no-any-return]
-            except (pickle.UnpicklingError, EOFError):
-                # Whatever stopped the painter will be raised here, where it can be reported.
-                return figures.render(draw, path)
-
-        try:
-            yield begin
-        finally:
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-
-
-def _paint(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
+    process = Fork(_paint)
     try:
-        ax = figures.new_axes()
-        draw, path = pickle.load(requests)
-        draw(ax)
-        pickle.dump(figures.encode_figure(ax, path), replies)
-        replies.flush()
+        painter = _ForkedPainter(process)
+        if paths_to_read < _PATHS_TO_READ_FIRST:
+            painter.prepare()
+        yield painter
     finally:
-        os._exit(0)
+        stop(process)
+
+
+def _paint(requests: IO[bytes], replies: IO[bytes]) -> None:
+    # This much takes about as long as the command's own imports, which leave a core free.
+    import matplotlib  # noqa: F401
+
+    request = pickle.load(requests)
+    ax = figures.new_axes()
+    while request is None:
+        request = pickle.load(requests)
+    draw, path = request
+    draw(ax)
+    send(replies, figures.encode_figure(ax, path))

@@ -92,15 +92,19 @@ def pool(runs: Runs, beta: float | None = None) -> Result:
     return result._replace(repeats=tuple(runs["run"][repeated]))
 
 
+def with_upstream_mean(runs: Runs) -> Runs:
+    """As upstream's does, the documented mean counts a run as often as it is given."""
+    if not runs.kind.has_ladder or runs.shared_ladder() is None:
+        return runs
+    mean, std, count = upstream_formula.over_runs(runs["log_evidence"], ~np.isnan(runs["beta"]))
+    return runs.updated(log_evidence_mean=mean, log_evidence_std=std, run_count=count)
+
+
 def add_pooled(runs: Runs, beta: float | None = None) -> tuple[Runs, Result]:
     """Pool estimated runs, and store the result among their variables."""
     runs = runs.without("pool")
     result = pool(runs, beta)
-    if runs.kind.has_ladder and runs.shared_ladder() is not None:
-        # As upstream's does, the documented mean counts a run as often as it is given.
-        mean, std, count = upstream_formula.over_runs(runs["log_evidence"], ~np.isnan(runs["beta"]))
-        runs = runs.updated(log_evidence_mean=mean, log_evidence_std=std, run_count=count)
-    runs = runs.updated(
+    runs = with_upstream_mean(runs).updated(
         pooled_log_evidence=result.pooled.value,
         pooled_error=result.pooled.error,
         pooled_lower_bound=result.best_lower_bound,

@@ -31,7 +31,8 @@ def stack(parts: Sequence[Runs]) -> Runs:
                 sizes[dim] = max(size, sizes.get(dim, 0))
     sizes["run"] = sum(counts)
     shapes = {name: [sizes[dim] for dim in first.dims(name)] for name in names}
-    _check_padding(parts, sum(math.prod(shapes[n]) * examples[n].itemsize for n in names))
+    by_row = [name for name in names if first.kind.row_dim in first.dims(name)]
+    _check_padding(parts, sum(math.prod(shapes[n]) * examples[n].itemsize for n in by_row))
     arrays = {}
     for name, example in examples.items():
         padding = VARIABLES[name].padding
@@ -44,7 +45,7 @@ def stack(parts: Sequence[Runs]) -> Runs:
 
 
 def _check_padding(parts: Sequence[Runs], padded_bytes: int) -> None:
-    """Refuse runs whose arrays would be large and nearly all padding.
+    """Refuse runs whose rows would take much memory and be nearly all padding.
 
     Each run's own length counts, so it makes no difference which runs came in one part.
     """

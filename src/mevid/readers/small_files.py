@@ -5,9 +5,8 @@ rows of one style, and checking the ladders of fx.txt files. Both treat each fil
 where one fails the files are taken in halves, so the outcome is that of reading each alone.
 """
 
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from itertools import groupby
 
 from mevid.model.runs import Runs
@@ -16,29 +15,19 @@ from mevid.readers.odatse import fx
 from mevid.readers.options import ReadOptions
 from mevid.readers.source import Source
 from mevid.readers.table import Table, parse_ahead
-from mevid.readers.table.text_file import is_compressed
 from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
 Outcome = Runs | MevidError
-
-# Threads that all take short steps spend their time passing the interpreter's lock around. So one
-# thread at a time goes through its files, while the others parse.
-_FILE_BY_FILE = threading.Lock()
 
 
 def read_paths(paths: Sequence[str], options: ReadOptions, workers: Workers) -> list[Outcome]:
     """Read each path, in order, going on past the bad ones."""
     outcomes: list[Outcome] = []
     remaining = iter(paths)
-    # Unpacking is a long step, which threads can take side by side.
-    opening = nullcontext() if all(map(is_compressed, paths)) else _FILE_BY_FILE
     while True:
-        with opening:
-            small, other = _open_while_small(remaining, workers)
-        with _FILE_BY_FILE:
-            tables = list(_tables(small))
-        parse_ahead(tables)
+        small, other = _open_while_small(remaining, workers)
+        parse_ahead(_tables(small))
         outcomes += _read_small(small, options, workers)
         if other is None:
             return outcomes
@@ -71,8 +60,7 @@ def _tables(sources: list[Source]) -> Iterator[Table]:
 
 
 def _read_small(sources: list[Source], options: ReadOptions, workers: Workers) -> list[Outcome]:
-    with _FILE_BY_FILE:
-        are_fx = {source: _is_fx(source, options) for source in sources}
+    are_fx = {source: _is_fx(source, options) for source in sources}
     outcomes: list[Outcome] = []
     for is_fx, group in groupby(sources, are_fx.get):
         if is_fx:

@@ -1,6 +1,6 @@
 """Worker processes, for work whose steps are too short for threads to take side by side.
 
-Each is a fresh interpreter that exchanges pickles over its standard streams.
+Each is a copy of the command, or else a fresh interpreter. It exchanges pickles over two pipes.
 """
 
 import os
@@ -15,12 +15,14 @@ from queue import SimpleQueue
 from typing import IO, Any, NoReturn, TypeVar
 
 from mevid.support.errors import OperatingSystemError, os_errors
+from mevid.support.forks import Fork, can_fork
 from mevid.support.interpreter import start_interpreter
+from mevid.support.memory import tune_memory
 from mevid.support.spelling import IS_COMMAND, argument
 from mevid.support.threads import Workers
 
 Result = TypeVar("Result")
-Process = subprocess.Popen[bytes]
+Process = Fork | subprocess.Popen[bytes]
 
 
 class Processes:
@@ -42,31 +44,35 @@ class Processes:
 
 @contextmanager
 def started(count: int) -> Iterator[Processes]:
-    """The processes are killed at the end of the block, whatever they are doing."""
+    """Enter before any thread starts. The end of the block kills the processes, even busy ones."""
     with ExitStack() as cleanup:
         processes = []
         for _ in range(count):
             processes.append(_start())
-            cleanup.callback(_stop, processes[-1])
+            cleanup.callback(stop, processes[-1])
         yield Processes(processes)
 
 
 def _start() -> Process:
     with os_errors("a worker process", f"start it (try a lower {argument('jobs')})"):
-        return start_interpreter(f"from {__name__} import serve; serve()")
+        if can_fork():
+            return Fork(_serve)
+        return start_interpreter(f"from {__name__} import serve_on_streams as serve; serve()")
 
 
-def _stop(process: Process) -> None:
+def stop(process: Process) -> None:
+    assert process.stdin and process.stdout
     process.kill()
-    # Leaving the block closes the pipes and waits for the process.
-    with suppress(BrokenPipeError), process:
-        pass
+    process.wait()
+    process.stdout.close()
+    with suppress(BrokenPipeError):
+        process.stdin.close()
 
 
 def _call(process: Process, function: Callable[[Workers], Any], workers: Workers) -> Any:
     assert process.stdin and process.stdout
     try:
-        _send(process.stdin, (function, workers.jobs, IS_COMMAND.get()))
+        send(process.stdin, (function, workers.jobs, IS_COMMAND.get()))
         while isinstance(reply := pickle.load(process.stdout), float):
             workers.advance(reply)
     except (BrokenPipeError, EOFError, pickle.UnpicklingError):
@@ -90,24 +96,28 @@ def _cause_of_exit(status: int) -> OperatingSystemError:
     )
 
 
-def _send(pipe: IO[bytes], message: object) -> None:
+def send(pipe: IO[bytes], message: object) -> None:
     # In one write, so that the messages of several threads cannot mingle.
     pipe.write(pickle.dumps(message, protocol=5))
     pipe.flush()
 
 
-def serve() -> NoReturn:
-    """Answer requests until the other process is gone, which the next message shows."""
-    # Having freed one large block, glibc keeps such blocks for reuse rather than unmapping each.
-    bytes(30 << 20)
-    send = partial(_send, open(os.dup(1), "wb"))  # noqa: SIM115
+def serve_on_streams() -> None:
+    tune_memory()
+    replies = open(os.dup(1), "wb")  # noqa: SIM115
     # Whatever is printed must stay out of the replies.
     os.dup2(2, 1)
+    _serve(sys.stdin.buffer, replies)
+
+
+def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
+    """Answer requests until the other process is gone, which the next message shows."""
+    reply = partial(send, replies)
     try:
         while True:
-            function, jobs, is_command = pickle.load(sys.stdin.buffer)
+            function, jobs, is_command = pickle.load(requests)
             IS_COMMAND.set(is_command)
-            send(_outcome(function, Workers(jobs, lambda amount: send(float(amount)))))
+            reply(_outcome(function, Workers(jobs, lambda amount: reply(float(amount)))))
     finally:
         os._exit(1)
 

@@ -1,11 +1,16 @@
 """What `mevid evidence` does: from fx.txt files to the text, the plot and perhaps an archive."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from mevid.evidence.computing import add_pooled, estimate_each_run, record_computation
+from mevid.evidence.computing import (
+    add_pooled,
+    estimate_each_run,
+    record_computation,
+    with_upstream_mean,
+)
 from mevid.evidence.least_squares.options import check_options
 from mevid.evidence.options import Options
 from mevid.evidence.summary import headline
@@ -49,11 +54,13 @@ def run_all(
 ) -> tuple[str, dict[str, Any]]:
     """Write all of the outputs, or none. Returns the documented text and the headline."""
     check_options(options)
-    runs = _read(paths, ReadOptions(digests=bool(outputs.archive)), workers)
-    runs, result = add_pooled(estimate_each_run(runs, options, workers))
+    runs = _read(paths, ReadOptions(digests=bool(outputs.archive)), workers, paint.prepare)
+    runs = with_upstream_mean(estimate_each_run(runs, options, workers))
     text = format_curve(mean_curve(runs))
     if outputs.plot:
         wait_for_plot = paint(figures.drawing_of(runs, plot_options), outputs.plot)
+    # The plot is being drawn meanwhile.
+    runs, result = add_pooled(runs)
     check_outputs(filter(None, [outputs.text, outputs.plot, outputs.archive]), runs.source_paths())
     for path in filter(None, [outputs.text, outputs.plot]):
         protection.refuse_replacing_data(path)
@@ -66,8 +73,11 @@ def run_all(
     return text, summary
 
 
-def _read(paths: Sequence[str], options: ReadOptions, workers: Workers) -> Runs:
+def _read(
+    paths: Sequence[str], options: ReadOptions, workers: Workers, when_read: Callable[[], None]
+) -> Runs:
     parts = gather(paths, options, workers)
+    when_read()
     if not parts[0].kind.is_upstream:
         raise MevidError(f"{paths[0]}: is not ODAT-SE's output. Use `mevid ingest` for it.")
     # As upstream's does, the documented mean counts a file as often as it is given.

@@ -90,8 +90,8 @@ def _with_workers(folders):
     while True:
         assert job.poll() is None
         children = Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split()
-        commands = {int(pid): Path(f"/proc/{pid}/cmdline").read_text() for pid in children}
-        workers = [pid for pid, words in commands.items() if "mevid.support.processes" in words]
+        # The first child is the helper for netCDF files.
+        workers = [int(pid) for pid in children[1:]]
         if len(workers) == 2:
             return job, workers
         time.sleep(0.1)

@@ -157,21 +157,35 @@ def at(curve: Curve, beta: float) -> Point:
     It is NaN if the ladder does not reach `beta`. Between ladder points it is also NaN if fewer
     than three of them are usable.
     """
-    usable, runs = curve.usable, np.arange(len(curve.beta))
-    first, last = usable.argmax(axis=1), usable.shape[1] - 1 - usable[:, ::-1].argmax(axis=1)
-    with np.errstate(all="ignore"):
-        nearest = np.clip(
-            np.count_nonzero(curve.beta < beta * (1 - _SAME_BETA), axis=1), first, last
-        )
-        on_point = np.abs(curve.beta[runs, nearest] / beta - 1) < _SAME_BETA
-        hotter = np.maximum(nearest - 1, first)
-        is_nearer = curve.beta[runs, hotter] * curve.beta[runs, nearest] > beta**2
-        nearest = np.where(is_nearer & ~on_point, hotter, nearest)
-        stencil = _Stencil(curve, np.clip(nearest, first + 1, last - 1))
-        between = stencil.point(np.log(beta / stencil.beta))
+    return _at(curve, beta, *_usable_ends(curve))
+
+
+def at_each(curve: Curve, betas: Array) -> list[Point]:
+    """`at` for each of the betas."""
+    first, last = _usable_ends(curve)
+    return [_at(curve, beta, first, last) for beta in betas]
+
+
+def _usable_ends(curve: Curve) -> tuple[Array, Array]:
+    usable = curve.usable
+    return usable.argmax(axis=1), usable.shape[1] - 1 - usable[:, ::-1].argmax(axis=1)
+
+
+@np.errstate(all="ignore")
+def _at(curve: Curve, beta: float, first: Array, last: Array) -> Point:
+    runs, betas = np.arange(len(curve.beta)), np.full(len(curve.beta), beta)
+    nearest = np.clip(np.count_nonzero(curve.beta < beta * (1 - _SAME_BETA), axis=1), first, last)
+    on_point = np.abs(curve.beta[runs, nearest] / beta - 1) < _SAME_BETA
+    if on_point.all():
+        return Point(betas, curve.value[runs, nearest], np.zeros(len(runs)), nearest.astype(float))
+    hotter = np.maximum(nearest - 1, first)
+    is_nearer = curve.beta[runs, hotter] * curve.beta[runs, nearest] > beta**2
+    nearest = np.where(is_nearer & ~on_point, hotter, nearest)
+    stencil = _Stencil(curve, np.clip(nearest, first + 1, last - 1))
+    between = stencil.point(np.log(beta / stencil.beta))
     inside = (curve.beta[runs, first] < beta) & (beta < curve.beta[runs, last]) & (last > first + 1)
     return Point(
-        np.full(len(runs), beta),
+        betas,
         np.where(on_point, curve.value[runs, nearest], np.where(inside, between.value, np.nan)),
         np.where(on_point, 0, between.interpolation_error),
         np.where(on_point | ~inside, nearest, between.position),

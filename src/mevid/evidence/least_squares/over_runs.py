@@ -49,7 +49,7 @@ def _maximum(runs: Runs, start: Combination, guide: int) -> tuple[float, int]:
 def _sum_of_curves(curve: peak.Curve, coefficients: Array, betas: Array) -> peak.Curve:
     """The pooled curve, as one run's. Where only some runs reach, they stand for all."""
     curve = _around(curve, betas)
-    points = [peak.at(curve, beta) for beta in betas]
+    points = peak.at_each(curve, betas)
     values = np.array([point.value for point in points])
     weights = np.where(np.isfinite(values), coefficients, 0)
     weights *= coefficients.sum() / weights.sum(axis=1, keepdims=True)

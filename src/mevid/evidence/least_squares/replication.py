@@ -46,8 +46,10 @@ def _ladders_agree(runs: Runs, chosen: Combination) -> bool:
     is_used = chosen.pooled.shares > 0
     if is_used.sum() < _CONFIRMING_RUNS or not chosen.pooled.spread < LARGEST_ERROR:
         return False
+    if is_used.sum() >= FEWEST_RUNS:
+        return True
     capacity = ladder.greatest_heat_capacity(runs, chosen.point.tstep)[is_used]
-    return bool(is_used.sum() >= FEWEST_RUNS or capacity.mean() < _LARGEST_HEAT_CAPACITY)
+    return bool(capacity.mean() < _LARGEST_HEAT_CAPACITY)
 
 
 def disagree(chosen: Combination) -> bool:

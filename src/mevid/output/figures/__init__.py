@@ -7,6 +7,7 @@ import io
 import os
 import warnings
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     from mevid.model.runs import Runs
 
 Drawing = Callable[["Axes"], None]
-Painter = Callable[[Drawing, str], Callable[[], bytes]]
-"""Begins to draw for a file name, and returns a function that waits for the file's bytes."""
 
 
 class PlotOptions(NamedTuple):
@@ -41,6 +40,17 @@ class PlotOptions(NamedTuple):
             raise MevidError(
                 f"{argument('focus_factor')} must be between 0 and 1, not {self.focus_factor}."
             )
+
+
+class Painter:
+    """Draws a plot when its bytes are asked for. A subclass can work ahead."""
+
+    def prepare(self) -> None:
+        """Say that a core is free for importing matplotlib."""
+
+    def __call__(self, draw: Drawing, path: str) -> Callable[[], bytes]:
+        """Begins to draw for a file name, and returns a function that waits for its bytes."""
+        return partial(render, draw, path)
 
 
 def drawing_of(runs: "Runs", options: PlotOptions) -> Drawing:

@@ -10,6 +10,7 @@ from functools import partial
 from mevid.model.runs import Runs
 from mevid.model.stacking import stack
 from mevid.readers.odatse import fx
+from mevid.readers.odatse.solvers import SolverObjectives
 from mevid.readers.options import ReadOptions
 from mevid.readers.small_files import read_paths
 from mevid.support.errors import MevidError
@@ -18,8 +19,12 @@ from mevid.support.threads import Workers, one_blas_thread
 
 _MOST_PATHS_IN_A_TASK = 256
 _MOST_ERRORS_SHOWN = 50
-# Small folders hold the interpreter's lock, and this many take longer than processes take to start.
-_FOLDERS_WORTH_PROCESSES = 32
+# Small files and folders hold the interpreter's lock. This many files take longer than a fresh
+# interpreter takes to start, and a folder counts as many files.
+_FILES_WORTH_PROCESSES = 2048
+_FILES_IN_A_FOLDER = 64
+# Such a path means something else in another process.
+_OF_THIS_PROCESS = ("/dev/std", "/dev/fd/", "/proc/")
 
 
 def gather(
@@ -92,18 +97,20 @@ def _run_here(
 
     threads = min(cores, len(tasks))
     workers = Workers(-(-cores // threads), advance)
-    of_folders = {paths for paths in tasks if all(map(os.path.isdir, paths))}
+    folders = sum(len(paths) for paths in tasks if os.path.isdir(paths[0]))
+    files = sum(map(len, tasks)) - folders
     processes = None
 
     def task(paths: Sequence[str]) -> list[Runs | MevidError]:
         read = partial(read_paths, paths, read_options)
-        # Files stay here, since another process could not open this one's pipes.
-        return processes.call(read, workers) if processes and paths in of_folders else read(workers)
+        if processes and not any(path.startswith(_OF_THIS_PROCESS) for path in paths):
+            return processes.call(read, workers)
+        return read(workers)
 
     with ExitStack() as cleanup:
-        if any(os.path.isdir(paths[0]) for paths in tasks):
+        if folders:
             cleanup.enter_context(one_blas_thread())
-        if threads > 1 and sum(map(len, of_folders)) >= _FOLDERS_WORTH_PROCESSES:
+        if threads > 1 and files + folders * _FILES_IN_A_FOLDER >= _FILES_WORTH_PROCESSES:
             from mevid.support.processes import started
 
             processes = cleanup.enter_context(started(threads))
@@ -121,9 +128,14 @@ def _run(
 ) -> list[Runs | MevidError]:
     futures = [executor.submit(task, paths) for paths in tasks]
     outcomes: list[Runs | MevidError] = []
+    # Here, since tasks share the folders above their runs, which can be long to list.
+    objectives = SolverObjectives()
     try:
         for paths, future in zip(tasks, futures, strict=True):
-            outcomes += future.result()
+            for outcome in future.result():
+                outcomes.append(
+                    objectives.added_to(outcome) if isinstance(outcome, Runs) else outcome
+                )
             if on_done:
                 on_done(len(paths))
     finally:

@@ -16,7 +16,6 @@ from mevid.readers.collection.labels import labels
 from mevid.readers.collection.metadata import Metadata, user_variables
 from mevid.readers.collection.one_model import check_one_model
 from mevid.readers.collection.repeated_runs import drop_repeats
-from mevid.readers.odatse.solvers import with_solver_objective
 from mevid.support.text import listing, storable
 
 
@@ -39,7 +38,7 @@ def merge(
     first_new = len(onto) if onto else 0
     is_new = np.arange(len(runs)) >= first_new
     versions = np.where(is_new, REDUCTION_VERSION, runs.optional("reduction_version"))
-    runs = with_solver_objective(runs.updated(reduction_version=versions), first_new)
+    runs = runs.updated(reduction_version=versions)
     runs = replace(runs, user_variables=user_variables(runs, run_attrs, is_new))
 
     refuse_changed_sources(runs, first_new)

@@ -1,7 +1,5 @@
 """ODAT-SE's fx.txt: a row for each temperature."""
 
-import math
-import mmap
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple
@@ -62,7 +60,7 @@ def read_many(tables: Sequence[Table], workers: Workers) -> Runs:
     """A run for each table, whatever their layouts. Raises the error of one that is bad."""
     files = [_read_rows(table, workers) for table in tables]
     counts = np.array([len(file.lines) for file in files])
-    grid = _missing_values(len(Ladder._fields), len(files), counts.max())
+    grid = np.full((len(Ladder._fields), len(files), counts.max()), np.nan)
     for run, file in enumerate(files):
         grid[_fields(*file.columns), run, : len(file.lines)] = file.values.T
     ladder = Ladder(*grid)
@@ -97,17 +95,6 @@ def _read_rows(table: Table, workers: Workers) -> _Rows:
         chunks[0] if len(chunks) == 1 else map(np.concatenate, zip(*chunks, strict=True))
     )
     return _Rows(table, columns, values, lines)
-
-
-def _missing_values(*shape: int) -> Array:
-    """NaNs in memory that the system gets back once the runs are stacked.
-
-    What a thread takes from the heap stays with the process, and would double its peak.
-    """
-    memory = mmap.mmap(-1, 8 * math.prod(shape), access=mmap.ACCESS_COPY)
-    values = np.frombuffer(memory, np.float64).reshape(shape)
-    values.fill(np.nan)
-    return values
 
 
 @cache

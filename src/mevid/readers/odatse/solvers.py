@@ -13,8 +13,6 @@ from mevid.support.errors import os_errors
 from mevid.support.paths import local_path
 
 _KNOWN_SOLVERS = re.compile("sim-trhepd-rheed|leed|feff|sxrd")
-# A bound on the time: among many fx.txt, this many are tried before all are taken to lack settings.
-_RUNS_TO_TRY = 64
 
 
 def objective_in(settings: str) -> str:
@@ -43,57 +41,56 @@ def _objective_of(solver: dict[str, Any]) -> str:
     return ""
 
 
-def with_solver_objective(runs: Runs, first_new: int) -> Runs:
-    """Add what f is, from each run's own settings, or else from those beside its files.
+class SolverObjectives:
+    """Finds what f is. It lists each folder once, so it must not outlive one reading."""
 
-    The runs before `first_new` are an archive's, and keep what they have.
-    """
-    if not runs.kind.is_upstream:
-        return runs
-    paths, texts = runs.first_paths(), runs.optional("input_text")
-    forms_in = cache(_forms_in)
+    def __init__(self) -> None:
+        self._forms_in = cache(_forms_in)
 
-    def form(run: int) -> str:
-        if texts[run]:
-            return objective_in(texts[run])
-        folder, name = os.path.split(local_path(paths[run]))
-        if name.startswith("fx.txt"):
-            output = folder
-        elif os.path.basename(folder) == "0":
+    def added_to(self, runs: Runs) -> Runs:
+        """From each run's own settings, or else from those beside its files."""
+        if not runs.kind.is_upstream:
+            return runs
+        forms = [
+            objective_in(text) if text else self._beside(local_path(path))
+            for path, text in zip(runs.first_paths(), runs.optional("input_text"), strict=True)
+        ]
+        return runs.updated(solver_objective=forms) if any(forms) else runs
+
+    def _beside(self, path: str) -> str:
+        """By the settings that write to this output; or, if it was renamed, by those next to it."""
+        output, _, name = path.rpartition(os.sep)
+        if not name.startswith("fx.txt"):
             # A run without fx.txt is known by the logs of its first rank.
-            output = os.path.dirname(folder)
-        else:
+            output, _, rank = output.rpartition(os.sep)
+            if rank != "0":
+                return ""
+        parent = output.rpartition(os.sep)[0]
+        nearby = [self._forms_in(one) for one in (output, parent, parent.rpartition(os.sep)[0])]
+        if not any(map(any, nearby)):
             return ""
-        parent = os.path.dirname(output)
-        nearby = [forms_in(one) for one in (output, parent, os.path.dirname(parent))]
-        return _form_beside(output, nearby) if any(map(any, nearby)) else ""
+        from mevid.readers.odatse.locate import locate
 
-    new = range(first_new, len(runs))
-    if not any(map(form, new[:: 1 + len(new) // _RUNS_TO_TRY])):
-        return runs
-    old = runs.optional("solver_objective")[:first_new]
-    return runs.updated(solver_objective=[*old, *map(form, new)])
+        located = locate(Path(output + os.sep))
+        if located and located.settings:
+            return objective_in(located.settings[0].text)
+        next_to_it = {*nearby[0], *nearby[1]}
+        return next_to_it.pop() if len(next_to_it) == 1 else ""
 
 
 def _forms_in(folder: str) -> list[str]:
     """By each settings file in the folder. One that cannot be listed has none."""
-    names: list[str] = []
-    with suppress(OSError):
-        names = os.listdir(folder)
-    paths = [Path(folder, name) for name in names if name.lower().endswith(".toml")]
+    try:
+        names = os.listdir(folder + os.sep)
+    except OSError:
+        return []
     forms = []
-    for path in filter(Path.is_file, paths):
-        with os_errors(path, "read it"), path.open(encoding="utf-8-sig", errors="replace") as file:
-            forms.append(objective_in(file.read(limits.SETTINGS_BYTES)))
+    for name in names:
+        if name.lower().endswith(".toml") and (path := Path(folder + os.sep, name)).is_file():
+            forms.append(objective_in(_text_of(path)))
     return forms
 
 
-def _form_beside(output: str, nearby: list[list[str]]) -> str:
-    """By the settings that write to `output`; or, if it was renamed, by those next to it."""
-    from mevid.readers.odatse.locate import locate
-
-    located = locate(Path(output))
-    if located and located.settings:
-        return objective_in(located.settings[0].text)
-    next_to_it = {*nearby[0], *nearby[1]}
-    return next_to_it.pop() if len(next_to_it) == 1 else ""
+def _text_of(path: Path) -> str:
+    with os_errors(path, "read it"), path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(limits.SETTINGS_BYTES)

@@ -95,10 +95,6 @@ class TextFile:
             yield rest
 
 
-def is_compressed(path: str) -> bool:
-    return path.rpartition(".")[2] in _DECOMPRESSORS
-
-
 def _chunks(path: str) -> Iterator[bytes]:
     """The head, and then the rest. A small file is closed before its head is yielded."""
     try:

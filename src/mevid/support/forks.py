@@ -1,0 +1,48 @@
+"""Copies of this process, which have its modules without the cost of importing them again."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import IO
+
+from mevid.support.spelling import IS_COMMAND
+
+
+def can_fork() -> bool:
+    """A copy inherits the locks that other threads hold, and a caller's threads are unknown."""
+    return sys.platform == "linux" and IS_COMMAND.get() and threading.active_count() == 1
+
+
+class Fork:
+    """A copy that runs `serve(requests, replies)`, with as much of `Popen` as its users need."""
+
+    def __init__(self, serve: Callable[[IO[bytes], IO[bytes]], object]) -> None:
+        (requests, to_child), (from_child, replies) = os.pipe(), os.pipe()
+        self.returncode: int | None = None
+        self.pid = os.fork()
+        if not self.pid:
+            try:
+                # What Ctrl-C means is for the parent to decide.
+                signal.signal(signal.SIGINT, signal.SIG_IGN)
+                os.close(to_child)
+                os.close(from_child)
+                serve(open(requests, "rb"), open(replies, "wb"))  # noqa: SIM115
+            finally:
+                os._exit(1)
+        os.close(requests)
+        os.close(replies)
+        self.stdin, self.stdout = open(to_child, "wb"), open(from_child, "rb")  # noqa: SIM115
+        self._waiting = threading.Lock()
+
+    def wait(self) -> int:
+        with self._waiting:
+            if self.returncode is None:
+                self.returncode = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        return self.returncode
+
+    def kill(self) -> None:
+        with self._waiting:
+            if self.returncode is None:
+                os.kill(self.pid, signal.SIGKILL)
