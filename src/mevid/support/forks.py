@@ -25,7 +25,8 @@ class Fork:
         if not self.pid:
             try:
                 # What Ctrl-C means is for the parent to decide.
-                signal.signal(signal.SIGINT, signal.SIG_IGN)
+                for stop in (signal.SIGINT, signal.SIGTERM):
+                    signal.signal(stop, signal.SIG_IGN)
                 os.close(to_child)
                 os.close(from_child)
                 serve(open(requests, "rb"), open(replies, "wb"))  # noqa: SIM115

@@ -1,5 +1,7 @@
 """Sums of numbers that are held as logarithms."""
 
+import math
+
 import numpy as np
 
 from mevid.support.arrays import Array
@@ -18,4 +20,7 @@ def logsumexp(terms: Array, axis: int = -1) -> Array:
 
 def normalised(log_weights: Array) -> Array:
     """W[i] = exp(log_weights[i]) / sum_j exp(log_weights[j]), for one-dimensional input."""
-    return np.asarray(np.exp(log_weights - logsumexp(log_weights)))
+    top = log_weights.max(initial=-np.inf)
+    weights: Array = np.exp(log_weights - (top if math.isfinite(top) else 0))
+    weights /= weights.sum()
+    return weights

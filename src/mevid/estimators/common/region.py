@@ -42,7 +42,9 @@ class Region:
         # With each parameter contiguous, the tests over parameters are several times faster.
         points = np.asfortranarray(self.wrapped(points, self.lower))
         inside = ((points >= self.lower) & (points <= self.upper)).all(axis=1)
-        return np.asarray(inside & (points @ self.matrix.T + self.offset > 0).all(axis=1))
+        if len(self.matrix):
+            inside &= (self.matrix @ points.T > -self.offset[:, None]).all(axis=0)
+        return np.asarray(inside)
 
     def volume(self) -> float:
         """The box's volume, times the share of it that the constraints leave.

@@ -96,7 +96,9 @@ def _jackknife_mean(f: Array, weights: Array) -> tuple[float, float]:
     with np.errstate(divide="ignore", invalid="ignore"):
         mean = weights @ f
         change = weights * (mean - f) / (1 - weights)
-        return mean - (len(f) - 1) * change.mean(), np.sqrt((len(f) - 1) * change.var())
+        bias = change.sum() / len(f)
+        change -= bias
+        return mean - (len(f) - 1) * bias, np.sqrt((len(f) - 1) / len(f) * (change @ change))
 
 
 def _correlation(before: Array, after: Array) -> float:

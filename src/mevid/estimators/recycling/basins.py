@@ -6,6 +6,7 @@ from mevid.support.arrays import Array
 
 # Numerical: all distances between this many points are held at once.
 _POINTS_TO_GROUP = 800
+_IS_LOWER = np.tri(_POINTS_TO_GROUP, k=-1, dtype=bool)
 # A convention: a local minimum is lower than its 16 + 2 d nearest neighbours, which leaves room
 # for one on each side in every parameter.
 _NEIGHBOURS = 16
@@ -21,9 +22,10 @@ def basin_of_each(points: Array) -> Array:
     """
     some = points[:: 1 + len(points) // _POINTS_TO_GROUP]
     distance = _squared_distances(some, some)
-    to_lower = np.where(np.tri(len(some), k=-1, dtype=bool), distance, np.inf)
-    link = to_lower.argmin(axis=1)
-    nearer = np.count_nonzero(distance < to_lower.min(axis=1)[:, None], axis=1)
+    link = np.where(_IS_LOWER[: len(some), : len(some)], distance, np.inf).argmin(axis=1)
+    length = distance[np.arange(len(some)), link]
+    length[0] = np.inf
+    nearer = (distance < length[:, None]).sum(axis=1, dtype=np.int16)
     neighbours = _NEIGHBOURS + _NEIGHBOURS_PER_DIMENSION * points.shape[1]
     minima = np.flatnonzero(nearer >= min(neighbours, len(some)))
     if len(minima) < 2:
@@ -36,7 +38,7 @@ def basin_of_each(points: Array) -> Array:
 
 
 def _squared_distances(points: Array, others: Array) -> Array:
-    squares: Array = -2 * points @ others.T
-    squares += np.square(points).sum(axis=1)[:, None]
-    squares += np.square(others).sum(axis=1)
-    return squares
+    """|x|^2 - 2 x y + |y|^2, as one matrix product."""
+    left = np.column_stack([-2 * points, np.square(points).sum(axis=1), np.ones(len(points))])
+    right = np.column_stack([others, np.ones(len(others)), np.square(others).sum(axis=1)])
+    return np.asarray(left @ right.T)

@@ -62,8 +62,9 @@ class Correction:
     depth: float
     """How far the surface's lowest value lies below that of f."""
     integral: Array
-    """(replicate + 1, 2, bin): a histogram of g for each replicate, then one that is weighted by
-    the uncertainty of g."""
+    """(replicate, 2, bin): a histogram of g for each replicate."""
+    misfit: Array
+    """(2, bin): their mean, weighted by the uncertainty of g."""
 
     def histograms(self, points: Array, f: Array, weight: Array) -> Array:
         """(3, 2, bin): the histograms of g weighted by w and w^2, and of (f + g) / 2 by w^2.
@@ -95,8 +96,8 @@ class Correction:
         there are enough of them, and they saw all of the surface.
         """
         beta, shift = plain.beta, plain.beta * self.depth
-        replicates = np.array([transform(h, beta).log_sum for h in self.integral[:-1]]) + shift
-        integral = transform(self.integral[:-1].mean(axis=0), beta)
+        replicates = np.array([transform(h, beta).log_sum for h in self.integral]) + shift
+        integral = transform(self.integral.mean(axis=0), beta)
         sampled = transform(histograms[0], beta)
         unit = np.maximum(plain.total.log_sum, integral.log_sum + shift)
 
@@ -116,7 +117,7 @@ class Correction:
 
         unseen = np.maximum(np.abs(z_exact - z_g) - _SIGNIFICANT * np.sqrt(g_squares), 0) / z
         too_few = 1 / (1 + (plain.effective / _POINTS_THAT_CORRECT) ** 2)
-        misfit = relative(transform(self.integral[-1], beta).log_sum + shift) / z
+        misfit = relative(transform(self.misfit, beta).log_sum + shift) / z
         bias = np.minimum(unseen + too_few, 1) * _EXTRAPOLATION * beta * misfit
         bias += plain.unseen + _BIAS_PER_UNSEEN_SHARE * unseen * (too_few < _AMPLE_BELOW)
 
@@ -149,10 +150,9 @@ def prepare(
         return None
     own_bins = Bins(lowest, bins.coldest_beta)
     count = surface_integral.REPLICATES
-    members = [drawn.replicate == index for index in range(count)]
-    integral = [own_bins.histograms(drawn.value[m], drawn.weight[m]) for m in members]
-    integral.append(own_bins.histograms(drawn.value, drawn.weight * drawn.uncertainty / count))
-    return Correction(surface, own_bins, bins.origin - lowest, np.concatenate(integral))
+    integral = own_bins.histograms_by_group(drawn.value, drawn.weight, drawn.replicate, count)
+    (misfit,) = own_bins.histograms(drawn.value, drawn.weight * drawn.uncertainty / count)
+    return Correction(surface, own_bins, bins.origin - lowest, integral, misfit)
 
 
 def _integration_points(proposals: int, dimension: int) -> int:

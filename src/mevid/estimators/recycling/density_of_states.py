@@ -60,6 +60,16 @@ class Bins:
             moment[filled] = np.bincount(index, weight * excess)
         return histograms
 
+    def histograms_by_group(self, f: Array, weight: Array, group: Array, groups: int) -> Array:
+        """(group, 2, bin), over only those bins that hold any point. The arrays are (point)."""
+        excess = f - self.origin
+        index = self.index(excess)
+        place = np.cumsum(np.bincount(index) > 0)
+        count = int(place[-1])
+        cell = group * count + place[index] - 1
+        sums = [np.bincount(cell, w, groups * count) for w in (weight, weight * excess)]
+        return np.reshape(sums, (2, groups, count)).swapaxes(0, 1)
+
 
 def transform(histogram: Array, beta: Array) -> Transform:
     """The Laplace transform of a histogram, with bin j's weight W[j] at its mean excess e[j]:
@@ -68,11 +78,10 @@ def transform(histogram: Array, beta: Array) -> Transform:
 
     `histogram` is (2, bin), and `beta` is (beta).
     """
-    filled = np.flatnonzero(histogram[0] > 0)
-    if not len(filled):
+    weight, moment = histogram.compress(histogram[0] > 0, axis=1)
+    if not len(weight):
         return Transform(np.full(len(beta), -np.inf), np.zeros(len(beta)))
-    weight = histogram[0, filled]
-    log_weight, excess = np.log(weight), histogram[1, filled] / weight
+    log_weight, excess = np.log(weight), moment / weight
     log_sum, mean = np.empty((2, len(beta)))
     for start in range(0, len(beta), _BETAS_AT_ONCE):
         some = slice(start, start + _BETAS_AT_ONCE)

@@ -77,9 +77,10 @@ class _Frame(NamedTuple):
         return np.asarray((centred - self.origin) / self.step)
 
     def allowed(self, scaled: Array) -> Array:
-        half_period = np.where(self.region.periodic, self.region.period / self.step / 2, np.inf)
-        in_one_period = (np.abs(scaled) <= half_period).all(axis=1)
-        return np.asarray(in_one_period & self.region.contains(scaled * self.step + self.origin))
+        inside = self.region.contains(scaled * self.step + self.origin)
+        for axis in np.flatnonzero(self.region.periodic):
+            inside &= np.abs(scaled[:, axis]) <= self.region.period[axis] / self.step[axis] / 2
+        return inside
 
 
 def recycle(

@@ -28,19 +28,17 @@ def choose(lowest: Array, fair: Array, thinning: int) -> list[tuple[Array, float
     """
     fair = fair[np.isfinite(fair[:, 0]) & (fair[:, 0] > lowest[-1, 0])]
     rows = np.concatenate([lowest, fair[np.argsort(fair[:, 0])]])
-    rank = np.concatenate([np.arange(len(lowest)), len(lowest) + thinning * np.arange(len(fair))])
+    rank = np.append(np.arange(len(lowest)), len(lowest) + float(thinning) * np.arange(len(fair)))
     fewest = _NARROWEST_MULTIPLE * surface.fewest_points(rows.shape[1] - 1)
     most = _WIDEST_SHARE * rank[-1]
     if most < fewest:
         return []
     count = min(_MOST_LEVELS, 1 + int(np.log10(most / fewest) * _LEVELS_PER_DECADE))
-    levels = []
+    levels, even = [], np.linspace(0, 1, FIT_POINTS // 2)
     for top in np.geomspace(most, fewest, count):
         # Half the points are spread evenly in rank, and half lean to the bottom.
-        wanted = np.append(
-            np.linspace(0, top, FIT_POINTS // 2), np.geomspace(1, top, FIT_POINTS // 2)
-        )
-        chosen = np.unique(np.searchsorted(rank, wanted))
+        is_chosen = np.zeros(len(rows), bool)
+        is_chosen[np.searchsorted(rank, np.append(top * even, top**even))] = True
         ceiling = rows[np.searchsorted(rank, _SHARE_BELOW_CEILING * top), 0]
-        levels.append((rows[chosen], float(ceiling)))
+        levels.append((rows[is_chosen], float(ceiling)))
     return levels

@@ -48,9 +48,9 @@ class Basin:
     misfit: float
     """The root-mean-square error at the lowest points, each held out of its fit."""
 
-    def evaluate(self, points: Array) -> Array:
-        """(2, point): the polynomials of both rows of `coefficients`."""
-        return polynomial.evaluate(self.coefficients, self.frame.whitened(points), self.degree)
+    def evaluate(self, standard: Array) -> Array:
+        """(2, point): the polynomials of both rows of `coefficients`, at whitened points."""
+        return polynomial.evaluate(self.coefficients, standard, self.degree)
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,10 @@ class Surface:
     basins: list[Basin]
     ceiling: float
 
-    def owner(self, points: Array) -> Array:
-        """The index of the basin that each point lies in, or -1."""
-        depth = np.array([b.frame.squared_distance(points) / b.reach for b in self.basins])
+    def owner(self, whitened: list[Array]) -> Array:
+        """The index of the basin that each point lies in, or -1, from its place in every frame."""
+        pairs = zip(whitened, self.basins, strict=True)
+        depth = np.array([np.einsum("ij,ij->i", z, z) / basin.reach for z, basin in pairs])
         return np.where(depth.min(axis=0) <= 1, depth.argmin(axis=0) if len(depth) > 1 else 0, -1)
 
     def evaluate(self, points: Array, only: int | None = None) -> Array:
@@ -71,13 +72,14 @@ class Surface:
         The uncertainty is half the gap between the two half fits, plus the basin's misfit.
         `points` is (point, parameter). With `only`, the other basins count as not valid.
         """
-        values, owner = np.full((2, len(points)), np.inf), self.owner(points)
+        whitened = [basin.frame.whitened(points) for basin in self.basins]
+        values, owner = np.full((2, len(points)), np.inf), self.owner(whitened)
         for index, basin in enumerate(self.basins):
             if only in (None, index):
                 members = np.flatnonzero(owner == index)
-                value, half_difference = basin.evaluate(points[members])
-                values[0, members] = np.where(value < self.ceiling, value, np.inf)
-                values[1, members] = np.abs(half_difference) + basin.misfit
+                value, half_difference = basin.evaluate(whitened[index].T.take(members, axis=1).T)
+                values[0][members] = np.where(value < self.ceiling, value, np.inf)
+                values[1][members] = np.abs(half_difference) + basin.misfit
         return values
 
 

@@ -93,6 +93,8 @@ def _stages(
     """Each Gaussian is the last one narrowed as a Gaussian peak would, then fitted to a pilot."""
     dimension = len(frame.mean)
     pilot = _normals(1, _PILOT_POINTS + _PILOT_POINTS_PER_DIMENSION * dimension, dimension, rng)
+    # Up to a constant, this is the log density of the pilot's points under any of the Gaussians.
+    log_density = -0.5 * np.square(pilot).sum(axis=1)
     cooling = 1 + _COOLING / np.sqrt(dimension)
     stages, guess, beta = [frame.scaled(_WIDENING)], frame.scaled(_WIDENING), 0.0
     while len(stages) < _MOST_STAGES and beta < coldest_beta:
@@ -102,7 +104,7 @@ def _stages(
             break
         # The first beta puts the ceiling just above a Gaussian peak's mean excess, d / (2 beta).
         beta = beta * cooling if beta else (1 + dimension / 2) / (ceiling - value.min())
-        log_weights = -beta * value - guess.log_density(points)
+        log_weights = -beta * value - log_density
         # Weights that rest on a few points would give a flat Gaussian, so they are softened.
         softened = (normalised(log_weights / 2**times) for times in range(_MOST_SOFTENINGS))
         fewest = _EFFECTIVE_PER_DIMENSION * dimension
