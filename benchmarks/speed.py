@@ -1,7 +1,7 @@
 """Speed and peak memory, as ratios to other tools taken side by side in one run.
 
-Usage: python -m benchmarks.speed [small] [many] [logs] [forms] [chains] [ragged] [folders]
-       [tenfold]
+Usage: python -m benchmarks.speed [small] [many] [logs] [mixture] [forms] [chains] [ragged]
+       [folders] [tenfold]
 `tenfold` needs 15 GB of scratch space, and runs only when named.
 """
 
@@ -14,6 +14,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -113,23 +115,38 @@ def in_python(work, paths, upstream_paths, repeats=5):
     yield from against("upstream's functions", upstream, ours, repeats)
 
 
+def copy_in_one_of(choices, path):
+    random.seed(str(path))
+    return forms.rewrite_fx(path, random.choice(choices), "runs")
+
+
+def copies(clean, choices):
+    """The files, each in one of these forms. They replace any earlier copies."""
+    shutil.rmtree("runs", ignore_errors=True)
+    with ProcessPoolExecutor() as pool:
+        return list(pool.map(partial(copy_in_one_of, choices), clean, chunksize=500))
+
+
+def mixture(count=10_000):
+    clean = inputs.fx_files("clean", count)
+    paths = copies(clean, list(forms.FX_FORMS))
+    jobs = {
+        "`evidence`, a mixture": [MEVID, "evidence", "-n", 100, *paths],
+        "`ingest`, a mixture": ingest(*paths),
+    }
+    yield from against("upstream, clean", [UPSTREAM, "-n", 100, *clean], jobs, repeats=3)
+    yield from in_python("Python, a mixture", paths, clean, repeats=3)
+
+
 def each_form(count=10_000):
     """Upstream gets the clean files wherever it cannot read the form."""
-    random.seed(0)
     clean = inputs.fx_files("clean", count)
-    for form in ["a mixture", *forms.FX_FORMS]:
-        choices = [form] if form in forms.FX_FORMS else list(forms.FX_FORMS)
-        paths = [forms.rewrite_fx(path, random.choice(choices), "runs") for path in clean]
+    for form in forms.FX_FORMS:
+        paths = copies(clean, [form])
+        is_read = form in forms.UPSTREAM_READS
+        name, theirs = ("upstream", paths) if is_read else ("upstream, clean", clean)
         jobs = {f"`evidence`, {form}": [MEVID, "evidence", "-n", 100, *paths]}
-        if form in forms.UPSTREAM_READS:
-            yield from against("upstream", [UPSTREAM, "-n", 100, *paths], jobs, repeats=1)
-        elif form in forms.FX_FORMS:
-            yield from against("upstream, clean", [UPSTREAM, "-n", 100, *clean], jobs, repeats=1)
-        else:
-            jobs[f"`ingest`, {form}"] = ingest(*paths)
-            yield from against("upstream, clean", [UPSTREAM, "-n", 100, *clean], jobs, repeats=3)
-            yield from in_python(f"Python, {form}", paths, clean, repeats=3)
-        shutil.rmtree("runs")
+        yield from against(name, [UPSTREAM, "-n", 100, *theirs], jobs, repeats=1)
 
 
 def chains(megabytes=100):
@@ -206,6 +223,7 @@ def main():
         "small": (HEADINGS, small),
         "many": (HEADINGS, lambda: fx_files(10_000)),
         "logs": (HEADINGS, logs),
+        "mixture": (HEADINGS, mixture),
         "forms": (HEADINGS, each_form),
         "chains": (HEADINGS, chains),
         "ragged": (HEADINGS, ragged),

@@ -7,6 +7,7 @@ import pytest
 from helpers import gaussian_chain, write_chain
 
 import mevid
+from benchmarks import inputs
 from mevid.model.stacking import stack
 from mevid.readers.chains.chain import Chain, chain_run
 
@@ -44,6 +45,12 @@ def test_padding_within_a_part_counts_too():
 def test_padding_within_either_limit_is_accepted(longest, others):
     runs = stack([chain("long.txt", longest), *[chain("short.txt", 10)] * others])
     assert runs.row_counts().tolist() == [longest] + [10] * others
+
+
+def test_the_sample_of_one_folder_does_not_count_as_padding_of_short_ladders():
+    folder = inputs.run_folder("folder", 0.5, ranks=1, temperatures=41, steps=5)
+    runs = mevid.ingest([folder, *inputs.fx_files("runs", 800, rows=3)], jobs=1)
+    assert runs.beta.count("tstep").values.tolist() == [41] + [3] * 800
 
 
 def test_replicates_within_one_file_are_refused_alike():

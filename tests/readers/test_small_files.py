@@ -71,6 +71,18 @@ def test_each_timed_form_holds_the_clean_numbers(form):
         np.testing.assert_allclose(log_z[:count], np.loadtxt(path)[:count, 4], rtol=1e-15)
 
 
+@pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="finds open files in /proc")
+def test_a_large_file_is_closed_with_its_source():
+    def is_open():
+        return any(link.resolve().name == "large.txt" for link in Path("/proc/self/fd").iterdir())
+
+    Path("large.txt").write_text("1 2 3\n" * 100_000)
+    source = Source("large.txt", Workers())
+    with source:
+        assert is_open()
+    assert not is_open()
+
+
 def changed(old, new):
     return lambda content: content.replace(old, new, 1)
 

@@ -75,17 +75,20 @@ def _with_same_values(runs: Runs, lengths: Array) -> Iterator[tuple[list[int], i
     keys = [name for name in _identity(runs) if name != "beta" and runs[name].ndim == 2][:2]
     for length in sorted(set(lengths.tolist())):
         members = np.flatnonzero(lengths >= length)
+        whole = {name: runs[name][:, :length] for name in _identity(runs)}
+        # Copied, since they are then quick to pick from.
+        last = {name: values[:, -1:].copy() for name, values in whole.items()}
         for name in keys if len(members) > 1 else ():
-            order = members[np.argsort(runs[name][members, length - 1], kind="stable")]
-            agree = _agree(runs, order[:-1], order[1:], slice(length - 1, length))
-            agree[agree] = _agree(runs, order[:-1][agree], order[1:][agree], slice(length))
+            order = members[np.argsort(last[name][members, 0], kind="stable")]
+            agree = _agree(runs, last, order[:-1], order[1:])
+            agree[agree] = _agree(runs, whole, order[:-1][agree], order[1:][agree])
             edges = np.flatnonzero(np.diff(agree, prepend=0, append=0)).reshape(-1, 2)
             yield from ((order[start : stop + 1].tolist(), length) for start, stop in edges)
 
 
-def _agree(runs: Runs, ones: Array, others: Array, rows: slice) -> Array:
+def _agree(runs: Runs, rows: dict[str, Array], ones: Array, others: Array) -> Array:
     """For pairs of runs. A value that either of them lacks does not count against it."""
-    pairs = {name: (runs[name][ones, rows], runs[name][others, rows]) for name in _identity(runs)}
+    pairs = {name: (values[ones], values[others]) for name, values in rows.items()}
     tolerance: Array | float = _SAME
     if "fx_error" in pairs:
         # Errors are so noisy that only a copy has them all equal, however few digits it kept.

@@ -35,8 +35,9 @@ def choose_reader(source: Source, options: ReadOptions) -> Claim:
 def read_source(source: Source, options: ReadOptions, workers: Workers) -> Runs:
     with source:
         runs = choose_reader(source, options).read(workers)
-    # The reader of a folder knows which of its files it used, and records them itself.
-    return with_provenance(runs, [source.file], options) if source.file else runs
+        source.close_hdf5()
+        # The reader of a folder knows which of its files it used, and records them itself.
+        return with_provenance(runs, [source.file], options) if source.file else runs
 
 
 def with_provenance(runs: Runs, files: Sequence[TextFile], options: ReadOptions) -> Runs:

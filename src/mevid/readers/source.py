@@ -42,7 +42,14 @@ class Source:
 
     def __exit__(self, *error: Any) -> None:
         assert self._stack
+        if self.file:
+            self.file.close()
         self._stack.__exit__(*error)
+
+    def close_hdf5(self) -> None:
+        """Let other threads have their turn with the netCDF library."""
+        assert self._stack
+        self._stack.close()
 
     @cached_property
     def hdf5(self) -> Any:

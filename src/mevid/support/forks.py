@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from typing import IO
 
@@ -11,8 +12,12 @@ from mevid.support.spelling import IS_COMMAND
 
 
 def can_fork() -> bool:
-    """A copy inherits the locks that other threads hold, and a caller's threads are unknown."""
-    return sys.platform == "linux" and IS_COMMAND.get() and threading.active_count() == 1
+    """A copy inherits the locks that other threads hold, and a caller's threads are unknown.
+
+    The command's only daemon thread draws the progress bar, and a copy prints nothing.
+    """
+    is_alone = sum(not thread.daemon for thread in threading.enumerate()) == 1
+    return sys.platform == "linux" and IS_COMMAND.get() and is_alone
 
 
 class Fork:
@@ -21,12 +26,15 @@ class Fork:
     def __init__(self, serve: Callable[[IO[bytes], IO[bytes]], object]) -> None:
         (requests, to_child), (from_child, replies) = os.pipe(), os.pipe()
         self.returncode: int | None = None
-        self.pid = os.fork()
+        # Python warns of any other thread, which `can_fork` has considered.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            self.pid = os.fork()
         if not self.pid:
             try:
                 # What Ctrl-C means is for the parent to decide.
                 for stop in (signal.SIGINT, signal.SIGTERM):
                     signal.signal(stop, signal.SIG_IGN)
+                sys.stdout = sys.stderr = open(os.devnull, "w")  # noqa: SIM115
                 os.close(to_child)
                 os.close(from_child)
                 serve(open(requests, "rb"), open(replies, "wb"))  # noqa: SIM115

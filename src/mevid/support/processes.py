@@ -7,10 +7,10 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from queue import SimpleQueue
 from typing import IO, Any, NoReturn, TypeVar
 
@@ -97,8 +97,7 @@ def _cause_of_exit(status: int) -> OperatingSystemError:
 
 
 def send(pipe: IO[bytes], message: object) -> None:
-    # In one write, so that the messages of several threads cannot mingle.
-    pipe.write(pickle.dumps(message, protocol=5))
+    pickle.dump(message, pipe, protocol=5)
     pipe.flush()
 
 
@@ -112,7 +111,12 @@ def serve_on_streams() -> None:
 
 def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
     """Answer requests until the other process is gone, which the next message shows."""
-    reply = partial(send, replies)
+    one_at_a_time = threading.Lock()
+
+    def reply(message: object) -> None:
+        with one_at_a_time:
+            send(replies, message)
+
     try:
         while True:
             function, jobs, is_command = pickle.load(requests)

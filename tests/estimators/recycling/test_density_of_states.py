@@ -26,3 +26,13 @@ def test_histograms_of_parts_add_up_to_that_of_the_whole():
     bins = Bins(0.0, 10.0)
     parts = bins.histograms(f[:200], weight[:200]) + bins.histograms(f[200:], weight[200:])
     assert_allclose(parts, bins.histograms(f, weight))
+
+
+def test_the_histograms_of_groups_give_each_groups_own_sum():
+    f, weight = np.random.default_rng(0).random((2, 300))
+    group, beta = np.arange(300) % 3, np.array([0.0, 1.0, 10.0])
+    *filled, empty = Bins(0.0, 10.0).histograms_by_group(f, weight, group, 4)
+    for number, histogram in enumerate(filled):
+        exact = np.exp(-np.outer(beta, f)) @ (weight * (group == number))
+        assert_allclose(transform(histogram, beta).log_sum, np.log(exact), atol=1e-4)
+    assert not empty.any()

@@ -10,6 +10,7 @@ from helpers import DATA, EXAMPLES, cli, seeds, warnings_of
 from scipy.optimize import minimize_scalar
 
 import mevid
+from benchmarks import inputs
 from benchmarks.odatse_problems import BOWL, ladder, run
 
 STR = {"name": "sim-trhepd-rheed"}
@@ -89,6 +90,13 @@ def test_a_form_that_is_no_likelihood_is_unreliable_by_name(lines, words):
 def test_settings_are_found_beside_an_output_folder_that_was_renamed():
     os.rename(with_solver('name = "sim-trhepd-rheed"') + "/output", "run/first_try")
     assert mevid.compute(mevid.ingest("run/first_try/fx.txt"), 12).objective == "root"
+
+
+def test_the_settings_of_one_fx_file_among_many_are_found():
+    paths = inputs.fx_files("others", 200, rows=5)
+    paths.insert(101, with_solver('name = "leed"') + "/output/fx.txt")
+    forms = mevid.ingest(paths).solver_objective.values.tolist()
+    assert forms == [""] * 101 + ["leed with rfactor rpe"] + [""] * 99
 
 
 @pytest.mark.parametrize("solver", ["feff", "function"])

@@ -31,6 +31,15 @@ def test_many_files_with_any_number_of_workers_and_from_a_list():
     np.testing.assert_array_equal(alone.log_z[1100], np.loadtxt(paths[1100])[:, 4])
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/stdin")
+def test_standard_input_among_many_files_is_not_left_to_a_worker():
+    first, *others = inputs.fx_files("runs", 2100, rows=5)
+    script = "import sys, mevid\nprint(mevid.ingest(sys.argv[1:], jobs=2).log_z[0, -1].item())"
+    command = [sys.executable, "-c", script, "/dev/stdin", *others]
+    printed = subprocess.check_output(command, input=first.read_bytes(), timeout=100)
+    assert float(printed) == np.loadtxt(first)[-1, 4]
+
+
 def test_a_real_scheduler_gives_the_same_dataset_though_a_worker_is_killed(folders):
     from distributed import Client, LocalCluster
 
@@ -62,7 +71,10 @@ def small_folders(tmp_path_factory):
 
 def test_worker_processes_give_the_same_dataset(small_folders):
     paths = [*small_folders, inputs.fx_files("runs", 1)[0]]
-    xr.testing.assert_equal(mevid.ingest(paths, jobs=2), mevid.ingest(paths, jobs=1))
+    alone = mevid.ingest(paths, jobs=1)
+    xr.testing.assert_equal(mevid.ingest(paths, jobs=2), alone)
+    cli("ingest", *paths, "-j", 2)
+    xr.testing.assert_equal(mevid.load("runs.nc"), alone)
 
 
 def test_worker_processes_give_the_same_errors(small_folders):

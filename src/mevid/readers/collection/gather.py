@@ -14,15 +14,17 @@ from mevid.readers.odatse.solvers import SolverObjectives
 from mevid.readers.options import ReadOptions
 from mevid.readers.small_files import read_paths
 from mevid.support.errors import MevidError
+from mevid.support.forks import can_fork
 from mevid.support.spelling import IS_COMMAND
 from mevid.support.threads import Workers, one_blas_thread
 
 _MOST_PATHS_IN_A_TASK = 256
 _MOST_ERRORS_SHOWN = 50
-# Small files and folders hold the interpreter's lock. This many files take longer than a fresh
-# interpreter takes to start, and a folder counts as many files.
-_FILES_WORTH_PROCESSES = 2048
-_FILES_IN_A_FOLDER = 64
+# Small files and folders hold the interpreter's lock, so many are read by processes. These many
+# files take longer than a fork, or a fresh interpreter, takes to start.
+_FILES_WORTH_FORKS, _FILES_WORTH_INTERPRETERS = 512, 2048
+# The smallest run folder is as much work as this many files.
+_FILES_IN_A_FOLDER = 128
 # Such a path means something else in another process.
 _OF_THIS_PROCESS = ("/dev/std", "/dev/fd/", "/proc/")
 
@@ -98,7 +100,7 @@ def _run_here(
     threads = min(cores, len(tasks))
     workers = Workers(-(-cores // threads), advance)
     folders = sum(len(paths) for paths in tasks if os.path.isdir(paths[0]))
-    files = sum(map(len, tasks)) - folders
+    work = sum(map(len, tasks)) + folders * (_FILES_IN_A_FOLDER - 1)
     processes = None
 
     def task(paths: Sequence[str]) -> list[Runs | MevidError]:
@@ -110,7 +112,9 @@ def _run_here(
     with ExitStack() as cleanup:
         if folders:
             cleanup.enter_context(one_blas_thread())
-        if threads > 1 and files + folders * _FILES_IN_A_FOLDER >= _FILES_WORTH_PROCESSES:
+        if threads > 1 and work >= (
+            _FILES_WORTH_FORKS if can_fork() else _FILES_WORTH_INTERPRETERS
+        ):
             from mevid.support.processes import started
 
             processes = cleanup.enter_context(started(threads))

@@ -32,6 +32,7 @@ _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _WHOLE = re.compile(r"\d+(\.0*)?|\d\.\d*0{6}e\+\d+")
 _INTEGER_FIRST = re.compile(rb'[ \t"]*(\d{1,18})(?![\d.])')
 _FX_WIDTH = 6
+_TITLE_BYTES = 500
 
 
 class Layout(NamedTuple):
@@ -83,7 +84,9 @@ def find_layout(path: str, head: bytes) -> Layout:
 def _find_rows(path: str, head: bytes) -> tuple[bytes, list[bytes], Sample]:
     """The text above the first whole row, the first whole rows, and their outlines."""
     start = _NO_ROWS.match(head).end()  # type: ignore[union-attr]
-    text, count = head[start:], SAMPLE_ROWS + 3
+    text = head[start:]
+    # A guess at the lines that hold enough rows, where comments may follow a title.
+    count = SAMPLE_ROWS + 3 + text.count(b"\n#", 0, _TITLE_BYTES)
     while True:
         lines = text.split(b"\n", count)
         is_all, lines = len(lines) <= count, lines[:count]

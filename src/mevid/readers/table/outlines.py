@@ -17,13 +17,18 @@ _WORD = re.compile(r'[^\s,;|"\0]+')
 _SIGN_OR_EXPONENT = re.compile(r"[eE][-+−]?0|[-+−]")
 
 
-def outlines(lines: list[bytes]) -> list[str]:
+def outlines(lines: list[bytes]) -> tuple[str, ...]:
     """The outline of each line, which is '' for comments and blank rows."""
     codes = np.frombuffer(b"\n".join([b"", *lines]).translate(_DIGITS_TO_ZERO), np.uint8)
     before, codes = codes[:-1], codes[1:]
     # Of each run of digits or of spaces one is enough. What is left repeats from line to line.
     is_kept = (codes != before) | ((codes != _ZERO) & (codes != _SPACE))
-    return list(map(_outline, codes[is_kept].tobytes().split(b"\n")))
+    return _outlines(codes[is_kept].tobytes())
+
+
+@lru_cache(64)
+def _outlines(text: bytes) -> tuple[str, ...]:
+    return tuple(map(_outline, text.split(b"\n")))
 
 
 @lru_cache(4096)

@@ -42,8 +42,8 @@ def regular(text: bytes, style: Style) -> tuple[Array, Array]:
     """The bytes of whole lines, ready for the parser, and which of the lines are rows."""
     text = plain(text)
     codes = np.frombuffer(text, np.uint8)
-    if style.fortran:
-        codes = _replaced(_replaced(codes, *b"DE"), *b"de")
+    for old, new in (b"DE", b"de") if style.fortran else ():
+        codes = _replaced(codes, old, new) if old in text else codes
     if style.separator == BLANKS:
         codes = _delimited(_replaced(codes, _TAB, _SPACE) if b"\t" in text else codes)
     if _has_padded_word(text, codes):

@@ -6,7 +6,7 @@ import gzip
 import hashlib
 import lzma
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,9 @@ class TextFile:
         """Whether `head` is the whole file."""
         self._digest = None if self.is_small else hashlib.sha256(self.head)
         self._opening: bytes | None = None
+
+    def close(self) -> None:
+        self._chunks.close()
 
     def _rest(self) -> Iterator[bytes]:
         for chunk in self._chunks:
@@ -95,7 +98,7 @@ class TextFile:
             yield rest
 
 
-def _chunks(path: str) -> Iterator[bytes]:
+def _chunks(path: str) -> Generator[bytes, None, None]:
     """The head, and then the rest. A small file is closed before its head is yielded."""
     try:
         decompress = _DECOMPRESSORS.get(path.rpartition(".")[2])
