@@ -43,6 +43,7 @@ class Fork:
         os.close(requests)
         os.close(replies)
         self.stdin, self.stdout = open(to_child, "wb"), open(from_child, "rb")  # noqa: SIM115
+        # Two threads can end the process at once, and only one can collect its status.
         self._waiting = threading.Lock()
 
     def wait(self) -> int:

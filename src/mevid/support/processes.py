@@ -61,6 +61,7 @@ def _start() -> Process:
 
 
 def stop(process: Process) -> None:
+    """Kill the process, wait for it, and close its pipes."""
     assert process.stdin and process.stdout
     process.kill()
     process.wait()
@@ -102,6 +103,7 @@ def send(pipe: IO[bytes], message: object) -> None:
 
 
 def serve_on_streams() -> None:
+    """The program of a fresh interpreter."""
     tune_memory()
     replies = open(os.dup(1), "wb")  # noqa: SIM115
     # Whatever is printed must stay out of the replies.

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
+from itertools import groupby
 
 from mevid.model.runs import Runs
 from mevid.model.stacking import stack
@@ -18,7 +19,7 @@ from mevid.support.forks import can_fork
 from mevid.support.spelling import IS_COMMAND
 from mevid.support.threads import Workers, one_blas_thread
 
-_MOST_PATHS_IN_A_TASK = 256
+_MOST_PATHS_IN_A_TASK = 128
 _MOST_ERRORS_SHOWN = 50
 # Small files and folders hold the interpreter's lock, so many are read by processes. These many
 # files take longer than a fork, or a fresh interpreter, takes to start.
@@ -68,10 +69,17 @@ def gather(
 
 def _tasks(paths: Sequence[str], cores: int) -> list[Sequence[str]]:
     """Small files are read many to a task; a folder is work enough for one."""
-    size = (
-        1 if os.path.isdir(paths[0]) else min(_MOST_PATHS_IN_A_TASK, 1 + len(paths) // (8 * cores))
-    )
-    return [tuple(paths[start : start + size]) for start in range(0, len(paths), size)]
+    most = min(_MOST_PATHS_IN_A_TASK, 1 + len(paths) // (8 * cores))
+    tasks: list[Sequence[str]] = []
+    for are_folders, group in groupby(paths, _seems_a_folder):
+        alike, size = tuple(group), 1 if are_folders else most
+        tasks += [alike[start : start + size] for start in range(0, len(alike), size)]
+    return tasks
+
+
+def _seems_a_folder(path: str) -> bool:
+    """A guess that affects only speed. The name spares most files a call to the system."""
+    return not path.endswith((".txt", ".gz")) and os.path.isdir(path)
 
 
 def _remote_task(
@@ -99,8 +107,7 @@ def _run_here(
 
     threads = min(cores, len(tasks))
     workers = Workers(-(-cores // threads), advance)
-    folders = sum(len(paths) for paths in tasks if os.path.isdir(paths[0]))
-    work = sum(map(len, tasks)) + folders * (_FILES_IN_A_FOLDER - 1)
+    folders = sum(_seems_a_folder(paths[0]) for paths in tasks)
     processes = None
 
     def task(paths: Sequence[str]) -> list[Runs | MevidError]:
@@ -112,9 +119,7 @@ def _run_here(
     with ExitStack() as cleanup:
         if folders:
             cleanup.enter_context(one_blas_thread())
-        if threads > 1 and work >= (
-            _FILES_WORTH_FORKS if can_fork() else _FILES_WORTH_INTERPRETERS
-        ):
+        if threads > 1 and _are_worth_processes(sum(map(len, tasks)) - folders, folders):
             from mevid.support.processes import started
 
             processes = cleanup.enter_context(started(threads))
@@ -122,6 +127,11 @@ def _run_here(
         cleanup.callback(pool.shutdown, wait=False)
         cleanup.callback(stopped.set)
         return _run(pool, task, tasks, None)
+
+
+def _are_worth_processes(files: int, folders: int) -> bool:
+    enough = _FILES_WORTH_FORKS if can_fork() else _FILES_WORTH_INTERPRETERS
+    return files + folders * _FILES_IN_A_FOLDER >= enough
 
 
 def _run(
@@ -136,10 +146,8 @@ def _run(
     objectives = SolverObjectives()
     try:
         for paths, future in zip(tasks, futures, strict=True):
-            for outcome in future.result():
-                outcomes.append(
-                    objectives.added_to(outcome) if isinstance(outcome, Runs) else outcome
-                )
+            for one in future.result():
+                outcomes.append(objectives.added_to(one) if isinstance(one, Runs) else one)
             if on_done:
                 on_done(len(paths))
     finally:

@@ -66,15 +66,15 @@ class SolverObjectives:
             if rank != "0":
                 return ""
         parent = output.rpartition(os.sep)[0]
-        nearby = [self._forms_in(one) for one in (output, parent, parent.rpartition(os.sep)[0])]
-        if not any(map(any, nearby)):
+        own, beside = self._forms_in(output), self._forms_in(parent)
+        if not any(own + beside + self._forms_in(parent.rpartition(os.sep)[0])):
             return ""
         from mevid.readers.odatse.locate import locate
 
         located = locate(Path(output + os.sep))
         if located and located.settings:
             return objective_in(located.settings[0].text)
-        next_to_it = {*nearby[0], *nearby[1]}
+        next_to_it = {*own, *beside}
         return next_to_it.pop() if len(next_to_it) == 1 else ""
 
 
