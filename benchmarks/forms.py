@@ -112,7 +112,7 @@ def rewrite_fx(path, form, folder):
     above, rows = lines[:6], [line.split() for line in lines[6:]]
     content = FX_FORMS[form](above, rows).encode()
     copy = Path(folder, path.parent.name, path.name + ".gz" * (form == "gzip"))
-    copy.parent.mkdir(parents=True)
+    copy.parent.mkdir(parents=True, exist_ok=True)
     copy.write_bytes(gzip.compress(content, 6) if form == "gzip" else content)
     return copy
 

@@ -8,12 +8,12 @@ Usage: python -m benchmarks.speed [small] [many] [logs] [mixture] [forms] [chain
 import contextlib
 import os
 import random
-import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -121,8 +121,7 @@ def copy_in_one_of(choices, path):
 
 
 def copies(clean, choices):
-    """The files, each in one of these forms. They replace any earlier copies."""
-    shutil.rmtree("runs", ignore_errors=True)
+    """The files, each in one of these forms. They overwrite earlier copies."""
     with ProcessPoolExecutor() as pool:
         return list(pool.map(partial(copy_in_one_of, choices), clean, chunksize=500))
 
@@ -219,6 +218,7 @@ def tenfold():
 
 
 def main():
+    warnings.simplefilter("ignore", mevid.MevidWarning)
     parts = {
         "small": (HEADINGS, small),
         "many": (HEADINGS, lambda: fx_files(10_000)),

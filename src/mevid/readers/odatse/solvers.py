@@ -66,15 +66,18 @@ class SolverObjectives:
             if rank != "0":
                 return ""
         parent = output.rpartition(os.sep)[0]
-        own, beside = self._forms_in(output), self._forms_in(parent)
-        if not any(own + beside + self._forms_in(parent.rpartition(os.sep)[0])):
+        next_to_it = {*self._forms_in(output), *self._forms_in(parent)}
+        nearby = next_to_it.union(self._forms_in(parent.rpartition(os.sep)[0]))
+        if not any(nearby):
             return ""
+        if next_to_it and len(nearby) == 1:
+            # It does not matter which of them is this run's.
+            return nearby.pop()
         from mevid.readers.odatse.locate import locate
 
         located = locate(Path(output + os.sep))
         if located and located.settings:
             return objective_in(located.settings[0].text)
-        next_to_it = {*own, *beside}
         return next_to_it.pop() if len(next_to_it) == 1 else ""
 
 
