@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import partial
 from itertools import groupby
@@ -146,6 +146,9 @@ def _run(
     objectives = SolverObjectives()
     try:
         for paths, future in zip(tasks, futures, strict=True):
+            # An endless wait would miss a Ctrl-C that came just as it began.
+            while not future.done():
+                wait([future], timeout=0.2)
             for one in future.result():
                 outcomes.append(objectives.added_to(one) if isinstance(one, Runs) else one)
             if on_done:
