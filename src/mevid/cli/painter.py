@@ -61,8 +61,7 @@ def started(jobs: int, paths_to_read: int = 1) -> Iterator[figures.Painter]:
 
 def _paint(requests: IO[bytes], replies: IO[bytes]) -> None:
     # This much takes about as long as the command's own imports, which leave a core free.
-    import matplotlib  # noqa: F401
-
+    figures.begin_import()
     request = pickle.load(requests)
     ax = figures.new_axes()
     while request is None:

@@ -78,6 +78,11 @@ def with_extension(path: AnyPath) -> str:
     return name.rstrip(".") + ".png" if has_none else name
 
 
+def begin_import() -> None:
+    """Import the top of matplotlib, which is about a third of what `new_axes` imports."""
+    import matplotlib  # noqa: F401
+
+
 def new_axes() -> "Axes":
     """On a figure that needs no display and that pyplot does not know of."""
     from matplotlib.figure import Figure
