@@ -3,23 +3,31 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import partial
+from itertools import groupby
 
 from mevid.model.runs import Runs
 from mevid.model.stacking import stack
 from mevid.readers.odatse import fx
+from mevid.readers.odatse.solvers import SolverObjectives
 from mevid.readers.options import ReadOptions
 from mevid.readers.small_files import read_paths
 from mevid.support.errors import MevidError
+from mevid.support.forks import can_fork
 from mevid.support.spelling import IS_COMMAND
 from mevid.support.threads import Workers, one_blas_thread
 
-_MOST_PATHS_IN_A_TASK = 256
+_MOST_PATHS_IN_A_TASK = 128
 _MOST_ERRORS_SHOWN = 50
-# Small folders hold the interpreter's lock, and this many take longer than processes take to start.
-_FOLDERS_WORTH_PROCESSES = 32
+# Small files and folders hold the interpreter's lock, so many are read by processes. These many
+# files take longer than a fork, or a fresh interpreter, takes to start.
+_FILES_WORTH_FORKS, _FILES_WORTH_INTERPRETERS = 512, 2048
+# The smallest run folder is as much work as this many files.
+_FILES_IN_A_FOLDER = 128
+# Such a path means something else in another process.
+_OF_THIS_PROCESS = ("/dev/std", "/dev/fd/", "/proc/")
 
 
 def gather(
@@ -61,10 +69,17 @@ def gather(
 
 def _tasks(paths: Sequence[str], cores: int) -> list[Sequence[str]]:
     """Small files are read many to a task; a folder is work enough for one."""
-    size = (
-        1 if os.path.isdir(paths[0]) else min(_MOST_PATHS_IN_A_TASK, 1 + len(paths) // (8 * cores))
-    )
-    return [tuple(paths[start : start + size]) for start in range(0, len(paths), size)]
+    most = min(_MOST_PATHS_IN_A_TASK, 1 + len(paths) // (8 * cores))
+    tasks: list[Sequence[str]] = []
+    for are_folders, group in groupby(paths, _seems_a_folder):
+        alike, size = tuple(group), 1 if are_folders else most
+        tasks += [alike[start : start + size] for start in range(0, len(alike), size)]
+    return tasks
+
+
+def _seems_a_folder(path: str) -> bool:
+    """A guess that affects only speed. The name spares most files a call to the system."""
+    return not path.endswith((".txt", ".gz")) and os.path.isdir(path)
 
 
 def _remote_task(
@@ -92,18 +107,19 @@ def _run_here(
 
     threads = min(cores, len(tasks))
     workers = Workers(-(-cores // threads), advance)
-    of_folders = {paths for paths in tasks if all(map(os.path.isdir, paths))}
+    folders = sum(_seems_a_folder(paths[0]) for paths in tasks)
     processes = None
 
     def task(paths: Sequence[str]) -> list[Runs | MevidError]:
         read = partial(read_paths, paths, read_options)
-        # Files stay here, since another process could not open this one's pipes.
-        return processes.call(read, workers) if processes and paths in of_folders else read(workers)
+        if processes and not any(path.startswith(_OF_THIS_PROCESS) for path in paths):
+            return processes.call(read, workers)
+        return read(workers)
 
     with ExitStack() as cleanup:
-        if any(os.path.isdir(paths[0]) for paths in tasks):
+        if folders:
             cleanup.enter_context(one_blas_thread())
-        if threads > 1 and sum(map(len, of_folders)) >= _FOLDERS_WORTH_PROCESSES:
+        if threads > 1 and _are_worth_processes(sum(map(len, tasks)) - folders, folders):
             from mevid.support.processes import started
 
             processes = cleanup.enter_context(started(threads))
@@ -111,6 +127,11 @@ def _run_here(
         cleanup.callback(pool.shutdown, wait=False)
         cleanup.callback(stopped.set)
         return _run(pool, task, tasks, None)
+
+
+def _are_worth_processes(files: int, folders: int) -> bool:
+    enough = _FILES_WORTH_FORKS if can_fork() else _FILES_WORTH_INTERPRETERS
+    return files + folders * _FILES_IN_A_FOLDER >= enough
 
 
 def _run(
@@ -121,9 +142,15 @@ def _run(
 ) -> list[Runs | MevidError]:
     futures = [executor.submit(task, paths) for paths in tasks]
     outcomes: list[Runs | MevidError] = []
+    # Here, since tasks share the folders above their runs, which can be long to list.
+    objectives = SolverObjectives()
     try:
         for paths, future in zip(tasks, futures, strict=True):
-            outcomes += future.result()
+            # An endless wait would miss a Ctrl-C that came just as it began.
+            while not future.done():
+                wait([future], timeout=0.2)
+            for one in future.result():
+                outcomes.append(objectives.added_to(one) if isinstance(one, Runs) else one)
             if on_done:
                 on_done(len(paths))
     finally:
