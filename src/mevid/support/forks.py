@@ -46,6 +46,13 @@ class Fork:
         # Two threads can end the process at once, and only one can collect its status.
         self._waiting = threading.Lock()
 
+    def poll(self) -> int | None:
+        with self._waiting:
+            if self.returncode is None:
+                pid, status = os.waitpid(self.pid, os.WNOHANG)
+                self.returncode = os.waitstatus_to_exitcode(status) if pid else None
+        return self.returncode
+
     def wait(self) -> int:
         with self._waiting:
             if self.returncode is None:

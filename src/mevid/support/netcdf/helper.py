@@ -11,9 +11,10 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import IO, Any
 
 from mevid.support.errors import MevidError
+from mevid.support.forks import Fork, can_fork
 from mevid.support.interpreter import start_interpreter
 
 # Enough to keep both processes busy, and too few for the small messages to fill their pipe.
@@ -22,40 +23,6 @@ _REQUESTS_AHEAD = 4
 
 class LibraryError(Exception):
     """The netCDF library reported an error, crashed or hung."""
-
-
-class _Fork:
-    """A copy of this process that serves, with as much of `Popen` as `Helper` needs."""
-
-    def __init__(self) -> None:
-        (requests, to_child), (from_child, replies) = os.pipe(), os.pipe()
-        self.returncode: int | None = None
-        self.pid = os.fork()
-        if not self.pid:
-            try:
-                os.close(to_child)
-                os.close(from_child)
-                from mevid.support.netcdf import server
-
-                server.serve(requests, replies)
-            finally:
-                os._exit(1)
-        os.close(requests)
-        os.close(replies)
-        self.stdin, self.stdout = open(to_child, "wb"), open(from_child, "rb")  # noqa: SIM115
-
-    def poll(self, wait: bool = False) -> int | None:
-        if self.returncode is None:
-            pid, status = os.waitpid(self.pid, 0 if wait else os.WNOHANG)
-            self.returncode = os.waitstatus_to_exitcode(status) if pid else None
-        return self.returncode
-
-    def wait(self) -> int | None:
-        return self.poll(wait=True)
-
-    def kill(self) -> None:
-        if self.poll() is None:
-            os.kill(self.pid, signal.SIGKILL)
 
 
 class Helper:
@@ -138,10 +105,16 @@ _turn = threading.RLock()
 
 def fork_now() -> None:
     """Start the helper early, and with the imports made so far. Call before any thread starts."""
-    if sys.platform == "linux":
+    if can_fork():
         # If the system has no process to spare, the first use will say so.
         with suppress(OSError):
-            _idle.append(Helper(_Fork()))
+            _idle.append(Helper(Fork(_serve)))
+
+
+def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    from mevid.support.netcdf import server
+
+    server.serve(requests.fileno(), replies.fileno())
 
 
 @contextmanager
