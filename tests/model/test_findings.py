@@ -107,15 +107,21 @@ def smc_that_hardly_moves():
 
 
 def integrated(evaluations):
-    return mevid.integrate(folder(), BOWL.f, evaluations)
+    return mevid.integrate(edited_bowl(prediction_error=0.7), BOWL.f, evaluations)
 
 
 def integral_that_lost_half():
-    runs = integrated(3000)
+    runs = mevid.integrate(folder(), BOWL.f, 3000)
     return mevid.compute(runs.assign(evaluation_log_weight=runs.evaluation_log_weight - np.log(2)))
 
 
+def integral_with_failures():
+    runs = integrated(3000)
+    return mevid.compute(runs.assign(evaluation_f=runs.evaluation_f.where(runs.evaluation % 9 > 0)))
+
+
 SITUATIONS = {
+    Finding.FAILED_EVALUATIONS: integral_with_failures,
     Finding.SHORT_SEARCH: lambda: integrated(60),
     Finding.UNSOUND_INTEGRAL: lambda: integrated(200),
     Finding.BELOW_THE_RUNS: integral_that_lost_half,

@@ -10,7 +10,6 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
 import pytest
 from helpers import EXAMPLES, MEVID, cli, cli_json
 
@@ -67,8 +66,6 @@ def assert_is_as_from_python(runs, path="runs.nc"):
     """Every digit passes through the mapper, so both ways make the same evaluations."""
     result, expected = mevid.load(path), mevid.integrate(runs, BOWL.f, BUDGET)
     assert result.evaluation_f.values == pytest.approx(expected.evaluation_f.values, rel=1e-9)
-    exact = BOWL.log_evidence(np.linspace(3, 7, 50)).max()
-    assert abs(result.pooled_log_evidence - exact) < 4 * result.pooled_error < 0.5
     return result
 
 
@@ -128,13 +125,27 @@ def test_after_a_kill_no_child_is_left_and_the_work_resumes(runs, stop):
     assert len(calls()) == assert_is_as_from_python(runs).integration_batches + 2
 
 
-def test_batches_of_another_solver_are_not_resumed(runs):
-    Path("my run/floor.txt").write_text("1.01")
-    assert "another solver, or other data" in cli(*arguments(), status=1).stderr
-    assert len(calls()) == 1
-    Path("my run/floor.txt").write_text("1")
-    cli(*arguments())
+def test_a_wrong_solver_is_stopped_and_costs_no_finished_batch(runs):
+    def attempt(floor, **options):
+        Path("my run/floor.txt").write_text(floor)
+        return cli(*arguments(), **options).stderr
+
+    assert "f differs from the logs" in attempt("1.01", status=1)
+    attempt("1", status=1, env=os.environ | {"FAIL_AT": "5"})
+    assert "holds the batches of another solver" in attempt("1.01", status=1)
+    assert attempt("1").count("taken from the last attempt") == 3
     assert_is_as_from_python(runs)
+
+
+def test_jobs_share_an_archive_but_not_a_seed(runs):
+    with subprocess.Popen([*MEVID, *arguments()], env=os.environ | {"HANG_AT": "4"}) as job:
+        wait_until(Path("pids").exists)
+        assert "another job is integrating with this seed" in cli(*arguments(), status=1).stderr
+        job.terminate()
+    other = mevid.integrate(mevid.load("runs.nc"), BOWL.f, BUDGET, seed=1)
+    mevid.save(other, "runs.nc")
+    assert cli(*arguments()).stderr.count("taken from the last attempt") == 3
+    assert mevid.load("runs.nc").integration_seed.values.tolist() == [1, 0]
 
 
 def test_moved_runs_need_their_settings_and_another_output_is_protected(runs):

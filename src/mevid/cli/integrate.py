@@ -15,7 +15,8 @@ def integrate(
         Option(
             metavar="CMD",
             help='The solver, such as "mpiexec -n 64 odatse-STR". It is run without a shell, from '
-            "the folder of the settings, and gets a settings file as its last argument.",
+            "the folder of the settings, and must read the settings file that it gets as its "
+            "last argument.",
         ),
     ],
     settings: Annotated[

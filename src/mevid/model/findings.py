@@ -53,6 +53,7 @@ class Finding(IntFlag):
     SHORT_SEARCH = 1 << 41
     UNSOUND_INTEGRAL = 1 << 42
     BELOW_THE_RUNS = 1 << 43
+    FAILED_EVALUATIONS = 1 << 51
 
 
 GRAVE: dict[Finding, str] = {
@@ -122,6 +123,10 @@ GRAVE: dict[Finding, str] = {
     Finding.UNSOUND_INTEGRAL: (
         "A few of the new evaluations carry most of the integral, so its error cannot be believed, "
         "and the value is likely too low."
+    ),
+    Finding.FAILED_EVALUATIONS: (
+        "The solver failed (NaN) at points around the peak. They count as impossible, so the value "
+        "may be too low. Mend the solver, or have it give inf where a point is truly impossible."
     ),
     Finding.BELOW_THE_RUNS: (
         "The integral lies below the least value that the runs allow. It has missed a part of the "

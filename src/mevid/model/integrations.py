@@ -25,8 +25,10 @@ class Record(NamedTuple):
     least_f: float
     descents: int
     arrivals: int
-    unseen_modes: float
+    unseen_share: float
     volume_error: float
+    hottest: float
+    coldest: float
 
 
 class Evaluations(NamedTuple):

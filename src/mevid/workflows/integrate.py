@@ -1,31 +1,29 @@
 """Adding new evaluations to runs, by a Python function or by the user's solver."""
 
 import os
-import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from mevid.evidence import computing
 from mevid.evidence.least_squares.integration.making import make_integration
-from mevid.evidence.least_squares.integration.space import Space, load_settings
+from mevid.evidence.least_squares.integration.space import load_settings
 from mevid.evidence.options import Options
 from mevid.evidence.packages import package_of
 from mevid.evidence.request import Request
 from mevid.evidence.result import Result
-from mevid.model.integrations import stored_integrations, with_integration
+from mevid.model.integrations import Integration, stored_integrations, with_integration
 from mevid.model.provenance import with_history
 from mevid.model.runs import Runs
 from mevid.readers.odatse.mapper import Command, Mapper
 from mevid.storage import archive
-from mevid.support.errors import MevidError, warn
+from mevid.support.errors import MevidError
 from mevid.support.files import check_outputs
 from mevid.support.locks import exclusively
 from mevid.support.spelling import argument
 from mevid.support.threads import Workers
-from mevid.workflows import protection
+from mevid.workflows import journal, protection
 from mevid.workflows.archives import load
-from mevid.workflows.journal import Journal
 
 
 def integrate(runs: Runs, request: Request, workers: Workers) -> Runs:
@@ -59,9 +57,7 @@ def integrate_archive(
             f"{path}: holds {before.kind.run_noun}s, and a command can evaluate only ODAT-SE's f. "
             "For chains, give the log posterior to mevid.integrate in Python."
         )
-    settings_path = settings_path or _recorded_settings(before)
-    settings = load_settings(before, settings_path)
-    Space.of(before, settings)
+    settings = load_settings(before, settings_path or _recorded_settings(before))
 
     def check_output(runs: Runs) -> None:
         check_outputs([output], [*runs.source_paths(), settings.path])
@@ -70,26 +66,28 @@ def integrate_archive(
 
     check_output(before)
     scratch = Path(f"{output}.integrating-{seed}")
-    evaluate = Journal(scratch, Mapper(command, settings, scratch), report)
-    request = Request(evaluate, command.line, evaluations, seed, settings_path, report)
-    new = make_integration(before, request)
-    with exclusively(output):
-        # Other jobs may have added runs or integrations meanwhile.
-        runs = load(path, to_rewrite=True) if in_place else before
-        if not set(before["source_sha256"]) & set(runs["source_sha256"]):
-            raise MevidError(
-                f"{path}: was replaced by other runs while the solver worked, so nothing was "
-                f"written. The evaluations are kept in {scratch}."
-            )
-        if any(map(new.repeats, stored_integrations(runs))):
-            warn([f"{path}: another job has added the same evaluations. Give each its own --seed."])
-        else:
-            runs = with_integration(runs, new)
-        check_output(runs)
-        runs, result = _record_and_compute(runs, request, workers)
-        archive.write(runs, output)
-    shutil.rmtree(scratch, ignore_errors=True)
+    mapper = Mapper(command, settings, scratch)
+    with journal.claimed(scratch):
+        evaluate = journal.Journal(scratch, mapper, report)
+        request = Request(evaluate, command.line, evaluations, seed, report=report)
+        new = make_integration(journal.starting_point(scratch, before), settings, request)
+        with exclusively(output):
+            # Other jobs may have added runs or integrations meanwhile.
+            runs = _with_new(load(path, to_rewrite=True) if in_place else before, before, new)
+            check_output(runs)
+            runs, result = _record_and_compute(runs, request, workers)
+            archive.write(runs, output)
     return runs, result
+
+
+def _with_new(runs: Runs, before: Runs, new: Integration) -> Runs:
+    if not set(before["source_sha256"]) & set(runs["source_sha256"]):
+        raise MevidError(
+            "the archive was replaced by other runs while the solver worked, so nothing was "
+            "written. Restore it and give the same command, which resumes."
+        )
+    # A job that died just after writing the archive has left its batches behind.
+    return runs if any(map(new.repeats, stored_integrations(runs))) else with_integration(runs, new)
 
 
 def _recorded_settings(runs: Runs) -> str:

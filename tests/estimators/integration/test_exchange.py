@@ -19,7 +19,7 @@ def find(energy_at, ranges, cube=None):
     probes = exchange.Probes(cube, np.array(ranges), points[0])
     families = probes.suggested_families(energy_at(probes.points))
     families = [groups for groups in families if exchange.keeps_region(groups, cube, points)]
-    return exchange.prove(families, points[:5], energy_at(points[:5]), energy_at)
+    return exchange.prove(families, points[:5], energy_at)
 
 
 def swaps(groups):

@@ -29,6 +29,11 @@ def integrate(runs, problem=BOWL, evaluations=5000, **options):
     return mevid.integrate(runs, problem.f_of_rows, evaluations, vectorized=True, **options)
 
 
+def in_doubt(runs):
+    """Runs that are unreliable, and so never lead."""
+    return runs.assign(prediction_error=runs.prediction_error * 0 + 1)
+
+
 def assert_right(result, exact, largest_error=0.02):
     assert abs(result.pooled_log_evidence - exact) < 4 * result.pooled_error < 4 * largest_error
     assert (result.pooled_method, result.pooled_reliable) == ("integration", True)
@@ -121,7 +126,8 @@ def test_an_infinite_f_is_a_likelihood_of_zero():
     assert_right(result, peak_of(BOWL)[0] - math.log(2))
 
 
-def test_failures_far_from_the_peak_do_not_matter_and_those_near_it_are_part_of_the_error(bowl):
+def test_failures_far_from_the_peak_do_not_matter_and_those_near_it_do(bowl):
+    bowl = in_doubt(bowl)
     logged = {tuple(point) for point in bowl.point_position[0].values.tolist()}
 
     def failing(problem):
@@ -129,8 +135,7 @@ def test_failures_far_from_the_peak_do_not_matter_and_those_near_it_are_part_of_
 
     assert_right(failing(with_hole(np.nan, 1.8)), peak_of(BOWL)[0])
     near = failing(with_hole(np.nan, 0.4))
-    assert abs(near.pooled_log_evidence - peak_of(BOWL)[0]) < 3 * near.pooled_error
-    assert "The solver failed (NaN)" in warnings_of(near)
+    assert GRAVE[Finding.FAILED_EVALUATIONS] in warnings_of(near)
 
 
 @pytest.mark.parametrize(
@@ -164,6 +169,23 @@ def test_equal_modes_are_all_found_or_the_result_is_unreliable():
     assert GRAVE[Finding.SHORT_SEARCH] in warnings_of(result)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_modes_that_are_only_alike_are_not_missed_in_silence(seed):
+    def tilted(slope):
+        return lambda x: 20 * (x**2 - 1) ** 2 + slope * (x + 2)
+
+    problem = Problem(1, [*map(tilted, (0.01, 0.02, 0.03, 0.04))], (-1.7, 2.4), 30, 0.1, SHORT)
+    result = integrate(computed(run(problem, 1, "run"), 30), problem, 3000, seed=seed)
+    assert GRAVE[Finding.SHORT_SEARCH] in warnings_of(result)
+
+
+def test_an_asymmetry_in_a_part_of_the_mode_is_seen():
+    problem = replace(BOWL, terms=[lambda x: x**2 + 2 * np.maximum(x - 0.25, 0), well(1)])
+    result = integrate(computed(run(problem, 1, "run")), problem)
+    assert_right(result, peak_of(problem)[0])
+    assert result.integration_groups == ""
+
+
 def test_the_default_is_one_runs_evaluations_and_stops_early():
     small = computed(run(BOWL, 1, "small"))
     assert integrate(small, evaluations=None).integration_evaluations == 11 * 5 * 40
@@ -174,7 +196,10 @@ def test_the_default_is_one_runs_evaluations_and_stops_early():
 
 
 def test_too_small_a_budget_says_how_much_more_and_that_is_enough(bowl):
-    small = integrate(bowl, evaluations=100)
+    beside_good_runs = integrate(bowl, evaluations=100)
+    assert beside_good_runs.pooled_log_evidence == bowl.pooled_log_evidence
+    assert "too few to add to them" in warnings_of(beside_good_runs)
+    small = integrate(in_doubt(bowl), evaluations=100)
     assert not small.pooled_reliable
     advised = int(warnings_of(small).split("--evaluations ")[1].split(",")[0])
     assert_right(integrate(small, evaluations=advised), peak_of(BOWL)[0], largest_error=0.01)
@@ -221,7 +246,14 @@ def test_it_survives_saving_appending_and_joining_and_is_verified(integrated):
     xr.testing.assert_identical(loaded, integrated)
     other = run(BOWL, 2, "other")
     appended = mevid.ingest(other, append_to=loaded)
-    joined = xr.concat([loaded, computed(other)], "run", data_vars="all", join="outer")
+    joined = xr.concat(
+        [loaded, computed(other)],
+        "run",
+        data_vars="all",
+        coords="different",
+        join="outer",
+        compat="equals",
+    )
     for runs in (appended, joined, appended.isel(run=1)):
         assert mevid.summarize(runs)["log_evidence"] == integrated.pooled_log_evidence
     with pytest.raises(mevid.MevidError, match="lost some of its points"):
@@ -250,10 +282,11 @@ def test_executors_give_what_one_thread_gives(bowl):
     xr.testing.assert_equal(result.evaluation_f, alone)
 
 
-def test_another_function_is_stopped_after_a_few_evaluations(bowl):
-    calls = []
+@pytest.mark.parametrize("unit", [1, 1e-14])
+def test_another_function_is_stopped_after_a_few_evaluations(bowl, unit):
+    calls, runs = [], bowl.assign(point_f=unit * bowl.point_f)
     with pytest.raises(mevid.MevidError, match="another solver, or other data"):
-        mevid.integrate(bowl, lambda x: calls.append(x) or 1.001 * BOWL.f(x))
+        mevid.integrate(runs, lambda x: calls.append(x) or 1.001 * unit * BOWL.f(x))
     assert len(calls) < 10
 
 
@@ -266,6 +299,9 @@ def test_fx_txt_alone_needs_the_settings_and_is_checked_by_its_mean():
     assert_right(result, peak_of(BOWL)[0])
     with pytest.raises(mevid.MevidError, match="the mean of f at beta = 0"):
         mevid.integrate(runs, lambda x: BOWL.f(x) ** 0.5, 5000, input=folder / "input.toml")
+    # Half is infinite, and fx.txt cannot show whether that half belongs to the prior.
+    halved = integrate(runs, with_hole(np.inf, 0), input=folder / "input.toml")
+    assert halved.pooled_error == pytest.approx(math.log(2), abs=0.2)
     with pytest.raises(mevid.MevidError, match="different ranges"):
         mevid.ingest(run(replace(BOWL, box=(-3, 3)), 2, "wider"), append_to=result)
 

@@ -62,6 +62,11 @@ class Waypoint(NamedTuple):
     precision: Array
     """The inverse covariance of Laplace's approximation there."""
 
+    @property
+    def log_mass(self) -> float:
+        """By that approximation, up to a constant."""
+        return float(-self.energy - np.linalg.slogdet(self.precision)[1] / 2)
+
 
 class Descent:
     """`next_points` and `advance` are called in turn, until it `has_ended`."""

@@ -34,7 +34,7 @@ class Probes:
         """`ranges` has a row for each parameter, which is equal for those that might swap."""
         self._is_like = (ranges[:, None] == ranges).all(axis=2)
         self._movable = np.flatnonzero(self._is_like.sum(axis=1) > 1)
-        self._pairs = [(i, j) for i, j in combinations(self._movable.tolist(), 2)]
+        self._pairs = list(combinations(self._movable.tolist(), 2))
         base = self._is_like @ allowed / self._is_like.sum(axis=1)
         moves = np.outer(_MOVES, np.where(base < 0.5, 1 - base, -base))
         base = base + _JITTER * np.linspace(-1, 1, len(base))
@@ -48,8 +48,9 @@ class Probes:
         """No move, each parameter's own, and each pair's both ways round."""
         first, second = map(np.diag, moves)
         pairs = [first[i] + second[j] for one in self._pairs for i, j in (one, one[::-1])]
-        offsets = [np.zeros(len(first)), *first[self._movable], *pairs]
-        return np.array(offsets)[: None if self._pairs else 0]
+        if not pairs:
+            return np.empty((0, len(first)))
+        return np.array([np.zeros(len(first)), *first[self._movable], *pairs])
 
     def suggested_families(self, energy: Array) -> list[Array]:
         """Each is (group, member). `energy` is that at `points`."""
@@ -86,7 +87,9 @@ def _partners(response: Array, family: list[Array], orbit: Array) -> Array | Non
     A parameter's partner is the one whose joint response differs from that of all the others. Of
     only two groups either will do, since both pairings give the same swap.
     """
-    for members in family if len(family[0]) == len(orbit) else ():
+    if len(family[0]) != len(orbit):
+        return None
+    for members in family:
         joint = response[np.ix_(members, orbit)]
         is_unique = _are_alike(joint[:, :, None], joint[:, None, :]).sum(axis=2) == 1
         if len(orbit) == 2 and is_unique.all():
@@ -110,7 +113,7 @@ def keeps_region(groups: Array, cube: Region, allowed: Array) -> bool:
 
 
 def prove(
-    families: Sequence[Array], points: Array, energy: Array, energy_at: Callable[[Array], Array]
+    families: Sequence[Array], points: Array, energy_at: Callable[[Array], Array]
 ) -> tuple[Array, ...]:
     """The families whose swaps leave the energy at `points` as it is, in one batch.
 
@@ -119,9 +122,12 @@ def prove(
     if not families or not len(points):
         return ()
     images = [swapped(points, groups) for groups in families]
-    found = energy_at(np.vstack(images).reshape(-1, points.shape[1])).reshape(-1, len(points))
-    tolerance = _LARGEST_CHANGE + _RELATIVE_CHANGE * (energy - energy.min())
-    holds = (np.abs(found - energy) <= tolerance).all(axis=1)
+    batch = np.vstack([points[None], *images])
+    energy, *found = energy_at(batch.reshape(-1, points.shape[1])).reshape(-1, len(points))
+    if not np.isfinite(energy).any():
+        return ()
+    above = np.nan_to_num(energy - energy.min(), posinf=0)
+    holds = np.isclose(found, energy, 0, _LARGEST_CHANGE + _RELATIVE_CHANGE * above).all(axis=1)
     proven: list[Array] = []
     by_family = np.split(holds, np.cumsum([len(one) for one in images]))
     for groups, swaps_hold in zip(families, by_family, strict=False):

@@ -8,13 +8,13 @@ import numpy as np
 from mevid.estimators.common.logspace import effective_size, normalised
 from mevid.estimators.common.region import Region
 from mevid.estimators.integration import descent, exchange, fitting
-from mevid.estimators.integration.coverage import Coverage
+from mevid.estimators.integration.coverage import Coverage, Posterior
 from mevid.estimators.integration.curved_mixture import CurvedMixture
 from mevid.estimators.integration.domain import Domain
 from mevid.estimators.integration.likelihood import Likelihood
 from mevid.estimators.integration.proposal import Training
 from mevid.estimators.integration.sampling import Sampler, batch_sizes
-from mevid.estimators.integration.scaffold import Scaffold
+from mevid.estimators.integration.scaffold import Scaffold, reach
 from mevid.estimators.integration.search import Search
 from mevid.estimators.integration.starts import Sample
 from mevid.estimators.integration.weighted_sum import WeightedSum
@@ -29,8 +29,9 @@ _SHARE_FOR_SEARCH, _AMPLE_STEPS, _SMALLER_SHARE, _SHARE_FOR_PRIOR = 0.45, 1000, 
 _SHARE_TO_GO_ON = 0.5
 # A convention: symmetry is not looked for if that would take more than this share of the budget.
 _MOST_FOR_SYMMETRY = 0.1
-# A convention: a symmetry is proved at this many low points, and as many draws from the prior.
-_POINTS_OF_PROOF = 3
+# Conventions: a symmetry is proved at this many low points of each sample, and then at this many
+# draws around the best fits.
+_POINTS_OF_PROOF, _DRAWS_OF_PROOF = 2, 30
 # Conventions: how fast the batches grow. They start smaller if the work may end early.
 _GROWTH, _GROWTH_IF_STOPPING = 1.2, 1.3
 # A convention: an earlier sample is fitted at the coldest of these shares of the best point's beta
@@ -70,6 +71,8 @@ class Integral(NamedTuple):
     total: WeightedSum
     families: tuple[Array, ...]
     coverage: Coverage
+    reach: tuple[float, float]
+    """The multiples of the peak's beta between which the points lack no known mode."""
 
 
 class Integrator:
@@ -126,17 +129,21 @@ class Integrator:
         parts = [(_SHARE_OF_TRAILS, self._along_trails(waypoints))] if waypoints else []
         parts.append((1 - _SHARE_OF_TRAILS, self._fit(earlier if len(earlier.f) else prior)))
         sampler = self._sample(CurvedMixture.blend(parts), good_enough)
+        total = sampler.weighted_sum()
+        posterior = Posterior(sampler.points, total.at(sampler.beta).weights)
         return Integral(
             sampler.points,
             sampler.f,
-            sampler.weighted_sum(),
+            total,
             self._domain.families,
-            Coverage.of(search, self._domain),
+            Coverage.of(search, self._domain, posterior),
+            reach(search.minima()),
         )
 
     def _search(self, prior: Evaluated, earlier: Evaluated, may_go_on: bool) -> Search:
         drawn, given = (Sample(one.points, self._energy(one.f)) for one in (prior, earlier))
-        self._prove(self._suggested, [drawn, given])
+        lowest = [sample.lowest(_POINTS_OF_PROOF).points for sample in (drawn, given)]
+        self._prove(self._suggested, np.vstack(lowest))
         budget = max(self._search_budget - self._spent, 0)
         search = Search(self._domain, self._likelihood.half_ndata, drawn, given, budget)
 
@@ -148,21 +155,20 @@ class Integrator:
             search.run(int(_SHARE_TO_GO_ON * (self._budget - self._spent)), energy_at, self._rng)
         return search
 
-    def _prove(self, families: Sequence[Array], samples: Sequence[Sample]) -> None:
-        """Keep the families that hold at the lowest points of each sample."""
-        lowest = [sample.lowest(_POINTS_OF_PROOF) for sample in samples]
-        points, energy = map(np.concatenate, zip(*lowest, strict=True))
-        proven = exchange.prove(
-            families, points, energy, lambda at: self._energy(self._f_at(at, "proving symmetry"))
-        )
-        self._domain = Domain(self._problem.cube, proven)
+    def _prove(self, families: Sequence[Array], points: Array) -> None:
+        def energy_at(images: Array) -> Array:
+            return self._energy(self._f_at(images, "proving symmetry"))
+
+        self._domain = Domain(self._problem.cube, exchange.prove(families, points, energy_at))
 
     def _along_trails(self, waypoints: Sequence[descent.Waypoint]) -> CurvedMixture:
-        # A weak asymmetry shows only where the fit is good, so the proof is repeated there.
-        positions, energies, _ = map(np.array, zip(*waypoints, strict=True))
-        self._prove(self._domain.families, [Sample(positions, energies)])
-        scaffold = Scaffold(waypoints)
-        self._domain = self._domain.ordered_to_suit(scaffold.rough_draws(_ROUGH_DRAWS, self._rng))
+        scaffold, cube = Scaffold(waypoints), self._problem.cube
+        draws = cube.wrapped(scaffold.rough_draws(_ROUGH_DRAWS, self._rng), cube.lower)
+        # A weak or local asymmetry shows only where the fit is good, so it is tested there too.
+        cost = 1 + sum(len(groups) - 1 for groups in self._domain.families)
+        count = min(_DRAWS_OF_PROOF, 1 + int(_MOST_FOR_SYMMETRY * self._budget / cost))
+        self._prove(self._domain.families, draws[cube.contains(draws)][:count])
+        self._domain = self._domain.ordered_to_suit(draws)
         return scaffold.mixture(self._domain, self._rng)
 
     def _fit(self, sample: Evaluated) -> CurvedMixture:

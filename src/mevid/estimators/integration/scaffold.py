@@ -16,6 +16,9 @@ from mevid.support.arrays import Array
 
 # A convention: a place is left out if its mass is this far below the greatest, in the logarithm.
 _NEGLIGIBLE_GAP = 12
+# Conventions: the multiples of beta at which the points may be used. The first batches aim at 0.5.
+# A minimum that was left out must still be this far below the others there.
+_MULTIPLES, _SAFE_GAP = np.geomspace(0.6, 2.6, 60), 6
 # A convention: a place adds nothing if it is within this squared distance of one with more mass.
 _TOO_NEAR = 2
 # A convention: shares follow this power of the mass, since Laplace's masses are rough.
@@ -28,8 +31,8 @@ _TEST_DRAWS, _FEWEST_IN_AN_IMAGE = 100, 5
 
 class Scaffold:
     def __init__(self, waypoints: Sequence[Waypoint]) -> None:
-        position, energy, precision = map(np.array, zip(*waypoints, strict=True))
-        log_mass = -energy - np.linalg.slogdet(precision)[1] / 2
+        position, _, precision = map(np.array, zip(*waypoints, strict=True))
+        log_mass = np.array([one.log_mass for one in waypoints])
         order = np.argsort(-log_mass)
         order = order[log_mass[order] > log_mass.max() - _NEGLIGIBLE_GAP]
         self._position, self._precision = position[order], precision[order]
@@ -55,6 +58,20 @@ class Scaffold:
                 images += [(np.exp(_FLATTENING * log_mass), *part) for part in parts]
                 places += 1
         return CurvedMixture.straight(*map(np.array, zip(*images, strict=True)))
+
+
+def reach(minima: Sequence[Waypoint]) -> tuple[float, float]:
+    """The least and the greatest multiple of beta at which no minimum that was left out matters.
+
+    A broad minimum gains as it gets hotter, and a deep one as it gets colder.
+    """
+    is_safe = np.ones(len(_MULTIPLES), bool)
+    if minima:
+        log_mass, energy = np.array([(one.log_mass, one.energy) for one in minima]).T
+        is_left_out = log_mass <= log_mass.max() - _NEGLIGIBLE_GAP
+        moved = log_mass - np.outer(_MULTIPLES - 1, energy)
+        is_safe = (moved[:, is_left_out] < moved.max(axis=1, keepdims=True) - _SAFE_GAP).all(axis=1)
+    return float(_MULTIPLES[is_safe].min(initial=1)), float(_MULTIPLES[is_safe].max(initial=1))
 
 
 def _images(

@@ -11,7 +11,7 @@ from itertools import cycle
 import numpy as np
 
 from mevid.estimators.integration import descent, starts
-from mevid.estimators.integration.descent import Descent
+from mevid.estimators.integration.descent import Descent, Waypoint
 from mevid.estimators.integration.domain import Domain
 from mevid.estimators.integration.starts import Sample, Scan
 from mevid.estimators.integration.walls import Walls
@@ -21,7 +21,8 @@ from mevid.support.arrays import Array
 # benchmarks/fit_problems.py.
 _ROUNDS, _STEPS_TO_FINISH, _USUAL_STEPS = 24, 6, 8
 _SHARE_FOR_SCANS, _DIPS_PER_SCAN = 1 / 3, 2
-_SHARE_OF_STARTS_FROM_EARLIER, _SHARE_OF_PRIOR_TO_START_FROM = 1 / 4, 1 / 5
+_SHARE_OF_STARTS_FROM_EARLIER = 1 / 4
+_SHARE_OF_PRIOR_THAT_IS_LOW, _LOW_STARTS_PER_OTHER = 1 / 5, 2
 # Hopeless descents end early, so this many times the usual number of starts is kept ready.
 _SPARE_STARTS = 3
 # The first round gets this much more than an even share, so that more descents have time to end.
@@ -40,11 +41,18 @@ class Search:
         self._domain, self._walls, self._half_ndata = domain, Walls.of(domain.cube), half_ndata
         self._budget, self._step_cost = 0, descent.cost(domain.dimension)
         count = 1 + budget // (self._step_cost * _USUAL_STEPS)
-        prior = prior.lowest(1 + int(_SHARE_OF_PRIOR_TO_START_FROM * len(prior.energy)))
+        from_earlier = 1 + int(_SHARE_OF_STARTS_FROM_EARLIER * count)
+        low = prior.lowest(1 + int(_SHARE_OF_PRIOR_THAT_IS_LOW * len(prior.energy)))
+        # Low draws are near their minima, but only a high one may lie in a steep basin.
+        near = self._isolated(low, _SPARE_STARTS * count).lowest(_SPARE_STARTS * count).points
+        anywhere = self._isolated(prior, 1 + count).points[1:]
+        drawn = list(enumerate(near.tolist()))
+        drawn += [(_LOW_STARTS_PER_OTHER * n, one) for n, one in enumerate(anywhere.tolist(), 1)]
+        given = self._isolated(earlier, from_earlier).lowest(from_earlier).points
         # Each queue is a heap of (rank, start).
-        self._queues = {
-            "earlier": self._ranked(earlier, 1 + int(_SHARE_OF_STARTS_FROM_EARLIER * count)),
-            "prior": self._ranked(prior, _SPARE_STARTS * count),
+        self._queues: dict[str, list[tuple[float, list[float]]]] = {
+            "earlier": list(enumerate(given.tolist())),
+            "prior": sorted(drawn),
             "scan": [],
         }
         self._turns = cycle(self._queues)
@@ -55,9 +63,15 @@ class Search:
         self.independent: list[Descent] = []
         """The descents that owe nothing to earlier samples."""
 
-    def _ranked(self, sample: Sample, count: int) -> list[tuple[float, list[float]]]:
+    def _isolated(self, sample: Sample, count: int) -> Sample:
         folded = sample._replace(points=self._domain.fold(sample.points))
-        return list(enumerate(starts.isolated_low_points(folded, count).tolist()))
+        return starts.isolated_low_points(folded, count)
+
+    def minima(self) -> list[Waypoint]:
+        """Where those descents ended that had settled, or had come lowest."""
+        lowest = min((one.height for one in self.descents), default=np.inf)
+        ended = (d for d in self.descents if d.gain < _NEARLY_THERE or d.height == lowest)
+        return [one.trail[-1] for one in ended if one.trail]
 
     def run(
         self, budget: int, energy_at: Callable[[Array], Array], rng: np.random.Generator
@@ -101,7 +115,8 @@ class Search:
                 one = Descent(np.array(heapq.heappop(queue)[1]), self._walls, self._half_ndata)
                 self._active.append(one)
                 self.descents.append(one)
-                self.independent += [one] * (origin != "earlier")
+                if origin != "earlier":
+                    self.independent.append(one)
 
     def _advance(self, scans: list[Scan], energies: list[Array]) -> None:
         for one, energy in zip(self._active, energies, strict=False):

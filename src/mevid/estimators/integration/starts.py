@@ -22,19 +22,20 @@ class Sample(NamedTuple):
         return Sample(self.points[order], self.energy[order])
 
 
-def isolated_low_points(sample: Sample, count: int) -> Array:
-    """The points that lie furthest from any lower one, lowest first.
+def isolated_low_points(sample: Sample, count: int) -> Sample:
+    """The points that lie furthest from any lower one, the most isolated first.
 
     Each is likely to be the best of a basin of its own. This is the idea of nearest-better
     clustering (Preuss 2010, GECCO Companion, 1711).
     """
-    points = sample.lowest(len(sample.energy)).points
-    points = points[:: 1 + len(points) // _MOST_CANDIDATES]
+    ordered = sample.lowest(len(sample.energy))
+    points, energy = (values[:: 1 + len(values) // _MOST_CANDIDATES] for values in ordered)
     squares = np.square(points).sum(axis=1)
     distance = squares[:, None] + squares - 2 * points @ points.T
     distance[np.triu_indices(len(points))] = np.inf
     to_lower = distance.min(axis=1, initial=np.inf)
-    return np.asarray(points[np.sort(np.argsort(-to_lower)[:count])])
+    chosen = np.argsort(-to_lower)[:count]
+    return Sample(points[chosen], energy[chosen])
 
 
 class Scan:

@@ -107,5 +107,9 @@ def noise_sigma(runs: Runs, beta: Array | float, parameters: Array | float = 0) 
     """
     form, n, k = runs["objective"].item(), runs["ndata"].sum(), parameters / 2
     precision = (n / 2 - k) * (beta / (n - k)) ** 2 if form == ROOT else beta
+    return sigma_of_precision(runs, precision)
+
+
+def sigma_of_precision(runs: Runs, precision: Array | float) -> Array:
     sigma = 1 / np.sqrt(np.multiply.outer(2 * precision, runs["weight"]))
-    return np.asarray(sigma * np.nan if form == NLL else sigma)
+    return np.asarray(sigma * np.nan if runs["objective"] == NLL else sigma)

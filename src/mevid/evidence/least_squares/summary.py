@@ -22,15 +22,20 @@ def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
     parameters = result.pooled.shares @ result.runs.arrays.get(
         "effective_parameters", np.zeros(len(result.runs))
     )
-    noise = {
+    described: dict[str, Any] = {
         "noise_sigma": objective.noise_sigma(runs, result.beta, parameters),
         "objective": runs["objective"],
         "objective_from": _origin_of_objective(runs),
     }
     if result.of_runs:
-        noise |= _describe_integration(runs, result, result.of_runs)
+        described |= _describe_runs_alone(result, result.of_runs)
+    if "integration" in runs:
+        described["integrations"] = [
+            {name: runs[f"integration_{name}"][index] for name in _SHOWN_OF_INTEGRATION}
+            for index in range(len(runs["integration"]))
+        ]
     if "log_evidence_mean" not in runs or not runs["ndata"].any():
-        return noise
+        return described
     mean = mean_curve(runs)
     documented = {
         "log_evidence": mean.value[mean.best],
@@ -39,10 +44,10 @@ def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
         "beta": mean.beta[mean.best],
         "differences": _differences(result, mean.value[mean.best]),
     }
-    return {**noise, "documented": documented}
+    return {**described, "documented": documented}
 
 
-def _describe_integration(runs: Runs, result: Result, of_runs: Result) -> dict[str, Any]:
+def _describe_runs_alone(result: Result, of_runs: Result) -> dict[str, Any]:
     alone = {
         "log_evidence": of_runs.pooled.value,
         "error": of_runs.pooled.error,
@@ -50,12 +55,7 @@ def _describe_integration(runs: Runs, result: Result, of_runs: Result) -> dict[s
         "reliable": of_runs.reliable,
         "off_by": of_runs.pooled.value - result.pooled.value,
     }
-    calls = [
-        {name: runs[f"integration_{name}"][index] for name in _SHOWN_OF_INTEGRATION}
-        for index in range(len(runs["integration"]))
-    ]
-    sigma = result.variables["integrated_noise_sigma"]
-    return {"noise_sigma": sigma, "runs_alone": alone, "integrations": calls}
+    return {"noise_sigma": result.variables["integrated_noise_sigma"], "runs_alone": alone}
 
 
 def _origin_of_objective(runs: Runs) -> str:

@@ -25,10 +25,12 @@ VARIABLES: dict[str, Variable] = {
         integration_least_f=("least f that it found",),
         integration_descents=("descents that owed nothing to earlier samples", "", "", np.int64),
         integration_arrivals=("those of the descents that reached the least f", "", "", np.int64),
-        integration_unseen_modes=(
-            "expected number of equal modes that were missed, for each one found",
-            "Chao's estimator, from the modes that one descent or two reached", "the search"),
+        integration_unseen_share=(
+            "share of the mass that is expected in modes that the search missed",
+            "that of the modes which only one descent reached", "the search"),
         integration_volume_error=("standard error of the log of the prior's volume",),
+        integration_hottest=("least multiple of its peak's beta at which it can be used",),
+        integration_coldest=("greatest multiple of its peak's beta at which it can be used",),
     ),
     **group(
         "integrate", "evaluation", since=2,

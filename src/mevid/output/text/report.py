@@ -67,7 +67,7 @@ def headline(summary: Data) -> str:
     if not summary["reliable"] and summary["lower_bound"] is not None:
         bound = f"{summary['lower_bound']:.2f}, with 95% confidence however poor the sampling"
         rows.append(("lower bound", bound))
-    if "integrations" in summary:
+    if "runs_alone" in summary:
         rows += _integration_rows(summary)
     if "objective" in summary:
         form, origin = _OBJECTIVES[summary["objective"]], _ORIGINS[summary["objective_from"]]
@@ -100,7 +100,7 @@ def headline(summary: Data) -> str:
 def _integration_rows(summary: Data) -> list[tuple[str, str]]:
     calls, alone = summary["integrations"], summary["runs_alone"]
     count, batches = (sum(call[key] for call in calls) for key in ("evaluations", "batches"))
-    off_by = _number(alone["off_by"], ", off by {:+.3f}", "")
+    off_by = _number(alone["off_by"], ", off by {:+.3f}", "") if summary["reliable"] else ""
     rows = [
         ("new evaluations", f"{count:,} in {batches} batches, by {one_line(calls[-1]['command'])}"),
         ("the runs alone", _with_standing(alone) + off_by),

@@ -46,7 +46,6 @@ class Mapper:
 
     def __call__(self, positions: Array) -> Array:
         with os_errors(self._scratch, "write there"):
-            self._scratch.mkdir(exist_ok=True)
             folder = Path(tempfile.mkdtemp(prefix="solver-", dir=self._scratch))
             rows = (" ".join(map(repr, [i, *row])) for i, row in enumerate(positions.tolist(), 1))
             (folder / "points.txt").write_text("\n".join(rows) + "\n")
@@ -94,7 +93,8 @@ class Mapper:
             raise self._failure(
                 folder,
                 f"ended with exit status 0, but logged no result for {missing:,} of {len(keys):,} "
-                "points. It must run ODAT-SE on the settings file that is its last argument",
+                "points. It must run ODAT-SE on the settings file that is its last argument. If it "
+                "ran on the runs' own settings instead, it has written over their output",
             )
         return np.array([found[key] for key in keys])
 

@@ -14,5 +14,7 @@ GOOD_ENOUGH = 0.01
 
 def integrate(runs: Runs, request: Request, workers: Workers) -> Runs:
     from mevid.evidence.least_squares.integration.making import make_integration
+    from mevid.evidence.least_squares.integration.space import load_settings
 
-    return with_integration(runs, make_integration(runs, request))
+    settings = load_settings(runs, request.settings)
+    return with_integration(runs, make_integration(runs, settings, request))

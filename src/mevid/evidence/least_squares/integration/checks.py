@@ -1,18 +1,24 @@
-"""Making sure that the function to be integrated is the one that the runs sampled."""
+"""Making sure that the function to be integrated is the runs' own, and gives a likelihood."""
 
 import numpy as np
 
 from mevid.estimators.common.logspace import effective_size, normalised
+from mevid.estimators.integration.likelihood import Likelihood
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
+from mevid.support.spelling import argument, step
 
 # A convention: this allows for another processor or library, but not for other data.
-_RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE = 1e-5, 1e-12
+_RELATIVE_TOLERANCE = 1e-5
+# Numerical: near 0, f may differ by this share of its usual size.
+_ROUNDING = 1e-12
 # A convention: f is checked at these quantiles of the known values.
 _QUANTILES = (0, 0.02, 0.1, 0.3, 0.6, 0.9)
 # Conventions: the mean of f is checked only by this many effective draws, to this many errors.
 _FEWEST_EFFECTIVE_DRAWS, _ERRORS_OF_MARGIN = 30, 6
+# Numerical: a sum of squares this far below the prior's median is 0 but for rounding.
+_EXACT_FIT = 1e-22
 _CAUSE = (
     "That is another solver, or other data, or another form of f. Check the solver, its settings "
     "and the files that it reads."
@@ -20,7 +26,8 @@ _CAUSE = (
 
 
 def are_same_values(found: Array, known: Array) -> Array:
-    return np.isclose(found, known, _RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE, equal_nan=True)
+    """`known` is finite."""
+    return np.isclose(found, known, _RELATIVE_TOLERANCE, _ROUNDING * np.median(np.abs(known)))
 
 
 def points_to_check(known_f: Array) -> Array:
@@ -54,4 +61,23 @@ def check_mean(runs: Runs, prior_f: Array) -> None:
         raise MevidError(
             f"the mean of f at beta = {beta:.6g} is {mean:.6g}, and fx.txt has {logged:.6g}. "
             + _CAUSE
+        )
+
+
+def check_is_likelihood(f: Array, likelihood: Likelihood, prior_f: Array) -> None:
+    """`prior_f` is f at draws from the prior, once there are any."""
+    if (f == -np.inf).any():
+        raise MevidError("f is -inf at some points, so its likelihood has no finite integral.")
+    if not likelihood.has_peak:
+        return
+    if (f < 0).any():
+        raise MevidError(
+            f"f falls to {np.nanmin(f):.6g}, so it is no sum of squares. If it is minus a log "
+            f"likelihood, run {step('compute')} with {argument('objective')} nll first."
+        )
+    usual = likelihood.misfit(prior_f[np.isfinite(prior_f)])
+    if len(usual) and (likelihood.misfit(f) < _EXACT_FIT * np.median(usual)).any():
+        raise MevidError(
+            "f falls to 0: the model fits the data exactly, so the noise level is 0 and the "
+            "evidence has no peak."
         )

@@ -23,18 +23,15 @@ from mevid.model.schema import Method
 from mevid.support import limits
 from mevid.support.arrays import Array
 
-# Derived: the first batches aim at half the peak's beta, so a mode that matters only where it is
-# much hotter than this share of it may have been left out.
-_HOTTEST_SHARE = 0.6
 # A convention: the stored curve has these betas, as shares of the peak's.
 _CURVE = 2 ** (np.arange(-8, 17) / 12)
 # A convention: a gap of more errors than this is not chance.
 _SIGNIFICANT_ERRORS = 4
-# A convention: a search may leave this many equal modes unseen for each one seen.
-_MOST_UNSEEN_MODES = 0.02
-# From the tables of benchmarks/integration.py: what a fit needs, as a number of evaluations or of a
-# descent's steps. If that has been spent in vain, this many times as much is advised.
-_USUAL_NEED, _USUAL_STEPS, _MORE = 30_000, 400, 3
+# A convention: failures matter if they are more than this share of the points around the peak.
+_MOST_FAILED = 0.01
+# From the tables of benchmarks/integration.py: a fit needs about as many evaluations as this many
+# steps of a descent take. If that has been spent in vain, this many times as much is advised.
+_USUAL_STEPS, _MORE = 1000, 3
 # What is wrong with the runs' idea of f is wrong with the integral too.
 _OF_OBJECTIVE = int(Finding.NO_LIKELIHOOD | Finding.OTHER_OBJECTIVE)
 
@@ -42,6 +39,7 @@ _OUT_OF_REACH = (
     "The evaluations of integrate are not used, since they were made for another -n or --objective "
     "and do not reach this beta. Integrate again."
 )
+_TOO_FEW = "The evaluations of integrate agree with the runs, but are too few to add to them."
 
 
 class _Part(NamedTuple):
@@ -52,17 +50,26 @@ class _Part(NamedTuple):
     total: WeightedSum
     beta: float
     at_beta: SumAtBeta
-    hottest: float
+    reach: tuple[float, float]
+    """The hottest and the coldest beta at which no mode is expected that the points lack."""
 
 
 def lead(runs: Runs, of_runs: Result, beta: float | None) -> Result:
-    """The result of the integrations, or that of the runs if none reaches the peak or `beta`."""
-    likelihood = objective.likelihood(runs)
+    """The result of the integrations; or that of the runs, if they have nothing better to say."""
     pairs = zip(stored_integrations(runs), rows_of_each(runs), strict=True)
     parts = [part for one, rows in pairs if (part := _part(runs, one, rows, beta))]
     if not parts:
         return of_runs._replace(advice=_OUT_OF_REACH)
-    parts = _without_superseded(parts, likelihood)
+    result = _result(runs, of_runs, _without_superseded(parts, objective.likelihood(runs)), beta)
+    gap = abs(result.pooled.value - of_runs.pooled.value)
+    agree = gap < _SIGNIFICANT_ERRORS * math.hypot(result.pooled.error, of_runs.pooled.error)
+    if of_runs.reliable and agree and not result.reliable:
+        return of_runs._replace(advice=f"{_TOO_FEW} {result.advice}")
+    return result
+
+
+def _result(runs: Runs, of_runs: Result, parts: list[_Part], beta: float | None) -> Result:
+    likelihood = objective.likelihood(runs)
     sizes = np.array([part.at_beta.effective_points for part in parts])
     total = WeightedSum.average([part.total for part in parts], sizes)
     beta = beta or likelihood.peak_beta(total.misfit, total.log_weight)
@@ -75,16 +82,17 @@ def lead(runs: Runs, of_runs: Result, beta: float | None) -> Result:
 
     highest = value + _SIGNIFICANT_ERRORS * pooled.error
     conditions = {
-        Finding.SHORT_SEARCH: not _is_searched_enough(parts),
+        Finding.SHORT_SEARCH: not _coverage(parts).is_thorough,
         Finding.UNSOUND_INTEGRAL: not at_beta.is_sound,
-        Finding.IMPRECISE: pooled.error > LARGEST_ERROR,
         Finding.BELOW_THE_RUNS: of_runs.best_lower_bound > highest,
+        Finding.FAILED_EVALUATIONS: failed > _MOST_FAILED,
+        Finding.IMPRECISE: pooled.error > LARGEST_ERROR,
     }
     found = int(flags(conditions))
-    shown_beta, curve = _curve(runs, total, beta, min(part.hottest for part in parts), bias)
+    shown_beta, curve = _curve(runs, total, beta, parts[-1].reach, bias)
     weights = np.zeros(runs.sizes["evaluation"])
     weights[np.concatenate([part.rows for part in parts])] = at_beta.weights
-    sigma = 1 / np.sqrt(2 * beta * runs["weight"]) if likelihood.has_peak else [np.nan]
+    sigma = objective.sigma_of_precision(runs, beta)
     return Result(
         of_runs.runs,
         pooled,
@@ -94,7 +102,7 @@ def lead(runs: Runs, of_runs: Result, beta: float | None) -> Result:
         shown_beta,
         lower_bound=np.nan if of_runs.findings & _OF_OBJECTIVE else value - MARKOV_MARGIN,
         details=of_runs.details,
-        advice=_advice(parts, found, at_beta.error, failed),
+        advice=_advice(parts, found, at_beta.error),
         of_runs=of_runs,
         variables=curve | {"posterior_weight": weights, "integrated_noise_sigma": sigma},
     )
@@ -107,15 +115,17 @@ def _part(runs: Runs, integration: Integration, rows: Array, beta: float | None)
         return None
     likelihood = objective.likelihood(runs)
     total = WeightedSum(likelihood.misfit(points.f), points.log_weight, points.batch)
-    peak = likelihood.peak_beta(total.misfit, total.log_weight)
+    aim = peak = likelihood.peak_beta(total.misfit, total.log_weight)
     is_as_made = record.ndata == runs["ndata"].sum() or not likelihood.has_peak
-    aim = peak
     if not is_as_made:
-        aim = likelihood._replace(half_ndata=record.ndata / 2).peak_beta(*total[:2])
-    asked = beta or peak
-    part = _Part(integration, rows, total, asked, total.at(asked), _HOTTEST_SHARE * aim)
-    reaches = part.beta >= part.hottest and part.at_beta.is_sound
-    return part if reaches or (is_as_made and beta is None) else None
+        as_made = likelihood._replace(half_ndata=record.ndata / 2)
+        aim = as_made.peak_beta(total.misfit, total.log_weight)
+    asked, hottest, coldest = beta or peak, record.hottest * aim, record.coldest * aim
+    part = _Part(integration, rows, total, asked, total.at(asked), (hottest, coldest))
+    if is_as_made and beta is None:
+        return part
+    is_sound = part.at_beta.is_sound and total.at(aim).is_sound
+    return part if is_sound and hottest <= asked <= coldest else None
 
 
 def _without_superseded(parts: list[_Part], likelihood: Likelihood) -> list[_Part]:
@@ -125,22 +135,22 @@ def _without_superseded(parts: list[_Part], likelihood: Likelihood) -> list[_Par
     parts = list(compress(parts, least < least.min() + SAME_LEVEL))
     sums = [part.total.at(parts[-1].beta) for part in parts]
     log_z, error = np.array([(one.log_z, one.error) for one in sums]).T
+    # Row i says which of the others lie significantly above integration i.
     is_below = log_z - log_z[:, None] > _SIGNIFICANT_ERRORS * np.hypot(error, error[:, None])
     return list(compress(parts, ~is_below.any(axis=1)))
 
 
-def _is_searched_enough(parts: list[_Part]) -> bool:
+def _coverage(parts: list[_Part]) -> Coverage:
     records = [part.integration.record for part in parts]
-    coverage = Coverage(
+    return Coverage(
         sum(record.descents for record in records),
         sum(record.arrivals for record in records),
-        max(records, key=lambda record: record.descents).unseen_modes,
+        max(records, key=lambda record: record.descents).unseen_share,
     )
-    return coverage.is_thorough and coverage.unseen_twins <= _MOST_UNSEEN_MODES
 
 
 def _failed_share(parts: list[_Part], total: WeightedSum, at_beta: SumAtBeta) -> float:
-    """Of the draws that make up the sum. Nothing is known of f there, so it counts as an error."""
+    """Of the draws that make up the sum. The proposals learn to avoid failures, so it errs low."""
     has_failed = np.isnan(np.concatenate([part.integration.evaluations.f for part in parts]))
     by_batch = np.bincount(total.batch, has_failed) / np.bincount(total.batch).clip(1)
     return float(np.bincount(total.batch, at_beta.weights) @ by_batch)
@@ -155,7 +165,7 @@ def _log_evidence(runs: Runs, beta: Array | float, log_z: Array | float) -> Arra
 
 
 def _curve(
-    runs: Runs, total: WeightedSum, beta: float, hottest: float, bias: float
+    runs: Runs, total: WeightedSum, beta: float, reach: tuple[float, float], bias: float
 ) -> tuple[float, dict[str, Array]]:
     """The peak's beta on the scale of the runs' ladder, and the curve around it.
 
@@ -165,8 +175,8 @@ def _curve(
     if runs["objective"] == objective.ROOT:
         root, ndata = total._replace(misfit=np.sqrt(total.misfit)), runs["ndata"].sum()
         peak = Likelihood(1, ndata).peak_beta(root.misfit, root.log_weight)
-        sums = [root.at(one) for one in peak * np.sqrt(_CURVE)]
         betas = peak * np.sqrt(_CURVE)
+        sums = [root.at(one) for one in betas]
         values = ndata * np.log(betas / peak) + [one.log_z for one in sums]
         values += _log_evidence(runs, beta, total.at(beta).log_z)
         values -= logsumexp(root.log_weight - peak * root.misfit)
@@ -174,7 +184,8 @@ def _curve(
         peak, betas = beta, beta * _CURVE
         sums = [total.at(one) for one in betas]
         values = _log_evidence(runs, betas, np.array([one.log_z for one in sums]))
-    reaches = (_CURVE == 1) | ((beta * _CURVE >= hottest) & [one.is_sound for one in sums])
+    is_within = (reach[0] <= beta * _CURVE) & (beta * _CURVE <= reach[1])
+    reaches = (_CURVE == 1) | (is_within & [one.is_sound for one in sums])
     return peak, {
         "integrated_beta": betas[reaches],
         "integrated_log_evidence": values[reaches],
@@ -182,17 +193,13 @@ def _curve(
     }
 
 
-def _advice(parts: list[_Part], found: int, noise: float, failed: float) -> str:
+def _advice(parts: list[_Part], found: int, noise: float) -> str:
     spent = sum(part.integration.record.evaluations for part in parts)
-    if failed > max(noise, GOOD_ENOUGH):
-        return (
-            f"The solver failed (NaN) at {failed:.0%} of the points around the peak. They count as "
-            "impossible, and their share is part of the error. If they are impossible, have the "
-            "solver give inf there."
-        )
+    if found & Finding.FAILED_EVALUATIONS:
+        return ""
     if found:
         usual = _USUAL_STEPS * descent.cost(len(parts[0].integration.parameters))
-        more = _rounded(max(_USUAL_NEED, usual, _MORE * spent))
+        more = _rounded(max(usual, _MORE * spent))
         return f"Integrate again with --evaluations {more}, which adds to these."
     if noise > GOOD_ENOUGH:
         more = _rounded(spent * max((noise / GOOD_ENOUGH) ** 2 - 1, 1))

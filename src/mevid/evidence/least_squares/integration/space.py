@@ -27,8 +27,9 @@ def load_settings(runs: Runs, path: str | None) -> Settings:
         settings = settings_file.parse(text.encode(), Path("the archived settings"))
     else:
         raise MevidError(
-            "the runs have no settings, which give the ranges to integrate over. Name their "
-            f"input.toml with {argument('input')}."
+            "the runs have no settings, which give the ranges to integrate over. Either none were "
+            "beside them, or ingest warned that they did not fit the logs. Name their input.toml "
+            f"with {argument('input')}."
         )
     if settings is None:
         raise MevidError(f"{path}: is not ODAT-SE's settings: it has no [algorithm] table.")
