@@ -115,7 +115,10 @@ def show_schema():
         "objective": {"enum": list(FORMS)},
         "objective_from": {"enum": ["option", "settings", "assumed"]},
     }
-    return record(required, optional | numbers("log_evidence_harmonic"))
+    return record(
+        required,
+        optional | numbers("log_evidence_harmonic r_hat ess_bulk ess_folded bridge_offset"),
+    )
 
 
 def compare_schema():
@@ -144,6 +147,7 @@ def example_cdl():
         "exchangeable",
     ]
     chains_only = {"burn_in", "log_evidence_harmonic", "effective_draws", "refined_parameters"}
+    chains_only |= {n for n in VARIABLES if n.startswith(("joint_", "bridge_", "ess_", "r_hat"))}
     others_only = {*chains_only, "mirror_gain", "effective_parameters"}
     names += [n for n, v in VARIABLES.items() if v.stage in DERIVED and n not in others_only]
     types = {

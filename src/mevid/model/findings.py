@@ -50,6 +50,13 @@ class Finding(IntFlag):
     LEFT_OUT = 1 << 38
     OBJECTIVE_UNCHECKED = 1 << 39
     OTHER_OBJECTIVE = 1 << 40
+    WRONG_SIGN = 1 << 44
+    WRONG_SCALE = 1 << 45
+    WRONG_SHAPE = 1 << 46
+    IMPOSSIBLE_ROWS = 1 << 47
+    UNORDERED_ROWS = 1 << 48
+    UNUSED_EVALUATIONS = 1 << 49
+    UNVISITED_MASS = 1 << 50
 
 
 GRAVE: dict[Finding, str] = {
@@ -81,6 +88,25 @@ GRAVE: dict[Finding, str] = {
     Finding.WRONG_PARAMETERS: (
         "The log contradicts --parameters: one is missing, discrete or computed from the others, "
         "or the prior is a density over their logarithms. Check them, or try --parameters auto."
+    ),
+    Finding.WRONG_SIGN: (
+        "The logged density is lowest where the draws are densest, so the column most likely holds "
+        "minus the log likelihood or posterior. Change its sign."
+    ),
+    Finding.WRONG_SCALE: (
+        "The draws do not have the spread that their logged density gives. Most likely the log "
+        "likelihood is doubled or halved, as between it and chi-squared, or the chain ran at "
+        "another temperature than 1. Log the density that was sampled, at a temperature of 1."
+    ),
+    Finding.WRONG_SHAPE: (
+        "The draws do not follow their logged density. Most likely a Jacobian is missing: the "
+        "density is over the logarithm of a parameter (name it log:NAME in --parameters), or the "
+        "other way round. Otherwise a term of the prior is missing, or the rows' weights are."
+    ),
+    Finding.UNVISITED_MASS: (
+        "The function that was integrated has mass where the chains have no draws. Either it lacks "
+        "a bound of the prior, beyond which it must give -inf, or the chains missed a part of the "
+        "posterior."
     ),
     Finding.PEAK_AT_HOT_END: (
         "The maximum is at the hot end of the ladder, so it is no peak. Run again with smaller "
@@ -151,8 +177,9 @@ GRAVE: dict[Finding, str] = {
         "sampled parameter and no derived one, or run the chain longer."
     ),
     Finding.CHAINS_DISAGREE: (
-        "The chains disagree with each other (R-hat above 1.1), so they have not converged to one "
-        "posterior. Run them longer, and look at `mevid plot --kind trace`."
+        "The chains disagree with each other, or their halves do (R-hat above 1.1, or a chain that "
+        "is stuck apart), so they have not converged to one posterior. Run them longer, and look "
+        "at `mevid plot --kind trace`."
     ),
 }
 """These make a result unreliable."""
@@ -188,6 +215,18 @@ ADVICE: dict[Finding, str] = {
         "stratified, missing or unknown (see resampling_scheme). They are a guide only."
     ),
     Finding.REPEATED_RUN: "This run repeats another, or its start, so it is not pooled again.",
+    Finding.IMPOSSIBLE_ROWS: (
+        "Rows past the burn-in have a log density of -inf, which no draw of the posterior has. "
+        "They are left out."
+    ),
+    Finding.UNORDERED_ROWS: (
+        "The rows are sorted or shuffled, so no burn-in is discarded, and the error rests on how "
+        "closely the draws follow their density. Rows in the order of sampling give a surer one."
+    ),
+    Finding.UNUSED_EVALUATIONS: (
+        "The evaluations of integrate are not used: they were made for other draws, another "
+        "burn-in or other parameters, or none of them hit the posterior. Integrate again."
+    ),
 }
 
 GRAVE_BITS = sum(map(int, GRAVE))

@@ -13,6 +13,10 @@ EXPANSION_FREE_BYTES = 256 << 20
 # Runs are padded to the longest, so one long run could make many short ones fill the memory.
 PADDING = 10
 PADDING_FREE_BYTES = 32 << 20
+# The time of a chain's evidence grows with the cube of its parameters.
+CHAIN_PARAMETERS = 1_000
+# Each evaluation that `integrate` makes for chains is stored.
+BRIDGE_POINTS = 100_000_000
 
 
 def check_declared_size(path: object, declared: int, on_disk: int) -> None:

@@ -13,12 +13,14 @@ _SHORTEST_THIRD = 10
 # A convention: a row belongs to a start-up if it lies this many standard deviations below all
 # later ones, and such rows matter once they have this share of the weight.
 _START_UP_DEPTH = 3
-_MOST_START_UP_SHARE = 0.005
+MOST_START_UP_SHARE = 0.005
 # A convention: a drift must reach this many standard errors, which is strict because the errors
 # are themselves noisy. It must also reach this many standard deviations, since a long chain can
 # make a harmless drift significant.
 _SIGNIFICANT = 4
 _LEAST_DRIFT = 0.5
+# Derived: a sample of the posterior holds a stray draw with a probability below this.
+_STRAY_CHANCE = 1e-3
 # Numerical: a larger value could overflow when it is squared and summed.
 _LARGEST_VALUE = 1e100
 
@@ -28,19 +30,17 @@ def mser(series: Array) -> int:
 
         cut = 5 * argmin over c <= n / 2 of  sum_{j >= c} (y[j] - mean(y[c:]))^2 / (n - c)^2
 
-    `series` is (draw), and y holds the n means of its batches of five rows. Weights are ignored.
-    By a rule of mevid's own, the rows up to the last one that is not finite go first.
+    `series` is (draw) and finite, and y holds the n means of its batches of five rows. Weights are
+    ignored.
     """
-    infinite = np.flatnonzero(~np.isfinite(series))
-    start = int(infinite[-1]) + 1 if len(infinite) else 0
-    count = (len(series) - start) // _BATCH
+    count = len(series) // _BATCH
     if count < _FEWEST_BATCHES:
-        return min(start, len(series) - 1)
-    means = series[start : start + count * _BATCH].reshape(count, _BATCH).mean(axis=1)[::-1]
+        return 0
+    means = series[: count * _BATCH].reshape(count, _BATCH).mean(axis=1)[::-1]
     means = (means - means[0]).clip(-_LARGEST_VALUE, _LARGEST_VALUE)
     kept = np.arange(1.0, count + 1)
     squares = np.cumsum(means**2) - np.cumsum(means) ** 2 / kept
-    return start + _BATCH * int((squares / kept**2)[::-1][: count // 2 + 1].argmin())
+    return _BATCH * int((squares / kept**2)[::-1][: count // 2 + 1].argmin())
 
 
 def is_unsettled(series: Array, weight: Array) -> bool:
@@ -53,8 +53,20 @@ def is_unsettled(series: Array, weight: Array) -> bool:
         return True
     cut = mser(series)
     start_up = series[:cut] < series[cut:].min() - _START_UP_DEPTH * series[cut:].std()
-    has_start_up = bool(weight[:cut] @ start_up > _MOST_START_UP_SHARE * weight.sum())
+    has_start_up = bool(weight[:cut] @ start_up > MOST_START_UP_SHARE * weight.sum())
     return has_start_up or _drifts(series, weight)
+
+
+def stray_share(points: Array, log_density: Array, weight: Array) -> float:
+    """The share of the weight on draws so improbable that the posterior cannot have given them.
+
+    `points` is (draw, parameter), and `log_density` is the normalised posterior's at each. Within
+    a box of volume V, the places where the density is below e hold at most e V of the mass. So n
+    draws reach them with a probability of at most n e V. The order of the rows plays no part.
+    """
+    log_volume = np.log(np.ptp(points, axis=0)).sum()
+    is_stray = log_density + log_volume + np.log(len(points)) < np.log(_STRAY_CHANCE)
+    return float(weight @ is_stray / weight.sum())
 
 
 def _drifts(series: Array, weight: Array) -> bool:

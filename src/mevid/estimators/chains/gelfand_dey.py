@@ -4,26 +4,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.chains import autocorrelation, reference_density
+from mevid.estimators.chains.autocorrelation import variance_of_mean, weighted_mean
+from mevid.estimators.chains.mode_density import Zone
+from mevid.estimators.chains.reference_density import CROSS_FIT_VARIANCE_FACTOR, Fold
+from mevid.estimators.chains.sample import Sample
 from mevid.estimators.common import pareto
 from mevid.support.arrays import Array
+from mevid.support.threads import Workers
 
 # Tuned on benchmarks/chain_problems.py: the error model in `estimate`.
-# Each half's reference carries that half's accidents, so the halves' errors are correlated.
-_CROSS_FIT_VARIANCE_FACTOR = 1.5
-# The variance is at least the squared gap between the halves over this. If they were independent,
-# the squared gap over 4 would estimate it, but with one degree of freedom.
-_HALVES_GAP_DIVISOR = 8
-# The reference spills if its inner part's mean is higher by this many standard errors, after
-# their variance is raised by this factor. This share of that difference is then the bias.
+# The variance is at least this share of what the spread between the folds gives. That spread alone
+# would estimate it, but with few degrees of freedom.
+_SHARE_OF_FOLDS_SPREAD = 0.5
+# The reference spills if its core's mean is higher by this many standard errors, after their
+# variance is raised by this factor. This share of that difference is then the bias.
 _SIGNIFICANT = 3.5
 _SPILL_VARIANCE_FACTOR = 1.2
 _BIAS_PER_SPILL = 0.5
 
-# A convention: the reference is normalised with this many points for each effective draw, within
-# these limits. The noise that this leaves is part of the error.
-_MASS_POINTS_PER_DRAW = 10
-_FEWEST_MASS_POINTS, _MOST_MASS_POINTS = 30_000, 2e6
+# A convention: each reference is normalised until its variance is this share of that of its draws.
+_MASS_VARIANCE_SHARE = 0.1
 
 # A convention: the ratios are uneven if Kish's effective sample size is below this share of them.
 _EVEN_ENOUGH = 0.2
@@ -33,86 +33,108 @@ _AMPLE_DRAWS = 100
 _MOST_LOG_RATIO_VARIANCE = 0.4
 # Derived: a Pareto tail with an index above this has no finite variance.
 _INFINITE_VARIANCE = 0.5
+# Derived: a relative error above this means that fewer than about 15 draws carry the mean.
+LARGEST_NOISE = 0.25
 # From Vehtari et al. (2024), JMLR 25(72): the tail of n ratios is the largest min(n / 5, 3 sqrt n).
 _TAIL_DIVISOR = 5
 _TAIL_PER_ROOT = 3
 
 
+class Ratios(NamedTuple):
+    """r = h / (likelihood prior) at each draw, for the normalised h of the draw's fold."""
+
+    log_ratio: Array
+    """-inf in the fringe, which h leaves out."""
+    zone: Array
+    core_factor: Array
+    """What turns r into the ratio for h's core alone."""
+    mass_variance: float
+    """What the Monte Carlo normalisers add to the variance of log Z."""
+    core_variance: float
+    """What they add besides, if only the cores are used."""
+
+
 class Result(NamedTuple):
     log_evidence: float
     noise: float
+    mass_noise: float
+    """The part of the noise that comes from the normalisers, which all the draws share."""
     bias: float
     is_dominated: bool
     """Whether a heavy tail of a few draws carries the mean."""
-    effective: float
-    """The effective number of draws in the slowest parameter."""
+    terms: Array
+    """(draw): the ratios that were averaged, over their mean."""
 
 
-def estimate(points: Array, log_posterior: Array, weight: Array) -> Result:
+def ratios(sample: Sample, folds: list[Fold], workers: Workers) -> Ratios:
+    log_ratio, core_factor = np.empty((2, len(sample.points)))
+    zones = np.empty(len(sample.points), int)
+
+    def fill(fold: Fold) -> tuple[float, float]:
+        rows, rng = fold.rows, np.random.default_rng(fold.rows[0])
+        log_density, zone = fold.reference.evaluate(sample.points[rows])
+        own = np.where(zone > Zone.FRINGE, log_density - sample.log_posterior[rows], -np.inf)
+        mean, variance = weighted_mean(np.exp(own - own.max()), sample.weight[rows])
+        masses = fold.reference.masses(Zone.BODY, _MASS_VARIANCE_SHARE * variance / mean**2, rng)
+        body, core = masses[Zone.BODY], masses[Zone.CORE]
+        log_ratio[rows], zones[rows] = own - body.log_value, zone
+        core_factor[rows] = (zone == Zone.CORE) * np.exp(body.log_value - core.log_value)
+        return body.variance, max(core.variance - body.variance, 0)
+
+    of_body, of_core = np.sum(list(workers.map(fill, folds)), axis=0) / len(folds) ** 2
+    return Ratios(log_ratio, zones, core_factor, of_body, of_core)
+
+
+def estimate(sample: Sample, folds: list[Fold], at_draws: Ratios) -> Result:
     """Gelfand and Dey's estimate of log Z (1994, J. R. Stat. Soc. B 56, 501).
 
         1 / Z = weighted mean over draws x of r(x),    r = h(x) / (likelihood(x) prior(x))
 
-    This holds for any normalised density h inside the posterior's support. `points` is
-    (draw, parameter), and the others are (draw). `log_posterior` is log likelihood + log prior,
-    with a normalised prior over the parameters. Raises LinAlgError if they do not vary
-    independently.
+    This holds for any normalised density h inside the posterior's support.
 
-    The rest is mevid's own. h (`reference_density`) is fitted on one contiguous half of the chain
-    and evaluated on the other, and then they swap. With m the mean of r, m1 and m2 its means in the
-    halves, and C1 and C2 the Monte Carlo normalisers of the two h:
+    The rest is mevid's own. Each draw is given an h (`reference_density`) that was fitted to the
+    other folds. With m the mean of r, and s^2 the variance of its means in the K folds:
 
-        noise^2 = max(1.5 Var(m), (m1 - m2)^2 / 8) / m^2 + (Var(log C1) + Var(log C2)) / 4
+        noise^2 = max(1.5 Var(m), 0.5 s^2 / K) / m^2 + the variance of the normalisers
 
-    Var(m) allows for autocorrelation. Where h spills over a curved boundary, m is too low. So h is
-    cut to its inner part if that raises m significantly, and half of the relative rise is the bias.
-    A spill that the inner part shares goes unseen, and the errors then leave it out.
+    Var(m) is that of the joined chains as one series, so it allows for autocorrelation and for
+    differences between chains. Where h spills over a boundary, m is too low. So h is cut to its
+    core if that raises m significantly, and half of the relative rise is the bias. A spill that
+    the core shares goes unseen, and the errors then leave it out.
     """
-    rng = np.random.default_rng(len(points))
-    effective = min(
-        autocorrelation.effective_size(autocorrelation.ranks(column), weight) for column in points.T
-    )
-    mass_points = np.clip(_MASS_POINTS_PER_DRAW * effective, _FEWEST_MASS_POINTS, _MOST_MASS_POINTS)
-    halves = slice(len(points) // 2), slice(len(points) // 2, None)
-    log_ratio, inner_factor, mass_variance = np.empty(len(points)), np.empty(len(points)), 0.0
-    for fitted, held_out in (halves, halves[::-1]):
-        density = reference_density.fit(
-            points[fitted], log_posterior[fitted], weight[fitted], effective / 2, rng
-        )
-        mass = density.mass(int(mass_points), rng)
-        log_density, is_inner = density.log_density(points[held_out])
-        log_ratio[held_out] = log_density - np.log(mass.total) - log_posterior[held_out]
-        inner_factor[held_out] = is_inner / mass.inner_share
-        mass_variance += mass.variance / 4
-    top = log_ratio.max()
-    if not np.isfinite(top):
-        return Result(np.nan, np.nan, np.nan, True, effective)
+    log_ratio, weight, top = at_draws.log_ratio, sample.weight, at_draws.log_ratio.max()
     ratio = np.exp(log_ratio - top)
-
-    gap, gap_variance = autocorrelation.weighted_mean(ratio * (inner_factor - 1), weight)
-    spills = gap > _SIGNIFICANT * np.sqrt(_SPILL_VARIANCE_FACTOR * gap_variance)
-    ratio = ratio * inner_factor if spills else ratio
-    mean, variance = autocorrelation.weighted_mean(ratio, weight)
-    first, second = (np.average(ratio[half], weights=weight[half]) / mean for half in halves)
-    within = _CROSS_FIT_VARIANCE_FACTOR * variance / mean**2
-    between = (first - second) ** 2 / _HALVES_GAP_DIVISOR
+    gap, gap_variance = weighted_mean(ratio * (at_draws.core_factor - 1), weight)
+    core_variance = np.square(np.average(ratio, weights=weight)) * at_draws.core_variance
+    spills = gap > _SIGNIFICANT * np.sqrt(_SPILL_VARIANCE_FACTOR * gap_variance + core_variance)
+    ratio = ratio * at_draws.core_factor if spills else ratio
+    mean = np.average(ratio, weights=weight)
+    terms = ratio / mean
+    within = CROSS_FIT_VARIANCE_FACTOR * variance_of_mean(weight * (terms - 1) / weight.mean())
+    by_fold = [np.average(terms[rows], weights=weight[rows]) for rows, _ in folds]
+    between = _SHARE_OF_FOLDS_SPREAD * np.var(by_fold, ddof=1) / len(folds)
+    mass_variance = at_draws.mass_variance + spills * at_draws.core_variance
     noise = np.sqrt(max(within, between) + mass_variance)
-    bias = spills * gap / mean * _BIAS_PER_SPILL
+    bias = gap / mean * _BIAS_PER_SPILL if spills else 0.0
 
-    evenness = mean**2 / np.average(ratio**2, weights=weight)
-    has_ample_draws = effective > _AMPLE_DRAWS * points.shape[1] ** 2
-    is_dominated = _is_dominated(log_ratio, evenness, has_ample_draws)
-    return Result(-(np.log(mean) + top), noise, bias, is_dominated, effective)
+    evenness = 1 / np.average(terms**2, weights=weight)
+    has_ample_draws = sample.effective > _AMPLE_DRAWS * sample.points.shape[1] ** 2
+    is_dominated = noise > LARGEST_NOISE or _is_dominated(log_ratio, evenness, has_ample_draws)
+    return Result(-(np.log(mean) + top), noise, np.sqrt(mass_variance), bias, is_dominated, terms)
 
 
 def _is_dominated(log_ratio: Array, evenness: float, has_ample_draws: bool) -> bool:
     """Whether the ratios vary much, and have a heavy tail too. The rule is mevid's own.
 
     Ratios that are all alike can have a large Pareto index and do no harm, so it is not used alone.
+    Tied ratios count once, wherever they stand, since many of them would hide any tail.
     """
-    distinct = log_ratio[np.append(True, np.diff(log_ratio) != 0)]
+    is_ragged = (
+        has_ample_draws and log_ratio[np.isfinite(log_ratio)].var() > _MOST_LOG_RATIO_VARIANCE
+    )
+    if evenness >= _EVEN_ENOUGH and not is_ragged:
+        return False
+    distinct = np.unique(log_ratio)
     length = min(len(distinct) / _TAIL_DIVISOR, _TAIL_PER_ROOT * np.sqrt(len(distinct)))
-    tail = pareto.largest(distinct, int(length))
-    if has_ample_draws and log_ratio[np.isfinite(log_ratio)].var() > _MOST_LOG_RATIO_VARIANCE:
-        return pareto.tail_index(tail) > _INFINITE_VARIANCE
-    return bool(evenness < _EVEN_ENOUGH and pareto.tail_index(tail) > pareto.TOO_HEAVY)
+    index = pareto.tail_index(distinct[len(distinct) - int(length) :])
+    return not index <= (_INFINITE_VARIANCE if is_ragged else pareto.TOO_HEAVY)

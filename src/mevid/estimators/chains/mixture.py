@@ -1,4 +1,4 @@
-"""Gaussian mixtures fitted to weighted points by expectation-maximisation."""
+"""Gaussian mixtures fitted by expectation-maximisation."""
 
 from dataclasses import dataclass
 
@@ -52,77 +52,73 @@ class Mixture:
 
 
 def fit(
-    points: Array, unwhitened: Array, weight: Array, effective: float, rng: "np.random.Generator"
-) -> Mixture:
+    points: Array, unwhitened: Array, effective: float, rng: "np.random.Generator"
+) -> Mixture | None:
     """Expectation-maximisation (Dempster, Laird and Rubin 1977), with the size chosen by BIC.
 
     For K components and n = `effective`, the score is -BIC / 2 (Schwarz 1978):
 
-        n * weighted mean of log density  -  K (1 + d + d (d + 1) / 2) log(n) / 2
+        n * mean of log density  -  K (1 + d + d (d + 1) / 2) log(n) / 2
 
     Putting an effective sample size for n is mevid's own rule. `points` is (draw, parameter),
-    whitened, and `weight` is (draw). Whitening squeezes distant modes together, so starts are tried
-    from the same draws `unwhitened` too.
+    whitened. Whitening squeezes distant modes together, so starts are tried from the same draws
+    `unwhitened` too. The result is None if one Gaussian does best.
     """
     views = points, (unwhitened - unwhitened.mean(axis=0)) / unwhitened.std(axis=0)
     dimension = points.shape[1]
-    weight = weight / weight.sum()
     per_part = 1 + dimension + dimension * (dimension + 1) / 2
 
     def score(mixture: Mixture) -> float:
         penalty = len(mixture.parts) * per_part * np.log(effective) / 2
-        return float(effective * (weight @ mixture.log_density(points)) - penalty)
+        return float(effective * mixture.log_density(points).mean() - penalty)
 
-    best, failures = Mixture(np.ones(1), [Gaussian.fit(points, weight)]), 0
+    best, failures = Mixture(np.ones(1), [Gaussian.fit(points)]), 0
     best_score = score(best)
     for size in _SIZES:
         if failures == _MOST_FAILURES or _DRAWS_PER_FREE_PARAMETER * size * per_part > effective:
             break
-        seeds = (_seeded(view, weight, size, rng) for view in views)
-        starts = (_maximised(points, weight, seed, effective, _TRIAL_ITERATIONS) for seed in seeds)
+        seeds = (k_means(view, size, rng) for view in views)
+        starts = (_maximised(points, seed, effective, _TRIAL_ITERATIONS) for seed in seeds)
         log_parts = max(starts, key=score).log_parts(points)
         membership = np.exp(log_parts - logsumexp(log_parts, axis=0))
-        candidate = _maximised(points, weight, membership, effective, _ITERATIONS)
+        candidate = _maximised(points, membership, effective, _ITERATIONS)
         if (candidate_score := score(candidate)) > best_score:
             best, best_score, failures = candidate, candidate_score, 0
         else:
             failures += 1
-    return best
+    return best if len(best.parts) > 1 else None
 
 
-def _seeded(points: Array, weight: Array, size: int, rng: "np.random.Generator") -> Array:
+def k_means(points: Array, size: int, rng: "np.random.Generator") -> Array:
     """(part, point) memberships, by k-means++ (Arthur and Vassilvitskii 2007) and k-means."""
     most_squared = _MOST_SQUARED_PER_DIMENSION * points.shape[1]
-    distances = [np.square(points - points[rng.choice(len(points), p=weight)]).sum(axis=1)]
+    distances = [np.square(points - points[rng.integers(len(points))]).sum(axis=1)]
     for _ in range(size - 1):
-        chance = weight * np.minimum(np.min(distances, axis=0), most_squared) + _TINY
+        chance = np.minimum(np.min(distances, axis=0), most_squared) + _TINY
         centre = points[rng.choice(len(points), p=chance / chance.sum())]
         distances.append(np.square(points - centre).sum(axis=1))
     membership = np.argmin(distances, axis=0) == np.arange(size)[:, None]
     for _ in range(_K_MEANS_ROUNDS):
-        masses = membership * weight + _TINY
+        masses = membership + _TINY
         centres = masses @ points / masses.sum(axis=1, keepdims=True)
         nearest = (np.square(centres).sum(axis=1)[:, None] - 2 * centres @ points.T).argmin(axis=0)
         membership = nearest == np.arange(size)[:, None]
     return np.asarray(membership, float)
 
 
-def _maximised(
-    points: Array, weight: Array, membership: Array, effective: float, iterations: int
-) -> Mixture:
+def _maximised(points: Array, membership: Array, effective: float, iterations: int) -> Mixture:
     """EM from (part, point) memberships, until the mean log density settles."""
     fewest = _FEWEST_PER_DIMENSION * points.shape[1] + _FEWEST_EXTRA
     previous = -np.inf
     for _ in range(iterations):
-        masses = membership * weight
-        shares = masses.sum(axis=1)
+        shares = membership.mean(axis=1)
         kept = (shares * effective > fewest) | (shares == shares.max())
-        parts = [Gaussian.fit(points, mass, floor=_VARIANCE_FLOOR) for mass in masses[kept]]
+        parts = [Gaussian.fit(points, one, floor=_VARIANCE_FLOOR) for one in membership[kept]]
         mixture = Mixture(shares[kept] / shares[kept].sum(), parts)
         log_parts = mixture.log_parts(points)
         log_density = logsumexp(log_parts, axis=0)
         membership = np.exp(np.maximum(log_parts - log_density, _LEAST_EXPONENT))
-        if abs(weight @ log_density - previous) < _CONVERGED:
+        if abs(log_density.mean() - previous) < _CONVERGED:
             break
-        previous = float(weight @ log_density)
+        previous = float(log_density.mean())
     return mixture

@@ -1,150 +1,152 @@
-"""The normalised density that Gelfand-Dey compares the posterior with.
+"""The density h that the posterior is compared with, by Gelfand-Dey and by bridge sampling.
 
-It must resemble the posterior and lie inside its support, with lighter tails. The construction is
-mevid's own. With z the warped and whitened point x (`warp`):
-
-    height(z) = log mixture(z) + tilt(z)
-    h(x)      = exp(height(z)) |dz/dx| / C,  if height(z) > cut and x is inside the boundaries
-
-and h is 0 elsewhere. `mixture` is Gaussian, `tilt` corrects it towards the logged density, the cut
-leaves out the lowest 1% or 2% of the draws, and `boundaries` are the flat ones that the draws
-reveal. C is found by Monte Carlo. Points are (point, parameter).
+It is a sum over the modes that `separation` finds, each with its own `mode_density`. A mode is
+scaled to the logged density, so its share does not depend on how long the chains stayed in it.
+Its integral is found by Monte Carlo, which needs no evaluation of the posterior.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.chains import boundaries, mixture, tilt, warp
-from mevid.estimators.chains.mixture import Mixture
-from mevid.estimators.chains.tilt import Tilt
-from mevid.estimators.chains.warp import Warp
-from mevid.estimators.common.gaussian import Gaussian
+from mevid.estimators.chains import mode_density, separation
+from mevid.estimators.chains.autocorrelation import effective_size
+from mevid.estimators.chains.boundaries import Boundaries
+from mevid.estimators.chains.mode_density import ModeDensity, Proposals
+from mevid.estimators.chains.sample import Sample, resampled_rows
+from mevid.estimators.common.logspace import logsumexp, normalised
 from mevid.support.arrays import Array
+from mevid.support.threads import Workers
 
-# Tuned on benchmarks/chain_problems.py: the share of the draws that lie below the cut. A larger
-# share wastes draws, and a smaller one lets in the tails, where the ratio to the posterior is wild.
-_CUT = 0.01
-_CUT_WITHOUT_TILT = 0.02
-# The lowest draws will be cut away, and a far tail among them would spoil the fit.
-_LEFT_OUT_OF_FIT = 0.005
-# Tuned on benchmarks/chain_problems.py: the mixture's BIC counts this many times the slowest
-# parameter's effective sample size, but at least the fewest and at most the number of draws.
-_WORTH_PER_EFFECTIVE = 3
-_LEAST_WORTH = 10
-
-# A convention: the inner part holds this share of the draws.
-_INNER_SHARE = 0.5
-# Numerical: these bound the cost. The mixture is fitted to more points if 10 d^2 is more.
-_FIT_POINTS = 10_000
-_MIXTURE_POINTS = 4_000
-_MIXTURE_POINTS_PER_COVARIANCE = 10
-_SPILL_POINTS = 20_000
-_POINTS_AT_ONCE = 1 << 14
-# Numerical: a column is a linear function of others if they leave only this share of its spread.
-_COLLINEAR = 1e-6
+# Tuned on benchmarks/chain_problems.py: each fold's reference carries the accidents of the other
+# folds, so the folds' errors are correlated. In theory the factor lies between 1 and 2.
+CROSS_FIT_VARIANCE_FACTOR = 1.5
+# Numerical: these bound the cost. A fit takes more points if there are many parameters.
+_FIT_POINTS, _FIT_POINTS_PER_PARAMETER = 10_000, 200
+_POINTS_AT_ONCE, _VALUES_AT_ONCE = 1 << 13, 1 << 20
+_MOST_MASS_POINTS, _MOST_MASS_VALUES = 2e6, 8e6
+# A convention: two folds do unless the covariance has more entries than this share of the draws
+# that it is fitted to. More folds give each fit more draws, but past this many parameters they
+# cost more than they gain.
+_FEW_FOLDS, _MANY_FOLDS = 2, 5
+_MOST_ENTRIES_PER_DRAW = 0.25
+_MOST_PARAMETERS_FOR_MANY_FOLDS = 120
 
 
 class Mass(NamedTuple):
-    total: float
-    """C"""
+    """The integral of h over the zones from a given one up."""
+
+    log_value: float
     variance: float
-    """That of the log of `total`."""
-    inner_share: float
-    """The share of C that lies in the inner part."""
+    """That of `log_value`."""
 
 
 @dataclass(frozen=True)
 class ReferenceDensity:
-    warp: Warp
-    frame: Gaussian
-    mixture: Mixture
-    """Over the warped points, whitened by `frame`."""
-    tilt: Tilt | None
-    """Added to the mixture's log density."""
-    cut_level: float
-    inner_level: float
-    """The denser half of the draws lie above this."""
-    normals: Array
-    """(boundary, parameter): the reference density lies where normals @ point <= extent."""
-    extent: Array
+    modes: list[ModeDensity]
+    log_scales: Array
+    """(mode): added to each one's log density. The largest weight of a proposal is then 1."""
 
-    def log_density(self, points: Array) -> tuple[Array, Array]:
-        """log(C h), and whether each point lies in the inner part."""
-        values, inner = [], []
-        for some in np.array_split(points, 1 + len(points) // _POINTS_AT_ONCE):
-            warped, log_jacobian = self.warp.forward(some)
-            height, factor = self._height_and_factor(self.frame.whitened(warped), some)
-            values.append(np.where(factor > 0, height + log_jacobian, -np.inf))
-            inner.append(height > self.inner_level)
-        log_stretch = np.log(np.diag(self.frame.factor)).sum()
-        return np.concatenate(values) - log_stretch, np.concatenate(inner)
+    def evaluate(self, points: Array) -> tuple[Array, Array]:
+        """log h and the `Zone` of each row of (point, parameter)."""
+        log_density, zone = np.full(len(points), -np.inf), np.zeros(len(points), int)
+        for start in range(0, len(points), self._batch):
+            some = points[start : start + self._batch]
+            for mode, log_scale in zip(self.modes, self.log_scales, strict=True):
+                rows = np.flatnonzero(mode.boundaries.contain(some))
+                own, zone[start + rows] = mode.evaluate(np.asfortranarray(some[rows]))
+                log_density[start + rows] = own + log_scale
+        return log_density, zone
 
-    def mass(self, count: int, rng: "np.random.Generator") -> Mass:
-        """C = the mean of exp(tilt) [h > 0] over more than `count` draws from the mixture."""
-        sums = []
-        for _ in range(1 + count // _POINTS_AT_ONCE):
-            standard = self.mixture.draw(_POINTS_AT_ONCE, rng)
-            points = self.warp.backward(self.frame.coloured(standard))
-            height, factor = self._height_and_factor(standard, points)
-            sums.append(
-                [factor.mean(), np.mean(factor**2), np.mean(factor * (height > self.inner_level))]
-            )
-        total, squares, inner = np.mean(sums, axis=0)
-        return Mass(total, (squares / total**2 - 1) / (len(sums) * _POINTS_AT_ONCE), inner / total)
+    def proposals(self, rng: "np.random.Generator") -> Iterator[Proposals]:
+        """Batches of points, whose mean weight is the integral of h."""
+        tops = np.array([mode.largest_log_weight for mode in self.modes])
+        while True:
+            counts = rng.multinomial(self._batch, normalised(self.log_scales + tops))
+            parts = [mode.propose(n, rng) for mode, n in zip(self.modes, counts, strict=True)]
+            points, log_weight, zone = map(np.concatenate, zip(*parts, strict=True))
+            yield Proposals(points, log_weight - np.repeat(tops, counts), zone)
 
-    def _height_and_factor(self, standard: Array, points: Array) -> tuple[Array, Array]:
-        """The tilted mixture's log density, and the ratio of the reference to the mixture."""
-        log_factor = tilt.evaluate(self.tilt, standard)
-        height = self.mixture.log_density(standard) + log_factor
-        inside = (self.normals @ points.T <= self.extent[:, None]).all(axis=0)
-        return height, np.exp(log_factor) * (inside & (height > self.cut_level))
+    def masses(self, lowest: int, variance: float, rng: "np.random.Generator") -> list[Mass]:
+        """From each zone up, with enough points to give that from `lowest` up this variance."""
+        most = min(_MOST_MASS_POINTS, _MOST_MASS_VALUES / self._dimension)
+        sums, squares, count = np.zeros(3), np.zeros(3), 0
+        for _, log_weight, zone in self.proposals(rng):
+            weights = np.exp(log_weight) * (zone >= np.arange(3)[:, None])
+            sums += weights.sum(axis=1)
+            squares += np.square(weights).sum(axis=1)
+            count += len(zone)
+            variances = squares / sums**2 - 1 / count
+            if not variances[lowest] > variance or count >= most:
+                break
+        return list(map(Mass, np.log(sums / count), np.maximum(variances, 0)))
+
+    def draw(self, count: int, rng: "np.random.Generator") -> tuple[Array, Array]:
+        """Independent draws of h, by rejection, and their zones."""
+        kept, zones = [], []
+        for points, log_weight, zone in self.proposals(rng):
+            is_kept = rng.random(len(points)) < np.exp(log_weight)
+            kept.append(points[is_kept])
+            zones.append(zone[is_kept])
+            if sum(map(len, kept)) >= count:
+                break
+        # A batch is in the order of the modes.
+        chosen = rng.permutation(sum(map(len, kept)))[:count]
+        return np.concatenate(kept)[chosen], np.concatenate(zones)[chosen]
+
+    @property
+    def _dimension(self) -> int:
+        return len(self.modes[0].frame.mean)
+
+    @property
+    def _batch(self) -> int:
+        return min(_POINTS_AT_ONCE, _VALUES_AT_ONCE // self._dimension)
+
+
+class Fold(NamedTuple):
+    rows: Array
+    """The same stretch of every chain."""
+    reference: ReferenceDensity
+    """Fitted to all the other draws."""
+
+
+def cross_fit(sample: Sample, workers: Workers) -> list[Fold]:
+    """Raises LinAlgError if the parameters do not vary independently."""
+    dimension = sample.points.shape[1]
+    is_short = dimension**2 / 2 > _MOST_ENTRIES_PER_DRAW * len(sample.points) / _FEW_FOLDS
+    is_worthwhile = is_short and dimension <= _MOST_PARAMETERS_FOR_MANY_FOLDS
+    count = _MANY_FOLDS if is_worthwhile else _FEW_FOLDS
+    folds = sample.folds(count)
+
+    def fit_without(fold: int) -> Fold:
+        others, rng = np.flatnonzero(folds != fold), np.random.default_rng([len(folds), fold])
+        most = max(_FIT_POINTS, _FIT_POINTS_PER_PARAMETER * dimension)
+        rows = others[resampled_rows(sample.weight[others], min(len(others), most))]
+        effective = sample.effective * len(others) / len(folds)
+        reference = fit(sample.points[rows], sample.log_posterior[rows], effective, rng)
+        return Fold(np.flatnonzero(folds == fold), reference)
+
+    return list(workers.map(fit_without, range(count)))
 
 
 def fit(
-    points: Array, log_posterior: Array, weight: Array, effective: float, rng: "np.random.Generator"
+    points: Array, log_posterior: Array, effective: float, rng: "np.random.Generator"
 ) -> ReferenceDensity:
-    """Warped or not, whichever leaves the least variance in log(h / posterior) at the draws.
+    """For draws of equal weight, (draw, parameter), with that effective sample size."""
+    modes, log_scales = [], []
+    cells = separation.cells(points, rng)
+    for rows, normals, extent in cells:
+        own = np.asfortranarray(points[rows])
+        # Rare moves between modes lower the effective size, but spoil no mode's own shape.
+        size = effective if len(cells) == 1 else _size_within(own)
+        mode = mode_density.fit(own, log_posterior[rows], Boundaries(normals, extent), size, rng)
+        modes.append(mode)
+        log_scales.append(np.median(log_posterior[rows] - mode.evaluate(own)[0]))
+    tops = np.array([mode.largest_log_weight for mode in modes])
+    return ReferenceDensity(modes, log_scales - logsumexp(log_scales + tops))
 
-    `points` is (draw, parameter), `log_posterior` and `weight` are (draw), and `effective` is the
-    effective sample size. Raises LinAlgError if the points are flat.
-    """
-    warping = warp.fit(points, effective)
-    options = [warp.NONE, warping] if warping.parameters else [warp.NONE]
-    fits = [_fit(option, points, log_posterior, weight, effective, rng) for option in options]
-    return min(fits, key=lambda pair: pair[1])[0]
 
-
-def _fit(
-    warping: Warp,
-    points: Array,
-    log_posterior: Array,
-    weight: Array,
-    effective: float,
-    rng: "np.random.Generator",
-) -> tuple[ReferenceDensity, float]:
-    """The reference density, and the variance of its log ratio to the posterior."""
-    thinned = slice(None, None, 1 + len(points) // (_FIT_POINTS + 1))
-    warped, log_jacobian = warping.forward(points[thinned])
-    log_density = log_posterior[thinned] - log_jacobian
-    kept = log_density >= np.quantile(log_density, _LEFT_OUT_OF_FIT)
-    warped, log_density, weight = warped[kept], log_density[kept], weight[thinned][kept]
-    frame = Gaussian.fit(warped, weight)
-    if (np.diag(frame.factor) < _COLLINEAR * warped.std(axis=0)).any():
-        raise np.linalg.LinAlgError("one column is a linear function of others")
-    standard = frame.whitened(warped)
-
-    most = max(_MIXTURE_POINTS, _MIXTURE_POINTS_PER_COVARIANCE * len(frame.mean) ** 2)
-    few = slice(None, None, 1 + len(standard) // most)
-    worth = float(np.clip(_WORTH_PER_EFFECTIVE * effective, _LEAST_WORTH, len(standard[few])))
-    fitted = mixture.fit(np.asfortranarray(standard[few]), warped[few], weight[few], worth, rng)
-    base = fitted.log_density(standard)
-    tilting = tilt.fit(standard, log_density - base)
-    height = base + tilt.evaluate(tilting, standard)
-    cut_share = _CUT_WITHOUT_TILT if tilting is None else _CUT
-    cut, inner = np.quantile(height, [cut_share, 1 - _INNER_SHARE])
-    drawn = warping.backward(frame.coloured(fitted.draw(_SPILL_POINTS, rng)))
-    normals, extent = boundaries.find(points, drawn, effective)
-    reference = ReferenceDensity(warping, frame, fitted, tilting, cut, inner, normals, extent)
-    return reference, float(np.var(height - log_density))
+def _size_within(points: Array) -> float:
+    return min(effective_size(column, np.ones(len(column))) for column in points.T)

@@ -1,6 +1,7 @@
-"""The evidence of MCMC chains: Gelfand-Dey where it is possible, else the harmonic mean."""
+"""The evidence of MCMC chains: bridge sampling or Gelfand-Dey if possible, else the harmonic mean."""
 
 from mevid.evidence.posterior.each_run import estimate_each_run
+from mevid.evidence.posterior.integration import integrate
 from mevid.evidence.posterior.options import option_variables
 from mevid.evidence.posterior.over_runs import pool
 from mevid.evidence.posterior.summary import compare_estimators, describe_result, describe_runs
@@ -10,6 +11,7 @@ __all__ = [
     "describe_result",
     "describe_runs",
     "estimate_each_run",
+    "integrate",
     "option_variables",
     "pool",
 ]

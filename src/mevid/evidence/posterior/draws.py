@@ -1,4 +1,4 @@
-"""One chain's draws, taken out of the runs."""
+"""One run's draws, taken out of the runs."""
 
 from typing import NamedTuple
 
@@ -41,31 +41,21 @@ class Draws(NamedTuple):
             runs.optional("parameter").tolist(),
         )
 
-    def after(self, burn_in: int) -> "Draws":
-        """The draws past the burn-in, less those of weight 0."""
-        counts = self.weight[burn_in:] > 0
-        if not counts.any():
-            raise MevidError(f"{self.label}: every row after the burn-in has weight 0.")
-        rows = slice(burn_in, None) if counts.all() else burn_in + np.flatnonzero(counts)
-        return self._replace(
-            log_likelihood=self.log_likelihood[rows],
-            log_prior=self.log_prior[rows],
-            log_posterior=self.log_posterior[rows],
-            weight=self.weight[rows],
-            sample=self.sample[rows],
-        )
-
     @property
     def traces(self) -> list[Array]:
         """The logged densities, on which the burn-in and drift are judged."""
         densities = (self.log_likelihood, self.log_posterior)
-        return [trace for trace in densities if not np.isnan(trace).all()]
+        return [trace for trace in densities if not np.isnan(trace[0])]
+
+    def column_name(self, parameter: str) -> str:
+        """The column that a parameter is, or is the logarithm of."""
+        return parameter if parameter in self.names else parameter.removeprefix(LOG_PREFIX)
 
     def points(self, parameters: list[str]) -> Array:
         """(draw, parameter), for names that may begin with `LOG_PREFIX`."""
         points = np.empty((len(self.sample), len(parameters)), order="F")
         for index, parameter in enumerate(parameters):
-            name = parameter if parameter in self.names else parameter.removeprefix(LOG_PREFIX)
+            name = self.column_name(parameter)
             if name not in self.names:
                 raise MevidError(
                     f"{argument('parameters')}: no column is named {name}. "

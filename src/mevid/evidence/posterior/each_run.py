@@ -1,116 +1,152 @@
-"""Each chain's own burn-in, evidence and findings."""
+"""Each run's own burn-in and findings, and its part in the estimate from all of them."""
 
-import re
 from typing import Any
 
 import numpy as np
 
-from mevid.estimators.chains import autocorrelation, burn_in, gelfand_dey, harmonic_mean
-from mevid.evidence.posterior import chain_parameters
+from mevid.estimators.chains import autocorrelation, burn_in, harmonic_mean
+from mevid.estimators.chains.reference_density import CROSS_FIT_VARIANCE_FACTOR
+from mevid.evidence.posterior import joint_estimate
 from mevid.evidence.posterior.chain_parameters import Stated
-from mevid.evidence.posterior.draws import Draws
+from mevid.evidence.posterior.chains import Chains, chains_of, median_traces
+from mevid.evidence.posterior.joined import is_normalised, join, join_usable, log_shift
+from mevid.evidence.posterior.joint_estimate import FEWEST_EFFECTIVE_DRAWS, JointEstimate
+from mevid.evidence.posterior.joint_variables import joint_variables
 from mevid.evidence.result import flags
 from mevid.model.findings import Finding
+from mevid.model.identity import find_representatives
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
-from mevid.support.errors import MevidError
-from mevid.support.spelling import argument
 from mevid.support.threads import Workers, one_blas_thread
 
-# A convention: with fewer effective draws than this, the error of the error passes a tenth.
-_FEWEST_EFFECTIVE_DRAWS = 40
-# A convention: each half of a chain needs a few rows, and a few moves, for every parameter before
-# a covariance can be fitted to it.
-_ROWS_PER_PARAMETER, _MOVES_PER_PARAMETER = 6, 5
+# A convention: among many chains one can seem to drift by chance. The sample is unsettled if those
+# that drift hold this share of it, which one of Stan's usual four does.
+_MOST_UNSETTLED_SHARE = 0.15
+# Numerical: this bounds the time. So many runs that disagree are each estimated alone as well.
+_MOST_RUNS_ALONE = 8
 
 
 def estimate_each_run(runs: Runs, workers: Workers) -> Runs:
-    lengths = runs.row_counts()
-
-    def estimate(run: int) -> dict[str, Any]:
-        return _estimate(runs, Draws.of(runs, run, slice(lengths[run])), Stated.of(runs, run))
-
     with one_blas_thread():
-        rows = list(workers.map(estimate, range(len(runs))))
-    return runs.updated(**{name: [row[name] for row in rows] for name in rows[0]})
+        chains = chains_of(runs, workers)
+        joint = joint_estimate.estimate(runs, join_usable(runs, chains), workers)
+        shared = joint_estimate.shared_findings(runs, joint)
+        parts = _parts_of(runs, joint, sum(map(int, shared)))
+        if joint.disagrees and joint.joined.parameters and 1 < len(parts) <= _MOST_RUNS_ALONE:
+            parts = {run: _alone(runs, chains, joint, run, workers) for run in parts}
+    representatives = find_representatives(runs)
+    unsettled = [_unsettled_weight(one) for one in chains]
+    rows = [
+        _row(runs, run, one, parts.get(representatives[run], {}), unsettled[run])
+        for run, one in enumerate(chains)
+    ]
+    runs = runs.updated(**{name: [row[name] for row in rows] for name in rows[0]})
+    is_distinct = representatives == np.arange(len(runs))
+    distinct = [one for one, counts in zip(chains, is_distinct, strict=True) if counts]
+    if _is_unsettled(distinct, is_distinct @ np.array(unsettled)):
+        shared[Finding.UNSETTLED] = ""
+    return runs.updated(**joint_variables(runs, joint, distinct, shared))
 
 
-def _estimate(runs: Runs, chain: Draws, stated: Stated) -> dict[str, Any]:
-    discarded = _burn_in(chain, runs["burn_in_option"].item())
-    draws = chain.after(discarded)
-    if runs["volume_given"] and np.nan_to_num(draws.log_prior).any():
-        raise MevidError(
-            f"{draws.label}: its log prior is not 0, so {argument('volume')} would count the "
-            "prior twice. Leave it out."
-        )
-    harmonic = harmonic_mean.log_evidence(draws.log_likelihood, draws.weight)
-    named = [name for name in runs["parameters_option"].item().split("\n") if name]
-    parameters = chain_parameters.choose(draws, stated, named)
-    effective = autocorrelation.effective_size(draws.traces[0], draws.weight)
-    refined = _gelfand_dey(draws, parameters, bool(named))
-    if refined:
-        varies = np.ptp(draws.traces[0])
-        effective = min(effective, refined.effective) if varies else refined.effective
-        # A flat prior that was logged as 0 is in truth 1 / volume.
-        log_volume = np.log(float(runs["volume"]))
-        refined = refined._replace(log_evidence=refined.log_evidence - log_volume)
-    has_likelihood = not np.isnan(draws.log_likelihood[0])
-    # For a prior that is logged apart, naming the parameters is the user's word for its constant.
-    is_normalised = has_likelihood or stated.known_normalised or runs["normalised"]
-    fallback = Method.HARMONIC_MEAN if has_likelihood else Method.NONE
-    has_branches = any(re.match(r"(bl|br_?lens?|branch_?lengths?)\[", name) for name in draws.names)
-    findings = {
-        Finding.UNSETTLED: any(burn_in.is_unsettled(one, draws.weight) for one in draws.traces),
-        Finding.HARMONIC_MEAN: refined is None and has_likelihood,
-        Finding.ERROR_UNKNOWN: refined is None and not has_likelihood,
-        Finding.NOT_NORMALISED: not is_normalised,
-        Finding.FEW_DRAWS: effective < _FEWEST_EFFECTIVE_DRAWS,
-        Finding.HEAVY_TAIL: bool(refined and refined.is_dominated),
-        Finding.WRONG_PARAMETERS: bool(
-            refined and named and chain_parameters.contradicts(draws, stated, named)
-        ),
-        Finding.TREE_LEFT_OUT: bool(refined and has_branches),
-    }
+def _parts_of(runs: Runs, joint: JointEstimate, findings: int) -> dict[int, dict[str, Any]]:
+    """Each run's estimate from its own draws, against the references that all of them share."""
+    joined, fit = joint.joined, joint.fit
+    if fit is None:
+        return {run: {"findings": findings} for run in joined.runs}
+    terms, weight = fit.result.terms, fit.sample.weight
+    slowest = fit.sample.points[:, np.nan_to_num(joint.convergence.sizes[1:], nan=np.inf).argmin()]
+    ranks = np.searchsorted(np.sort(slowest[:: 1 + len(slowest) // 1000]), slowest)
+    run_of_draw = np.repeat(joined.run_of_chain, joined.lengths)
+    ends = np.cumsum(np.bincount(run_of_draw)[sorted(joined.runs)])
+    rows = np.split(np.argsort(run_of_draw, kind="stable"), ends[:-1])
+    mean, variance = np.transpose(
+        [autocorrelation.weighted_mean(terms[r], weight[r]) for r in rows]
+    )
+    share = np.array([weight[some].sum() for some in rows]) / weight.sum()
+    own = CROSS_FIT_VARIANCE_FACTOR * variance / mean**2
+    # A short run can miss the rare draws that make the noise, so it gets at least the usual one.
+    usual = np.nansum(share**2 * np.nan_to_num(own)) / share
+    noise = np.sqrt(np.fmax(own, usual) * fit.verdict.excess_variance)
+    noise = (
+        np.maximum(noise, fit.noise) if len(rows) == 1 else np.hypot(noise, fit.result.mass_noise)
+    )
+    value = fit.result.log_evidence - np.log(np.where(mean > 0, mean, np.nan)) + log_shift(runs)
     return {
-        "burn_in": discarded,
-        "effective_draws": effective,
-        "log_evidence_harmonic": harmonic,
-        "log_evidence_refined": refined.log_evidence if refined else harmonic,
-        "log_evidence_refined_error": np.hypot(refined.noise, refined.bias) if refined else np.nan,
-        "refined_bias": refined.bias if refined else np.nan,
-        "refined_method": Method.GELFAND_DEY if refined else fallback,
-        "refined_parameters": "\n".join(parameters) if refined else "",
-        "findings": flags(findings),
+        run: {
+            "log_evidence_refined": value[index],
+            "log_evidence_refined_error": np.hypot(noise[index], fit.bias),
+            "refined_bias": fit.bias,
+            "refined_method": Method.GELFAND_DEY,
+            "refined_parameters": "\n".join(joined.parameters),
+            "effective_draws": autocorrelation.effective_size(ranks[some], weight[some])
+            * (fit.sample.effective / joint.convergence.effective),
+            "findings": findings | Finding.CHAINS_DISAGREE * joint.disagrees,
+        }
+        for index, (run, some) in enumerate(zip(sorted(joined.runs), rows, strict=True))
     }
 
 
-def _burn_in(chain: Draws, option: str) -> int:
-    if not option:
-        return max(map(burn_in.mser, chain.traces))
-    length = len(chain.weight)
-    rows = int(length * float(option[:-1]) / 100) if option.endswith("%") else int(option)
-    if rows >= length:
-        raise MevidError(f"{chain.label}: a burn-in of {option} leaves none of its {length} rows.")
-    return rows
+def _alone(
+    runs: Runs, chains: list[Chains], joint: JointEstimate, run: int, workers: Workers
+) -> dict[str, Any]:
+    """Chains that disagree share no reference that suits them, and the user must see which is off."""
+    own = joint_estimate.estimate(runs, join(runs, chains, [run], joint.joined.parameters), workers)
+    return _parts_of(runs, own, sum(map(int, joint_estimate.shared_findings(runs, own))))[run]
 
 
-def _gelfand_dey(
-    draws: Draws, parameters: list[str], is_asked_for: bool
-) -> gelfand_dey.Result | None:
-    points = draws.points(parameters)
-    fewest_rows = max(_FEWEST_EFFECTIVE_DRAWS, _ROWS_PER_PARAMETER * len(parameters))
-    if not parameters or len(points) < fewest_rows:
-        return None
-    try:
-        result = gelfand_dey.estimate(points, draws.log_posterior, draws.weight)
-    except np.linalg.LinAlgError:
-        # A chain that hardly moves looks flat too, and is reported for its few draws.
-        moved = np.diff(points, axis=0).any(axis=1)
-        moves_in_a_half = min(map(np.sum, np.array_split(moved, 2)))
-        if not is_asked_for or moves_in_a_half < _MOVES_PER_PARAMETER * len(parameters):
-            return None
-        raise MevidError(
-            f"{draws.label}: the parameters do not vary independently. Leave fixed and derived "
-            f"columns out of {argument('parameters')}."
-        ) from None
-    return result if np.isfinite(result.log_evidence) else None
+def _row(
+    runs: Runs, run: int, chains: Chains, part: dict[str, Any], unsettled_weight: float
+) -> dict[str, Any]:
+    """A run's variables. `part` has those that Gelfand-Dey gives, if it applies."""
+    draws, rows = chains.draws, chains.rows
+    weight, trace = draws.weight[rows], draws.traces[0][rows]
+    harmonic = harmonic_mean.log_evidence(draws.log_likelihood[rows], weight)
+    has_likelihood = not np.isnan(draws.log_likelihood[0])
+    row = {
+        "burn_in": chains.burn_in,
+        "log_evidence_harmonic": harmonic,
+        "log_evidence_refined": harmonic,
+        "log_evidence_refined_error": np.nan,
+        "refined_bias": np.nan,
+        "refined_method": Method.HARMONIC_MEAN if has_likelihood else Method.NONE,
+        "refined_parameters": "",
+    } | part
+    of_trace = autocorrelation.effective_size(trace, weight) if np.ptp(trace) else np.nan
+    effective = np.nan_to_num(np.fmin(of_trace, part.get("effective_draws", np.nan)), nan=1.0)
+    findings = {
+        Finding.UNSETTLED: unsettled_weight > _MOST_UNSETTLED_SHARE * weight.sum(),
+        Finding.HARMONIC_MEAN: row["refined_method"] == Method.HARMONIC_MEAN,
+        Finding.ERROR_UNKNOWN: row["refined_method"] == Method.NONE,
+        Finding.NOT_NORMALISED: not is_normalised(runs, draws, Stated.of(runs, run)),
+        Finding.FEW_DRAWS: effective < FEWEST_EFFECTIVE_DRAWS,
+        Finding.IMPOSSIBLE_ROWS: len(chains.impossible) > 0,
+        Finding.UNORDERED_ROWS: not chains.is_ordered,
+    }
+    return row | {
+        "effective_draws": effective,
+        "findings": flags(findings) | part.get("findings", 0),
+    }
+
+
+def _unsettled_weight(chains: Chains) -> float:
+    """The weight of those of a run's chains that still drift, or often have a density of 0."""
+    weight, traces = chains.draws.weight, chains.draws.traces
+    if len(chains.impossible) > max(burn_in.MOST_START_UP_SHARE * len(weight), 1):
+        return float(weight[chains.rows].sum())
+    return sum(
+        float(weight[rows].sum())
+        for rows in (chains.kept if chains.is_ordered else [])
+        if any(burn_in.is_unsettled(trace[rows], weight[rows]) for trace in traces)
+    )
+
+
+def _is_unsettled(chains: list[Chains], unsettled_weight: float) -> bool:
+    """By the chains one by one, or by a drift that the walkers of an ensemble share."""
+    total = sum(one.draws.weight[one.rows].sum() for one in chains)
+    ordered = [(one.draws, rows) for one in chains if one.is_ordered for rows in one.kept]
+    shortest = int(np.median([len(rows) for _, rows in ordered] or [0]))
+    ends = [(draws, rows[-shortest:]) for draws, rows in ordered if len(rows) >= shortest]
+    medians = [trace for traces in median_traces(ends).values() for trace in traces]
+    return unsettled_weight > _MOST_UNSETTLED_SHARE * total or any(
+        burn_in.is_unsettled(trace, np.ones(len(trace))) for trace in medians
+    )

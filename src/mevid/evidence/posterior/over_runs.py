@@ -1,56 +1,67 @@
-"""Pooling chains, and checking that they sample one posterior."""
+"""The pooled result of chains, from what was stored of them as one sample."""
+
+import json
 
 import numpy as np
 
-from mevid.estimators.chains import autocorrelation, pooling
-from mevid.estimators.common.logspace import logsumexp
-from mevid.evidence.posterior.draws import LOG_PREFIX, Draws
-from mevid.evidence.result import Result, in_any_run, judge_pooled, noise_part
-from mevid.model.findings import GRAVE_BITS, Finding
+from mevid.estimators.common.pooling import Pooled, tension
+from mevid.evidence.result import (
+    LARGEST_ERROR,
+    LARGEST_TENSION,
+    Result,
+    flags,
+    in_any_run,
+    noise_part,
+)
+from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 
-# From Gelman et al., Bayesian Data Analysis (3rd edition, section 11.5).
-_LARGEST_R_HAT = 1.1
+# These are judged on the joined sample. A run that has one alone is merely too short to stand alone.
+_OF_THE_WHOLE = int(
+    Finding.UNSETTLED
+    | Finding.FEW_DRAWS
+    | Finding.HEAVY_TAIL
+    | Finding.CHAINS_DISAGREE
+    | Finding.WRONG_SIGN
+    | Finding.WRONG_SCALE
+    | Finding.WRONG_SHAPE
+)
 
 
 def pool(runs: Runs, beta: float | None) -> Result:
-    """Gelfand-Dey is unbiased in 1/Z, so that is the scale on which chains are averaged."""
-    chains = [
-        Draws.of(runs, run, slice(length)).after(runs["burn_in"][run])
-        for run, length in enumerate(runs.row_counts())
-    ]
-    methods, bias, findings = runs["refined_method"], runs["refined_bias"], runs["findings"]
-    noise = noise_part(runs["log_evidence_refined_error"], bias)
-    pooled = pooling.pool(runs["log_evidence_refined"], noise, bias, methods.astype(int), power=-1)
-    harmonic = _harmonic_mean_of_all(runs, chains)
-    if (methods == Method.HARMONIC_MEAN).all():
-        pooled = pooled._replace(value=harmonic)
-    method, found = judge_pooled(pooled, methods, findings)
-    # One chain that is not a sample of the posterior puts the others in doubt too.
-    found |= in_any_run(findings[pooled.shares > 0]) & GRAVE_BITS
-    found |= in_any_run(findings) & Finding.UNSETTLED
-    found |= Finding.CHAINS_DISAGREE * _disagree(runs, chains)
-    return Result(runs, pooled, method, found, findings, harmonic_mean=harmonic)
+    shares, values = runs["joint_share"], runs["log_evidence_refined"]
+    used = (shares > 0) & np.isfinite(values)
+    spread = values[used].std(ddof=1) if used.sum() > 1 else np.nan
+    method, value, error, bias = _best_estimate(runs)
+    if method == Method.HARMONIC_MEAN:
+        error = spread / np.sqrt(used.sum())
+    disagreement = tension(values[used], runs["log_evidence_refined_error"][used])
+    noise = float(noise_part(np.array(error), np.array(bias)))
+    pooled = Pooled(value, noise, bias, spread, disagreement, shares)
 
-
-def _harmonic_mean_of_all(runs: Runs, chains: list[Draws]) -> float:
-    """-log of the mean of 1/likelihood over the draws of all chains."""
-    weights = np.array([chain.weight.sum() for chain in chains])
-    return -float(logsumexp(np.log(weights / weights.sum()) - runs["log_evidence_harmonic"]))
-
-
-def _disagree(runs: Runs, chains: list[Draws]) -> bool:
-    """By R-hat, on the likelihood and on the parameters in use."""
-    if len(runs) < 2:
-        return False
-    used = {
-        name.removeprefix(LOG_PREFIX)
-        for names in runs["refined_parameters"]
-        for name in names.split("\n")
+    overall = {
+        Finding.HARMONIC_MEAN: method == Method.HARMONIC_MEAN,
+        Finding.ERROR_UNKNOWN: method == Method.NONE,
+        Finding.IMPRECISE: method != Method.HARMONIC_MEAN and error > LARGEST_ERROR,
+        Finding.RUNS_DISAGREE: disagreement > LARGEST_TENSION,
     }
-    columns = [index for index, name in enumerate(chains[0].names) if name in used]
-    traces = [[chain.traces[0] for chain in chains]]
-    traces += [[chain.sample[:, index] for chain in chains] for index in columns]
-    weights = [chain.weight for chain in chains]
-    return any(autocorrelation.rank_r_hat(trace, weights) > _LARGEST_R_HAT for trace in traces)
+    found = int(runs["joint_findings"]) | int(flags(overall))
+    found |= in_any_run(runs["findings"][shares > 0]) & Finding.NOT_NORMALISED
+    own = np.where(shares > 0, runs["findings"] & (found | ~_OF_THE_WHOLE), runs["findings"])
+    details = {
+        Finding[name]: text for name, text in json.loads(runs["joint_details"].item()).items()
+    }
+    harmonic = float(runs["joint_log_evidence_harmonic"])
+    return Result(runs, pooled, method, found, own, harmonic_mean=harmonic, details=details)
+
+
+def _best_estimate(runs: Runs) -> tuple[Method, float, float, float]:
+    """The method, and its value, error and bias."""
+    if "bridge_log_evidence" in runs:
+        return Method.BRIDGE, float(runs["bridge_log_evidence"]), float(runs["bridge_error"]), 0.0
+    if np.isfinite(value := float(runs["joint_log_evidence"])):
+        return Method.GELFAND_DEY, value, float(runs["joint_error"]), float(runs["joint_bias"])
+    if np.isfinite(value := float(runs["joint_log_evidence_harmonic"])):
+        return Method.HARMONIC_MEAN, value, np.nan, 0.0
+    return Method.NONE, np.nan, np.nan, np.nan

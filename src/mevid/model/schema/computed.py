@@ -17,8 +17,12 @@ _FINDINGS = {
 _DOCUMENTED = "log_z - log V + (n/2) log beta + sum (n_mu/2) log w_mu - (n/2) log pi; SMC: log_z"
 _REFINED_FROM = "log_z recycled_log_z surface_log_z prior_volume ndata weight; chains: the draws"
 _PEAK = "Hermite interpolation about the curve of a Gaussian peak; d log Z / d beta = -<f>"
-_POOLING = "mean in Z (chains: 1/Z); recycled sums are averaged in each mode, and the modes added"
+_POOLING = "mean in Z; recycled sums are added over modes; chains are joined as one sample"
 _PAIR = "log_evidence_refined log_evidence_refined_error refined_bias refined_method"
+_DRAWS = "log_likelihood log_prior log_posterior draw_weight sample burn_in"
+_SPLIT = "Vehtari et al. (2021), over the logged density and the parameters in use"
+_RATIO = "log likelihood + log prior - log of the normalised reference density"
+_BRIDGE = "bridge_point_log_ratio bridge_draw_log_ratio bridge_mass_variance"
 
 # fmt: off
 VARIABLES: dict[str, Variable] = {
@@ -39,6 +43,28 @@ VARIABLES: dict[str, Variable] = {
         normalised=("the user vouches that the logged density keeps all its constants", *YES_NO),
         objective_option=("what the user said that f is", *TEXT),
         exchangeable=("groups of parameters that the user said can swap places", *TEXT),
+    ),
+    **group(
+        "integrate", "bridge_point", since=2,
+        bridge_point_log_ratio=("log ratio at each new evaluation", _RATIO, "the user's function"),
+    ),
+    **group(
+        "integrate", "bridge_draw", since=2,
+        bridge_draw_log_ratio=("log ratio at each draw past the burn-in", _RATIO, _DRAWS),
+    ),
+    **group(
+        "integrate", "", since=2,
+        bridge_mass_variance=(
+            "variance that normalising the reference densities adds", "Monte Carlo", _DRAWS),
+        bridge_offset=(
+            "constant that the logged density lacks, by the user's function",
+            "their difference at a few draws", "the user's function"),
+        bridge_evaluations=(
+            "number of new evaluations", "count", "bridge_point_log_ratio", np.int64),
+        bridge_seeds=("seed of each call that added evaluations", *TEXT),
+        bridge_digest=(
+            "digest of the draws that the evaluations were made for", "XXH3, 128 bits", _DRAWS,
+            object),
     ),
     **group(
         "compute", "run tstep",
@@ -65,7 +91,7 @@ VARIABLES: dict[str, Variable] = {
         peak_log_evidence=("maximum of the refined evidence", _PEAK, _PAIR),
         peak_error=("standard error of peak_log_evidence", _PEAK, _PAIR),
         burn_in=(
-            "rows discarded", "as asked for, or the MSER rule on the log likelihood and prior",
+            "rows discarded", "as asked for, or the MSER rule on each chain that the run holds",
             "log_likelihood log_prior burn_in_option", np.int64),
         log_evidence_harmonic=(
             "harmonic-mean log evidence", "-(logsumexp(-log_likelihood) - log N)",
@@ -102,6 +128,27 @@ VARIABLES: dict[str, Variable] = {
         objective=(
             "what f is taken to be: squares, root or nll", "the user's word, else the settings'",
             "objective_option solver_objective", object),
+    ),
+    **group(
+        "compute", "run", since=2,
+        joint_share=("the run's share of the chains' joined sample", "by weight", _DRAWS),
+    ),
+    **group(
+        "compute", "", since=2,
+        joint_log_evidence=("log evidence of the joined chains", "Gelfand-Dey", _DRAWS),
+        joint_error=("standard error of joint_log_evidence", "noise and bias in quadrature", _DRAWS),
+        joint_bias=("part of joint_error that more draws would not remove", "Gelfand-Dey", _DRAWS),
+        joint_log_evidence_harmonic=(
+            "harmonic-mean log evidence of all chains", "as log_evidence_harmonic", _DRAWS),
+        joint_findings=(
+            "what to know about the joined chains", "checks on all the draws", _DRAWS, np.int64,
+            _FINDINGS),
+        joint_details=("what to add to the words of those findings", "JSON", _DRAWS, object),
+        r_hat=("largest split, rank-normalised R-hat, bulk or folded", _SPLIT, _DRAWS),
+        ess_bulk=("least bulk effective sample size", _SPLIT, _DRAWS),
+        ess_folded=("least folded effective sample size", _SPLIT, _DRAWS),
+        bridge_log_evidence=("log evidence with the new evaluations", "bridge sampling", _BRIDGE),
+        bridge_error=("standard error of bridge_log_evidence", "bridge sampling", _BRIDGE),
     ),
     **group(
         "compute", "run dataset",

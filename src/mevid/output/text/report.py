@@ -21,6 +21,7 @@ _WHY_TRUST = {
     "mesh_sum": "It is the sum over the mesh nodes that the walkers tried",
     "smc": "Its error is the larger of the incremental one, which is often low, and the families'",
     "gelfand_dey": "The harmonic mean is biased, and is shown for reference only",
+    "bridge": "It compares the draws with new evaluations of the posterior",
 }
 _OBJECTIVES = {
     "squares": "the weighted sum of squares",
@@ -88,6 +89,13 @@ def headline(summary: Data) -> str:
             )
     if "log_evidence_harmonic" in summary:
         rows.append(("harmonic mean", _number(summary["log_evidence_harmonic"], "{:.4f}")))
+    if summary.get("r_hat") is not None:
+        sizes = (_number(summary[name], "{:,.0f}") for name in ("ess_bulk", "ess_folded"))
+        rows.append(("R-hat", f"{summary['r_hat']:.3f} (split, rank-normalised)"))
+        rows.append(("effective draws", "{} in the bulk, {} folded".format(*sizes)))
+    if "bridge_offset" in summary:
+        added = f"{summary['bridge_offset']:+.4f}, by which the function exceeds the logged density"
+        rows.append(("constant added", added))
     if any(summary.get("noise_sigma", ())):
         rows.append(("noise sigma", ", ".join(f"{sigma:.4g}" for sigma in summary["noise_sigma"])))
     if summary["spread"] is not None:

@@ -1,0 +1,219 @@
+"""Whether the draws follow the density that was logged with them.
+
+If they do, the draws weighted by Gelfand and Dey's ratios r are a sample of the reference h,
+however well or badly h fits. So for any function g,
+
+    sum over draws of weight r (g(x) - mean of g under h) = 0
+
+up to noise, and the mean under h costs only draws from h. The tests are mevid's own. Their g are
+whether a point lies in h's core, each whitened parameter, and the size of each.
+"""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from mevid.estimators.chains.autocorrelation import effective_size, variance_of_mean
+from mevid.estimators.chains.gelfand_dey import Ratios
+from mevid.estimators.chains.mode_density import Zone
+from mevid.estimators.chains.reference_density import Fold
+from mevid.estimators.chains.sample import Sample, resampled_rows
+from mevid.estimators.common.gaussian import Gaussian
+from mevid.support.arrays import Array
+
+# A convention: a discrepancy must reach this many standard errors, which is strict because there
+# are many tests. Unless it has the size that a missing Jacobian gives, it must also reach this many
+# standard deviations, since a long chain makes a slight spill of h significant.
+_SIGNIFICANT = 5
+_LEAST_SHIFT = 0.15
+# A convention: a power of a parameter this close to 1 or -1 is taken for a missing Jacobian.
+_JACOBIAN_WITHIN = 0.5
+# A convention: the draws' own log density is out of scale with the logged one past this ratio, if
+# the tests agree. Where they cannot be made, it must pass the second, with this correlation.
+_OUT_OF_SCALE, _FAR_OUT_OF_SCALE = 1.1, 1.5
+_CLOSE_CORRELATION = 0.7
+# A convention: below this correlation, the logged density is lowest where the draws are densest.
+_OPPOSED = -0.3
+# A convention: the mean of n squared scores is too high past 1 + this / sqrt(n), which is four of
+# its standard errors.
+_OVERDISPERSED = 4 * np.sqrt(2)
+# Tuned on benchmarks/chain_models.py: rows in no order get this many times the mean excess variance
+# of the tests, since the slowest quantity has more than the mean, and the tests are few.
+_UNORDERED_MARGIN = 2
+# Derived: about a Gaussian peak, minus the log density has a gamma distribution, whose skewness
+# times its standard deviation is 2 in any dimension. This range allows for other peaks.
+_SKEW_OF_A_PEAK = (1, 4)
+# Numerical: these bound the cost, and the sway of a heavy tail.
+_BATCHES = 1024
+_MOST_POINTS, _MOST_VALUES = 20_000, 1 << 20
+_MOST_DEVIATIONS = 4
+
+
+class Fault(Enum):
+    SIGN = auto()
+    SCALE = auto()
+    SHAPE = auto()
+
+
+class Verdict(NamedTuple):
+    fault: Fault | None
+    steepness: float
+    """The logged log density over the draws' own, roughly. It should be 1."""
+    lacking_jacobian: list[int]
+    """The parameters whose Jacobian is missing, or is there twice."""
+    excess_variance: float
+    """By this factor, 1 or more, the draws are noisier than their order suggests."""
+
+
+class _Discrepancies(NamedTuple):
+    by_batch: Array
+    """(batch, test): their mean estimates the discrepancy."""
+    reference: Array
+    """(point, test): g at draws from the references."""
+
+    def along(self, directions: Array) -> "_Discrepancies":
+        return _Discrepancies(self.by_batch @ directions, self.reference @ directions)
+
+    @property
+    def mean(self) -> Array:
+        return np.asarray(self.by_batch.mean(axis=0))
+
+    @property
+    def variances(self) -> tuple[Array, Array]:
+        """Of `mean`: from the chains' draws, and from the references'."""
+        own = np.array([variance_of_mean(series) for series in self.by_batch.T])
+        return own, self.reference.var(axis=0) / len(self.reference)
+
+
+def check(
+    sample: Sample,
+    folds: list[Fold],
+    ratios: Ratios,
+    are_logarithms: list[bool],
+    is_dominated: bool,
+    is_ordered: bool,
+) -> Verdict:
+    """`are_logarithms` marks the parameters that are logarithms of the chain's columns."""
+    dimension = sample.points.shape[1]
+    # A missing Jacobian of log x multiplies the density by x, which moves the mean of log x.
+    takes_log = (sample.points.min(axis=0) > 0) & ~np.array(are_logarithms)
+    found, frame = _discrepancies(sample, folds, ratios, takes_log)
+    own, of_reference = found.variances
+    squared_scores = found.mean**2 / (own + of_reference)
+    excess = np.maximum((found.mean**2 - of_reference) / own, 0)
+    if is_ordered:
+        is_overdispersed = squared_scores.mean() > 1 + _OVERDISPERSED / np.sqrt(len(excess))
+        excess_variance = max(excess.mean(), 1) if is_overdispersed else 1.0
+        # A missing Jacobian hardly changes the sizes, so they show what else the errors lack.
+        doubt = max(np.median(excess[-dimension:]), 1)
+    else:
+        excess_variance = doubt = _UNORDERED_MARGIN * max(excess.mean(), 1)
+
+    shifts = found.mean / found.reference.std(axis=0)
+    # Where the order is lost, only the size of a shift can tell it from noise.
+    is_off = (squared_scores > _SIGNIFICANT**2) & ~(np.abs(shifts) < _LEAST_SHIFT)
+    correlation, steepness = _against_own_density(sample, folds)
+    out_of_scale = abs(np.log(abs(steepness)))
+    has_other_level = is_off[0] and shifts[0] * (1 - steepness) > 0
+    is_far_out = correlation > _CLOSE_CORRELATION and out_of_scale > np.log(_FAR_OUT_OF_SCALE)
+    lacking = _lacking_jacobian(found, frame, np.flatnonzero(takes_log | are_logarithms), doubt)
+    fault = None
+    if (is_off.any() or is_dominated) and correlation < _OPPOSED:
+        fault = Fault.SIGN
+    elif (has_other_level and out_of_scale > np.log(_OUT_OF_SCALE)) or (
+        is_dominated and is_far_out
+    ):
+        fault = Fault.SCALE
+    elif (is_off.any() or lacking) and not is_dominated:
+        fault = Fault.SHAPE
+    return Verdict(fault, steepness, lacking, float(excess_variance))
+
+
+def _discrepancies(
+    sample: Sample, folds: list[Fold], ratios: Ratios, takes_log: Array
+) -> tuple[_Discrepancies, Gaussian]:
+    """The tests, in the order core, places, sizes; and the frame that whitens the parameters."""
+
+    def logged(points: Array) -> Array:
+        return np.where(takes_log, np.log(np.abs(points)), points)
+
+    count = min(_MOST_POINTS, _MOST_VALUES // len(takes_log), 2 * len(sample.points))
+    few = slice(None, None, 1 + len(sample.points) // max(count, _MOST_POINTS))
+    frame = Gaussian.fit(logged(sample.points[few]), sample.weight[few])
+
+    def tests(points: Array, zone: Array) -> Array:
+        places = frame.whitened(logged(points)).clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+        return np.column_stack([zone == Zone.CORE, places, np.abs(places)])
+
+    rng, reference = np.random.default_rng(count), []
+    fold_of = np.empty(len(sample.points), int)
+    for index, fold in enumerate(folds):
+        drawn, zone = fold.reference.draw(count // len(folds), rng)
+        reference.append(tests(drawn[zone > Zone.FRINGE], zone[zone > Zone.FRINGE]))
+        fold_of[fold.rows] = index
+    expected = np.array([some.mean(axis=0) for some in reference])
+    weight = sample.weight * np.exp(ratios.log_ratio - ratios.log_ratio.max())
+    batches = np.array_split(np.arange(len(weight)), min(_BATCHES, len(weight) // 10))
+    sums = [
+        weight[rows] @ (tests(sample.points[rows], ratios.zone[rows]) - expected[fold_of[rows]])
+        for rows in batches
+    ]
+    return _Discrepancies(np.array(sums) * len(sums) / weight.sum(), np.vstack(reference)), frame
+
+
+def _lacking_jacobian(
+    found: _Discrepancies, frame: Gaussian, candidates: Array, doubt: float
+) -> list[int]:
+    """The candidates x for which the draws follow the logged density times x, or over x.
+
+    A factor exp(power . y) moves the mean of y by its covariance times the powers. They are
+    estimated one by one, and as one power that all the candidates share.
+    """
+    if not len(candidates):
+        return []
+    dimension = len(frame.mean)
+    shared = frame.factor[candidates].sum(axis=0)
+    directions = np.zeros((1 + 2 * dimension, len(candidates) + 1))
+    directions[1 : 1 + dimension, :-1] = np.linalg.inv(frame.factor)[:, candidates]
+    directions[1 : 1 + dimension, -1] = shared / (shared @ shared)
+    powers = found.along(directions)
+    own, of_reference = powers.variances
+    size, error = np.abs(powers.mean), np.sqrt(doubt * own + of_reference)
+    is_lacking = (size > _SIGNIFICANT * error) & (np.abs(size - 1) < _JACOBIAN_WITHIN)
+    return list(map(int, candidates[is_lacking[:-1] | is_lacking[-1] & ~is_lacking[:-1].any()]))
+
+
+def _against_own_density(sample: Sample, folds: list[Fold]) -> tuple[float, float]:
+    """The correlation of the logged log density with one fitted to the draws alone; the slope.
+
+    Each mode is compared with a Gaussian, about its own means.
+    """
+    rows, reference = folds[0]
+    rows = rows[resampled_rows(sample.weight[rows], min(len(rows), _MOST_POINTS))]
+    covariance = np.zeros((2, 2))
+    for mode in reference.modes:
+        inside = rows[mode.boundaries.contain(sample.points[rows])]
+        if len(inside) > 2 * sample.points.shape[1]:
+            changed, log_jacobian = mode.change.forward(sample.points[inside])
+            own = Gaussian.fit(changed).log_density(changed)
+            covariance += len(inside) * np.cov(own, sample.log_posterior[inside] - log_jacobian)
+    return covariance[0, 1] / np.sqrt(covariance.diagonal().prod()), covariance[1, 1] / covariance[
+        0, 1
+    ]
+
+
+def looks_negated(log_density: Array, weight: Array) -> bool:
+    """Whether a log likelihood or posterior, (draw), is skewed as minus one is about a peak.
+
+    This needs no parameters. Unlike `check` it is no proof, so it serves only where the result is
+    unreliable in any case.
+    """
+    centred = log_density - np.average(log_density, weights=weight)
+    variance = np.average(centred**2, weights=weight)
+    skewness = np.average(centred**3, weights=weight) / variance**1.5
+    # The skewness of n Gaussian draws has a standard error of sqrt(6 / n).
+    is_significant = skewness > _SIGNIFICANT * np.sqrt(6 / effective_size(log_density, weight))
+    return bool(
+        is_significant and _SKEW_OF_A_PEAK[0] < skewness * variance**0.5 < _SKEW_OF_A_PEAK[1]
+    )

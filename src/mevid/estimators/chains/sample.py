@@ -1,0 +1,55 @@
+"""The draws of all of a model's chains, as one sample."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from mevid.support.arrays import Array
+
+# Numerical: any float this large is a whole number, whatever it stands for.
+_LARGEST_MULTIPLICITY = 2.0**52
+
+
+class Sample(NamedTuple):
+    """Draws past the burn-in, chain after chain."""
+
+    points: Array
+    """(draw, parameter)"""
+    log_posterior: Array
+    """(draw): log likelihood + log prior, with a normalised prior over the parameters."""
+    weight: Array
+    lengths: Array
+    """(chain): the number of draws in each."""
+    effective: float
+    """The effective sample size of the slowest parameter."""
+
+    def folds(self, count: int) -> Array:
+        """For each draw, in which of `count` equal stretches of its chain it lies."""
+        return np.concatenate([np.arange(length) * count // length for length in self.lengths])
+
+
+def spans(lengths: Array | list[int]) -> list[slice]:
+    """Where each of several series lies once they are joined."""
+    return [slice(*ends) for ends in pairwise([0, *np.cumsum(lengths)])]
+
+
+def are_multiplicities(weight: Array) -> bool:
+    """Whether the weights count the steps for which a chain stayed, and are no importance weights."""
+    return bool((weight % 1 == 0).all() and weight.max() < _LARGEST_MULTIPLICITY)
+
+
+def kish_size(weight: Array) -> float:
+    """The number of equal weights that would give a mean of independent draws the same error."""
+    relative = weight / weight.max()
+    return float(relative.sum() ** 2 / (relative @ relative))
+
+
+def resampled_rows(weight: Array, count: int) -> Array:
+    """The rows at `count` even steps of the cumulative weight, which stand for equal weights.
+
+    They keep their order. If the weights are whole numbers that sum to `count`, each row is
+    repeated as often as its weight says.
+    """
+    cumulative = np.cumsum(weight)
+    return np.asarray(cumulative.searchsorted((np.arange(count) + 0.5) * (cumulative[-1] / count)))
