@@ -101,7 +101,7 @@ GRAVE: dict[Finding, str] = {
     Finding.WRONG_SHAPE: (
         "The draws do not follow their logged density. Most likely a Jacobian is missing: the "
         "density is over the logarithm of a parameter (name it log:NAME in --parameters), or the "
-        "other way round. Otherwise a term of the prior is missing, or the rows' weights are."
+        "other way round. Otherwise a term or a factor of it is wrong, or weights are missing."
     ),
     Finding.UNVISITED_MASS: (
         "The function that was integrated has mass where the chains have no draws. Either it lacks "

@@ -46,15 +46,19 @@ def mser(series: Array) -> int:
 def is_unsettled(series: Array, weight: Array) -> bool:
     """Whether the series still holds a start-up far below the rest, or drifts.
 
-    Both arrays are (draw), and the series is a log density after its burn-in. A start-up is the
-    rows before a further `mser` cut that lie far below all rows after it. The rule is mevid's own.
+    Both arrays are (draw), and the series is a log density after its burn-in. The rule is mevid's
+    own.
     """
     if not np.isfinite(series).all():
         return True
-    cut = mser(series)
-    start_up = series[:cut] < series[cut:].min() - _START_UP_DEPTH * series[cut:].std()
-    has_start_up = bool(weight[:cut] @ start_up > MOST_START_UP_SHARE * weight.sum())
+    has_start_up = bool(weight @ is_start_up(series) > MOST_START_UP_SHARE * weight.sum())
     return has_start_up or _drifts(series, weight)
+
+
+def is_start_up(series: Array) -> Array:
+    """For each row, whether it lies before the `mser` cut, and far below all rows after it."""
+    settled = series[mser(series) :]
+    return np.asarray(series < settled.min() - _START_UP_DEPTH * settled.std())
 
 
 def stray_share(points: Array, log_density: Array, weight: Array) -> float:

@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mevid.estimators.chains import autoregression, leakage
 from mevid.estimators.chains.autocorrelation import effective_size, variance_of_mean
 from mevid.estimators.chains.gelfand_dey import Ratios
 from mevid.estimators.chains.mode_density import Zone
-from mevid.estimators.chains.reference_density import Fold
+from mevid.estimators.chains.reference_density import Fold, ReferenceDensity
 from mevid.estimators.chains.sample import Sample, resampled_rows
 from mevid.estimators.common.gaussian import Gaussian
 from mevid.support.arrays import Array
@@ -29,24 +30,31 @@ _SIGNIFICANT = 5
 _LEAST_SHIFT = 0.15
 # A convention: a power of a parameter this close to 1 or -1 is taken for a missing Jacobian.
 _JACOBIAN_WITHIN = 0.5
-# A convention: the draws' own log density is out of scale with the logged one past this ratio, if
-# the tests agree. Where they cannot be made, it must pass the second, with this correlation.
-_OUT_OF_SCALE, _FAR_OUT_OF_SCALE = 1.1, 1.5
+# A convention: the two log densities, the logged one and one fitted to the draws alone, differ only
+# in sign or scale if their correlation is this close. Their slope must be off by the first factor
+# where the tests have failed. Where the core's test has only reached this many errors, or the tests
+# are void because a few draws dominate, it must be off by the second.
 _CLOSE_CORRELATION = 0.7
-# A convention: below this correlation, the logged density is lowest where the draws are densest.
-_OPPOSED = -0.3
+_OUT_OF_SCALE, _FAR_OUT_OF_SCALE = 1.1, 1.5
+_SUGGESTIVE = 3
+# A convention: with fewer effective draws than this for each parameter, a whitening fits the draws
+# too well to test them, and the parameters are only standardised.
+_DRAWS_TO_WHITEN = 50
 # A convention: the mean of n squared scores is too high past 1 + this / sqrt(n), which is four of
 # its standard errors.
 _OVERDISPERSED = 4 * np.sqrt(2)
-# Tuned on benchmarks/chain_models.py: rows in no order get this many times the mean excess variance
-# of the tests, since the slowest quantity has more than the mean, and the tests are few.
-_UNORDERED_MARGIN = 2
+# Tuned on benchmarks/chain_models.py: rows in no order get this many times the excess variance that
+# the tests show, since the tests are few.
+_UNORDERED_MARGIN = 1.5
+# A convention: rows that seem to be worth this share of their number may have been shuffled.
+_SEEMINGLY_INDEPENDENT = 0.5
 # Derived: about a Gaussian peak, minus the log density has a gamma distribution, whose skewness
 # times its standard deviation is 2 in any dimension. This range allows for other peaks.
 _SKEW_OF_A_PEAK = (1, 4)
 # Numerical: these bound the cost, and the sway of a heavy tail.
 _BATCHES = 1024
 _MOST_POINTS, _MOST_VALUES = 20_000, 1 << 20
+_POINTS_PER_DRAW = 10
 _MOST_DEVIATIONS = 4
 
 
@@ -64,6 +72,8 @@ class Verdict(NamedTuple):
     """The parameters whose Jacobian is missing, or is there twice."""
     excess_variance: float
     """By this factor, 1 or more, the draws are noisier than their order suggests."""
+    leak: float
+    """The likely size of the bias in log Z, where the folds are then not independent."""
 
 
 class _Discrepancies(NamedTuple):
@@ -102,48 +112,67 @@ def check(
     own, of_reference = found.variances
     squared_scores = found.mean**2 / (own + of_reference)
     excess = np.maximum((found.mean**2 - of_reference) / own, 0)
+    groups = slice(1, 1 + dimension), slice(-dimension, None)
+    excess_variance = max(1, *(excess[group].mean() for group in groups))
     if is_ordered:
-        is_overdispersed = squared_scores.mean() > 1 + _OVERDISPERSED / np.sqrt(len(excess))
-        excess_variance = max(excess.mean(), 1) if is_overdispersed else 1.0
+        limit = 1 + _OVERDISPERSED / np.sqrt(dimension)
+        if not any(squared_scores[group].mean() > limit for group in groups):
+            excess_variance = 1
         # A missing Jacobian hardly changes the sizes, so they show what else the errors lack.
         doubt = max(np.median(excess[-dimension:]), 1)
     else:
-        excess_variance = doubt = _UNORDERED_MARGIN * max(excess.mean(), 1)
+        doubt = _UNORDERED_MARGIN * excess_variance
+    seems_independent = sample.effective > _SEEMINGLY_INDEPENDENT * len(sample.weight)
+    hidden = excess_variance if seems_independent or not is_ordered else 1
+    leak = leakage.bias(sample, folds, ratios.log_ratio, hidden)
+    excess_variance = excess_variance if is_ordered else doubt
 
-    shifts = found.mean / found.reference.std(axis=0)
-    # Where the order is lost, only the size of a shift can tell it from noise.
-    is_off = (squared_scores > _SIGNIFICANT**2) & ~(np.abs(shifts) < _LEAST_SHIFT)
-    correlation, steepness = _against_own_density(sample, folds)
-    out_of_scale = abs(np.log(abs(steepness)))
-    has_other_level = is_off[0] and shifts[0] * (1 - steepness) > 0
-    is_far_out = correlation > _CLOSE_CORRELATION and out_of_scale > np.log(_FAR_OUT_OF_SCALE)
-    lacking = _lacking_jacobian(found, frame, np.flatnonzero(takes_log | are_logarithms), doubt)
+    shifts, scores = found.mean / found.reference.std(axis=0), np.sqrt(squared_scores)
+    is_off = ((scores > _SIGNIFICANT) & ~(np.abs(shifts) < _LEAST_SHIFT)).any()
+    candidates = np.flatnonzero(takes_log | are_logarithms)
+    lacking = _lacking_jacobian(found, frame, candidates, doubt)
+    level = shifts[0] if scores[0] > _SUGGESTIVE and abs(shifts[0]) > _LEAST_SHIFT else 0
+    if not (is_off or lacking or level or is_dominated):
+        return Verdict(None, 1, [], float(excess_variance), leak)
+
+    logarithms = _logged(sample.points, takes_log)[:, candidates]
+    correlation, steepness = _against_own_density(sample, folds[0].reference, logarithms)
+    factor = max(abs(steepness), 1 / abs(steepness))
+    # Too steep a density gives the core more than the draws do.
+    has_other_level = level * (1 - steepness) > 0 and factor > (
+        _OUT_OF_SCALE if is_off else _FAR_OUT_OF_SCALE
+    )
+    is_out_of_scale = has_other_level or (is_dominated and factor > _FAR_OUT_OF_SCALE)
     fault = None
-    if (is_off.any() or is_dominated) and correlation < _OPPOSED:
+    if correlation < -_CLOSE_CORRELATION:
         fault = Fault.SIGN
-    elif (has_other_level and out_of_scale > np.log(_OUT_OF_SCALE)) or (
-        is_dominated and is_far_out
-    ):
+    elif correlation > _CLOSE_CORRELATION and is_out_of_scale:
         fault = Fault.SCALE
-    elif (is_off.any() or lacking) and not is_dominated:
+    elif (is_off or lacking) and not is_dominated:
         fault = Fault.SHAPE
-    return Verdict(fault, steepness, lacking, float(excess_variance))
+    return Verdict(fault, steepness, lacking, float(excess_variance), leak)
+
+
+def _logged(points: Array, takes_log: Array) -> Array:
+    values = points.copy()
+    values[:, takes_log] = np.log(np.abs(points[:, takes_log]))
+    return values
 
 
 def _discrepancies(
     sample: Sample, folds: list[Fold], ratios: Ratios, takes_log: Array
 ) -> tuple[_Discrepancies, Gaussian]:
     """The tests, in the order core, places, sizes; and the frame that whitens the parameters."""
-
-    def logged(points: Array) -> Array:
-        return np.where(takes_log, np.log(np.abs(points)), points)
-
-    count = min(_MOST_POINTS, _MOST_VALUES // len(takes_log), 2 * len(sample.points))
-    few = slice(None, None, 1 + len(sample.points) // max(count, _MOST_POINTS))
-    frame = Gaussian.fit(logged(sample.points[few]), sample.weight[few])
+    count = min(_MOST_POINTS, _MOST_VALUES // len(takes_log), _POINTS_PER_DRAW * len(sample.points))
+    few = slice(None, None, 1 + len(sample.points) // _MOST_POINTS)
+    frame = Gaussian.fit(_logged(sample.points[few], takes_log), sample.weight[few])
+    if _DRAWS_TO_WHITEN * len(takes_log) > sample.effective:
+        frame = Gaussian(frame.mean, np.diag(np.linalg.norm(frame.factor, axis=1)))
 
     def tests(points: Array, zone: Array) -> Array:
-        places = frame.whitened(logged(points)).clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+        places = frame.whitened(_logged(points, takes_log)).clip(
+            -_MOST_DEVIATIONS, _MOST_DEVIATIONS
+        )
         return np.column_stack([zone == Zone.CORE, places, np.abs(places)])
 
     rng, reference = np.random.default_rng(count), []
@@ -184,23 +213,27 @@ def _lacking_jacobian(
     return list(map(int, candidates[is_lacking[:-1] | is_lacking[-1] & ~is_lacking[:-1].any()]))
 
 
-def _against_own_density(sample: Sample, folds: list[Fold]) -> tuple[float, float]:
-    """The correlation of the logged log density with one fitted to the draws alone; the slope.
+def _against_own_density(
+    sample: Sample, reference: ReferenceDensity, logarithms: Array
+) -> tuple[float, float]:
+    """The correlation of the logged log density with one fitted to the draws alone, and its slope.
 
-    Each mode is compared with a Gaussian, about its own means.
+    Both are taken within each mode, and net of the `logarithms`, (draw, some), in which a missing
+    Jacobian is linear.
     """
-    rows, reference = folds[0]
-    rows = rows[resampled_rows(sample.weight[rows], min(len(rows), _MOST_POINTS))]
-    covariance = np.zeros((2, 2))
+    rows = resampled_rows(sample.weight, min(len(sample.weight), _MOST_POINTS))
+    products = np.zeros((2, 2))
     for mode in reference.modes:
         inside = rows[mode.boundaries.contain(sample.points[rows])]
-        if len(inside) > 2 * sample.points.shape[1]:
-            changed, log_jacobian = mode.change.forward(sample.points[inside])
-            own = Gaussian.fit(changed).log_density(changed)
-            covariance += len(inside) * np.cov(own, sample.log_posterior[inside] - log_jacobian)
-    return covariance[0, 1] / np.sqrt(covariance.diagonal().prod()), covariance[1, 1] / covariance[
-        0, 1
-    ]
+        points = sample.points[inside]
+        change = autoregression.fit(points, sample.effective * len(inside) / len(rows))
+        changed, log_jacobian = change.forward(points)
+        own = Gaussian.fit(changed).log_density(changed) + log_jacobian
+        both = np.column_stack([own, sample.log_posterior[inside]])
+        terms = np.column_stack([np.ones(len(inside)), logarithms[inside]])
+        residuals = both - terms @ np.linalg.lstsq(terms, both)[0]
+        products += residuals.T @ residuals
+    return products[0, 1] / np.sqrt(products.diagonal().prod()), products[0, 1] / products[0, 0]
 
 
 def looks_negated(log_density: Array, weight: Array) -> bool:

@@ -23,7 +23,7 @@ _SPILL_VARIANCE_FACTOR = 1.2
 _BIAS_PER_SPILL = 0.5
 
 # A convention: each reference is normalised until its variance is this share of that of its draws.
-_MASS_VARIANCE_SHARE = 0.1
+_MASS_VARIANCE_SHARE = 0.15
 
 # A convention: the ratios are uneven if Kish's effective sample size is below this share of them.
 _EVEN_ENOUGH = 0.2

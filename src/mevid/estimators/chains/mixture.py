@@ -51,6 +51,20 @@ class Mixture:
         return np.concatenate([p.coloured(z) for p, z in zip(self.parts, normals, strict=True)])
 
 
+@dataclass(frozen=True)
+class StandardNormal:
+    """What stands for a mixture of one part on whitened points, and needs no matrices."""
+
+    dimension: int
+
+    def log_density(self, points: Array) -> Array:
+        squares = np.einsum("ij,ij->i", points, points)
+        return np.asarray(-(squares + self.dimension * np.log(2 * np.pi)) / 2)
+
+    def draw(self, count: int, rng: "np.random.Generator") -> Array:
+        return rng.standard_normal((self.dimension, count)).T
+
+
 def fit(
     points: Array, unwhitened: Array, effective: float, rng: "np.random.Generator"
 ) -> Mixture | None:
@@ -72,10 +86,13 @@ def fit(
         penalty = len(mixture.parts) * per_part * np.log(effective) / 2
         return float(effective * mixture.log_density(points).mean() - penalty)
 
+    sizes = [size for size in _SIZES if _DRAWS_PER_FREE_PARAMETER * size * per_part <= effective]
+    if not sizes:
+        return None
     best, failures = Mixture(np.ones(1), [Gaussian.fit(points)]), 0
     best_score = score(best)
-    for size in _SIZES:
-        if failures == _MOST_FAILURES or _DRAWS_PER_FREE_PARAMETER * size * per_part > effective:
+    for size in sizes:
+        if failures == _MOST_FAILURES:
             break
         seeds = (k_means(view, size, rng) for view in views)
         starts = (_maximised(points, seed, effective, _TRIAL_ITERATIONS) for seed in seeds)

@@ -27,7 +27,7 @@ from mevid.estimators.chains import (
 )
 from mevid.estimators.chains.autoregression import Autoregression
 from mevid.estimators.chains.boundaries import Boundaries
-from mevid.estimators.chains.mixture import Mixture
+from mevid.estimators.chains.mixture import Mixture, StandardNormal
 from mevid.estimators.chains.quadric import Quadric
 from mevid.estimators.chains.sample import resampled_rows
 from mevid.estimators.chains.tilt import Tilt
@@ -38,6 +38,7 @@ from mevid.support.arrays import Array
 # Tuned on benchmarks/chain_problems.py: the share of the draws that lie in the fringe. A larger
 # share wastes draws, and a smaller one lets in the tails, where the ratio to the posterior is wild.
 _FRINGE_SHARE = 0.01
+_MOST_LEFT_OUT_OF_BOX = 0.1
 # The lowest draws will lie in the fringe, and a far tail among them would spoil the fit.
 _LEFT_OUT_OF_FIT = 0.005
 # Tuned on benchmarks/chain_problems.py: BIC counts this many times the slowest parameter's
@@ -61,13 +62,11 @@ _MIXTURE_POINTS = 4_000
 _MIXTURE_POINTS_PER_COVARIANCE = 10
 _FEWEST_TRIAL_POINTS = 2_000
 _MOST_QUADRICS = 3
-# Numerical: a column is a linear function of others if they leave only this share of its spread.
-_COLLINEAR = 1e-6
 
 
 class Zone(IntEnum):
     FRINGE = 0
-    """The lowest heights, and all that lies past the furthest draw in any parameter."""
+    """The lowest heights, and the ends of each parameter's range."""
     BODY = 1
     CORE = 2
     """The greater half of the heights."""
@@ -84,12 +83,12 @@ class Proposals(NamedTuple):
 class ModeDensity:
     change: Autoregression
     frame: Gaussian
-    mixture: Mixture
+    mixture: Mixture | StandardNormal
     """Over the changed points, whitened by `frame`."""
     boundaries: Boundaries
-    box: Array
-    """(2, parameter): the least and the greatest values among the draws."""
     tilt: Tilt | None = None
+    box: tuple[Array | float, Array | float] = (-np.inf, np.inf)
+    """The least and the greatest value of each parameter outside the fringe."""
     levels: tuple[float, float] = (-np.inf, -np.inf)
     """The heights at which the body and the core begin."""
 
@@ -149,10 +148,8 @@ def fit(
     """The candidate with the least loss.
 
     `points` are draws of equal weight that lie in `cell`, with `effective` as their effective
-    sample size. Raises LinAlgError if they are flat.
+    sample size.
     """
-    if (np.diag(Gaussian.fit(points).factor) < _COLLINEAR * points.std(axis=0)).any():
-        raise np.linalg.LinAlgError("one column is a linear function of others")
     worth = float(np.clip(_WORTH_PER_EFFECTIVE * effective, _LEAST_WORTH, len(points)))
     while True:
         trials = []
@@ -166,10 +163,10 @@ def fit(
         best = _best(trials).density
         # A Gaussian with a quadratic tilt shows a boundary most plainly: it cannot bend to it.
         plain = trials[min(1, len(trials) - 1)].density
-        has_room = len(cell.quadrics) < _MOST_QUADRICS
+        has_room = len(cell.quadrics) < _MOST_QUADRICS and quadric.can_fit(points.shape[1], worth)
         crossed = _crossed_boundary(best, plain, points, worth, rng) if has_room else None
         if crossed is None:
-            return _with_levels(best, points)
+            return _with_zones(best, points, _best(trials).variance)
         cell = cell._replace(quadrics=(*cell.quadrics, crossed))
 
 
@@ -225,13 +222,12 @@ def _trials(
         frame = wide_gaussian.refined(frame, changed[fitted], log_density[fitted])
     standard = frame.whitened(changed)
     log_density = log_density + np.log(np.diag(frame.factor)).sum()
-    box = np.array([points.min(axis=0), points.max(axis=0)])
 
     for base in _mixtures(standard[kept], changed[kept], worth, rng):
         drawn = base.draw(max(len(points), _FEWEST_TRIAL_POINTS), rng)
         proposed = change.backward(frame.coloured(drawn))
         limits = cell.within(boundaries.find_flat(points, proposed, effective))
-        untilted = ModeDensity(change, frame, base, limits, box)
+        untilted = ModeDensity(change, frame, base, limits)
         inside, log_ratio = (
             drawn[limits.contain(proposed)],
             log_density - base.log_density(standard),
@@ -248,9 +244,9 @@ def _trials(
 
 def _mixtures(
     standard: Array, changed: Array, worth: float, rng: "np.random.Generator"
-) -> Iterator[Mixture]:
+) -> Iterator[Mixture | StandardNormal]:
     dimension = standard.shape[1]
-    yield Mixture(np.ones(1), [Gaussian(np.zeros(dimension), np.eye(dimension))])
+    yield StandardNormal(dimension)
     most = max(_MIXTURE_POINTS, _MIXTURE_POINTS_PER_COVARIANCE * dimension**2)
     few = slice(None, None, 1 + len(standard) // most)
     some = np.asfortranarray(standard[few])
@@ -258,8 +254,12 @@ def _mixtures(
         yield several
 
 
-def _with_levels(density: ModeDensity, points: Array) -> ModeDensity:
+def _with_zones(density: ModeDensity, points: Array, variance: float) -> ModeDensity:
+    """A fit is worst at the ends of each parameter. Leaving a share of the draws out there adds
+    that share to the variance of the ratios, so it may be as large as the `variance` they have."""
+    share = np.fmin(variance, _MOST_LEFT_OUT_OF_BOX) / (2 * points.shape[1])
+    low, high = np.quantile(points, [share, 1 - share], axis=0)
     standard, _ = density.standardised(points)
     height = density.mixture.log_density(standard) + density.tilt_at(standard)
     body, core = np.quantile(height, [_FRINGE_SHARE, 1 - _CORE_SHARE])
-    return replace(density, levels=(body, core))
+    return replace(density, box=(low, high), levels=(body, core))

@@ -49,13 +49,18 @@ class Quadric(NamedTuple):
         return self._replace(coefficients=coefficients)
 
 
+def can_fit(dimension: int, effective: float) -> bool:
+    terms = polynomial.term_count(dimension, _degree(dimension))
+    return dimension <= _MOST_PARAMETERS and _DRAWS_PER_TERM * terms <= effective
+
+
+def _degree(dimension: int) -> int:
+    return 2 if dimension <= _MOST_PARAMETERS_FOR_CURVES else 1
+
+
 def fit(points: Array, drawn: Array, effective: float) -> Quadric | None:
     """A boundary around `points`, the posterior's draws. None if `drawn`, from q, are like them."""
-    dimension = points.shape[1]
-    degree = 2 if dimension <= _MOST_PARAMETERS_FOR_CURVES else 1
-    count = polynomial.term_count(dimension, degree)
-    if dimension > _MOST_PARAMETERS or _DRAWS_PER_TERM * count > min(effective, len(drawn)):
-        return None
+    degree = _degree(points.shape[1])
     frame = Gaussian.fit(points)
     real, proposed = (
         polynomial.monomials(frame.whitened(some[:: 1 + len(some) // _POINTS]), degree)
@@ -63,7 +68,7 @@ def fit(points: Array, drawn: Array, effective: float) -> Quadric | None:
     )
     gap = proposed.mean(axis=1) - real.mean(axis=1)
     direction = np.linalg.lstsq(np.cov(proposed), gap)[0]
-    chance = count * (1 / min(effective, real.shape[1]) + 1 / proposed.shape[1])
+    chance = len(real) * (1 / min(effective, real.shape[1]) + 1 / proposed.shape[1])
     if not gap @ direction > _LEAST_DISCREPANCY * chance:
         return None
     start = direction / (direction @ real).std()

@@ -26,7 +26,7 @@ CROSS_FIT_VARIANCE_FACTOR = 1.5
 # Numerical: these bound the cost. A fit takes more points if there are many parameters.
 _FIT_POINTS, _FIT_POINTS_PER_PARAMETER = 10_000, 200
 _POINTS_AT_ONCE, _VALUES_AT_ONCE = 1 << 13, 1 << 20
-_MOST_MASS_POINTS, _MOST_MASS_VALUES = 2e6, 8e6
+_MOST_MASS_POINTS, _MOST_MASS_VALUES = 1e6, 5e6
 # A convention: two folds do unless the covariance has more entries than this share of the draws
 # that it is fitted to. More folds give each fit more draws, but past this many parameters they
 # cost more than they gain.
@@ -135,6 +135,8 @@ def fit(
     points: Array, log_posterior: Array, effective: float, rng: "np.random.Generator"
 ) -> ReferenceDensity:
     """For draws of equal weight, (draw, parameter), with that effective sample size."""
+    if separation.is_flat(points):
+        raise np.linalg.LinAlgError("one column is a linear function of others")
     modes, log_scales = [], []
     cells = separation.cells(points, rng)
     for rows, normals, extent in cells:

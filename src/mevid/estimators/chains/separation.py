@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mevid.estimators.chains import mixture
+from mevid.estimators.common.gaussian import Gaussian
 from mevid.support.arrays import Array
 
 # A convention: a mode needs this many distinct draws, and this many more for each parameter.
@@ -21,6 +22,8 @@ _DRAWS_IN_VALLEY = 4
 _MOST_MODES = 64
 _CLUSTER_COUNTS = (2, 6)
 _CLUSTERED_POINTS = 1000
+# Numerical: a column is a linear function of others if they leave only this share of its spread.
+_COLLINEAR = 1e-6
 
 
 class Cell(NamedTuple):
@@ -41,15 +44,29 @@ def cells(points: Array, rng: "np.random.Generator") -> list[Cell]:
         cell = pending.pop(0)
         has_room = len(done) + len(pending) + 1 < _MOST_MODES
         plane = _deepest_valley(points[cell.rows[has_moved[cell.rows]]], rng) if has_room else None
-        if plane is None:
+        sides = [_side(cell, points, *plane, sign) for sign in (1, -1)] if plane else []
+        # A discrete parameter has valleys too, but no density between them.
+        if sides and not any(is_flat(points[side.rows]) for side in sides):
+            pending += sides
+        else:
             done.append(cell)
-            continue
-        for normal, offset in (plane, (-plane[0], -plane[1])):
-            rows = cell.rows[points[cell.rows] @ normal <= offset]
-            pending.append(
-                Cell(rows, np.vstack([cell.normals, normal]), np.append(cell.extent, offset))
-            )
     return done
+
+
+def is_flat(points: Array) -> bool:
+    """Whether one column is constant, or a linear function of others."""
+    try:
+        spread_given_others = np.diag(Gaussian.fit(points - points[0]).factor)
+    except np.linalg.LinAlgError:
+        return True
+    return bool((spread_given_others <= _COLLINEAR * points.std(axis=0)).any())
+
+
+def _side(cell: Cell, points: Array, normal: Array, offset: float, sign: int) -> Cell:
+    rows = cell.rows[sign * (points[cell.rows] @ normal - offset) <= 0]
+    return Cell(
+        rows, np.vstack([cell.normals, sign * normal]), np.append(cell.extent, sign * offset)
+    )
 
 
 def _deepest_valley(points: Array, rng: "np.random.Generator") -> tuple[Array, float] | None:

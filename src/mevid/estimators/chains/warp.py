@@ -55,6 +55,9 @@ def fit(values: Array, effective: float) -> Warp | None:
         return None
     width = np.ptp(np.percentile(values, [25, 75])) or np.ptp(values)
     warps = list(map(Warp, np.percentile(values, _CANDIDATES[:, 0]), _CANDIDATES[:, 1] * width))
+    if values.min() > 0:
+        # This is the plain logarithm, at all the draws.
+        warps.append(Warp(0, values.min()))
     values = values[:: 1 + len(values) // _POINTS]
     gains = [
         np.log(values.std() / one.forward(values).std()) + one.log_slope(values).mean()

@@ -6,6 +6,7 @@ the error of the evidence grows exponentially with that. Points are (draw, param
 
 import numpy as np
 
+from mevid.estimators.chains.tilt import Form
 from mevid.estimators.common.gaussian import Gaussian
 from mevid.support.arrays import Array
 
@@ -17,6 +18,9 @@ _VALIDATION_SHARE = 0.1
 _LEAST_PROGRESS = 0.98
 # Numerical: this bounds the cost.
 _MOST_STEPS = 40
+# A convention: a radial tilt is allowed for if there are this many draws for each of its terms.
+_RADIAL = Form(1, is_radial=True)
+_DRAWS_PER_RADIAL_TERM = 10
 
 
 def shrunk(points: Array) -> Gaussian:
@@ -45,7 +49,15 @@ def refined(start: Gaussian, points: Array, log_density: Array) -> Gaussian:
     lifted = np.column_stack([np.ones(len(points)), standard])
     residual = log_density + np.square(standard).sum(axis=1) / 2
     fitted = int(len(points) * (1 - _VALIDATION_SHARE))
-    residual = residual - residual[:fitted].mean()
+    # What a radial tilt will take up afterwards would only be noise to these steps.
+    has_room = _RADIAL.term_count(points.shape[1]) * _DRAWS_PER_RADIAL_TERM <= fitted
+    spared = _RADIAL.terms(standard) if has_room else np.ones((1, len(points)))
+    inverse = np.linalg.pinv(spared[:, :fitted] @ spared[:, :fitted].T, hermitian=True)
+
+    def net(values: Array) -> Array:
+        return np.asarray(values - inverse @ (spared[:, :fitted] @ values[:fitted]) @ spared)
+
+    residual = net(residual)
     form, direction = np.zeros((2, lifted.shape[1], lifted.shape[1]))
     previous_norm = np.inf
     for _ in range(_MOST_STEPS):
@@ -53,7 +65,7 @@ def refined(start: Gaussian, points: Array, log_density: Array) -> Gaussian:
         norm = np.square(gradient).sum()
         direction, previous_norm = gradient + norm / previous_norm * direction, norm
         change = np.einsum("ij,ij->i", lifted @ direction, lifted)
-        change -= change[:fitted].mean()
+        change = net(change)
         step = norm / np.square(change[:fitted]).sum()
         remaining = residual - step * change
         if not remaining[fitted:].var() < _LEAST_PROGRESS * residual[fitted:].var():

@@ -54,7 +54,7 @@ def stored_estimate(runs: Runs, joint: JointEstimate) -> dict[str, float]:
         return {}
     found = estimate(joint.fit, runs["bridge_draw_log_ratio"], runs["bridge_point_log_ratio"])
     variance = found.variance_of_draws + found.variance_of_points + runs["bridge_mass_variance"]
-    error = float(np.sqrt(variance + joint.fit.stray_bias**2))
+    error = float(np.sqrt(variance + joint.fit.bias_of_draws**2))
     if not np.isfinite(found.log_evidence + error):
         return {}
     return {"bridge_log_evidence": found.log_evidence + log_shift(runs), "bridge_error": error}

@@ -1,6 +1,5 @@
 """The chains that a run holds, each past its burn-in."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +11,10 @@ from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
-# A convention: this many chains of one length are walkers that started together. Their median
-# shows a start-up that each one's own noise hides.
+# A convention: this many chains are an ensemble of walkers. Their median shows a start-up that each
+# one's own noise hides, and the slower of them get this many times as long to settle.
 _FEWEST_WALKERS = 8
+_MARGIN_FOR_LAGGARDS = 2
 
 
 class Chains(NamedTuple):
@@ -50,18 +50,17 @@ def chains_of(runs: Runs, workers: Workers) -> list[Chains]:
     return list(map(_without_burn_in, tables, found, firsts))
 
 
-def median_traces(chains: list[tuple[Draws, Array]]) -> dict[int, list[Array]]:
-    """By length, where enough chains have it: the median over them of each logged density."""
-    alike = defaultdict(list)
-    for draws, rows in chains:
-        alike[len(rows)].append((draws.traces, rows))
-    return {
-        length: [
-            np.median([traces[which][rows] for traces, rows in group], axis=0) for which in (0, -1)
-        ]
-        for length, group in alike.items()
-        if len(group) >= _FEWEST_WALKERS
-    }
+def median_traces(chains: list[tuple[Draws, Array]], from_end: bool = False) -> list[Array]:
+    """The median over the chains of each logged density, or nothing if they are few.
+
+    The chains are given by their rows. Those shorter than most are left out, and the others cut.
+    """
+    if len(chains) < _FEWEST_WALKERS:
+        return []
+    length = int(np.median([len(rows) for _, rows in chains]))
+    part = slice(-length, None) if from_end else slice(length)
+    long = [(draws.traces, rows[part]) for draws, rows in chains if len(rows) >= length]
+    return [np.median([traces[which][rows] for traces, rows in long], axis=0) for which in (0, -1)]
 
 
 def _rows_asked_for(draws: Draws, option: str) -> int:
@@ -75,19 +74,26 @@ def _rows_asked_for(draws: Draws, option: str) -> int:
 def _first_settled_rows(
     tables: list[Draws], found: list[arrangement.Arrangement]
 ) -> list[list[int]]:
-    """For each chain of each run: by MSER, on its own traces and on those of its ensemble."""
+    """For each chain of each run: by MSER on its own traces, or on those of its ensemble."""
     pairs = list(zip(tables, found, strict=True))
     ordered = [(draws, rows) for draws, one in pairs if one.is_ordered for rows in one.chains]
-    shared = {length: _cut(traces) for length, traces in median_traces(ordered).items()}
+    medians = median_traces(ordered)
+    shared = _MARGIN_FOR_LAGGARDS * _cut(medians) if medians else 0
 
     def first(draws: Draws, rows: Array) -> int:
-        return int(
-            rows[max(_cut([trace[rows] for trace in draws.traces]), shared.get(len(rows), 0))]
-        )
+        rows = rows[min(shared, len(rows) // 2) :]
+        traces = [trace[rows] for trace in draws.traces]
+        # MSER also cuts chance dips, and over many walkers that bias would outgrow the error.
+        is_done = medians and not any(map(_lags_behind, traces))
+        return int(rows[0 if is_done else _cut(traces)])
 
     return [
         [first(draws, rows) if one.is_ordered else 0 for rows in one.chains] for draws, one in pairs
     ]
+
+
+def _lags_behind(trace: Array) -> bool:
+    return bool(trace[0] == -np.inf or burn_in.is_start_up(trace[np.isfinite(trace)]).any())
 
 
 def _cut(traces: list[Array]) -> int:

@@ -144,9 +144,7 @@ def _is_unsettled(chains: list[Chains], unsettled_weight: float) -> bool:
     """By the chains one by one, or by a drift that the walkers of an ensemble share."""
     total = sum(one.draws.weight[one.rows].sum() for one in chains)
     ordered = [(one.draws, rows) for one in chains if one.is_ordered for rows in one.kept]
-    shortest = int(np.median([len(rows) for _, rows in ordered] or [0]))
-    ends = [(draws, rows[-shortest:]) for draws, rows in ordered if len(rows) >= shortest]
-    medians = [trace for traces in median_traces(ends).values() for trace in traces]
+    medians = median_traces(ordered, from_end=True)
     return unsettled_weight > _MOST_UNSETTLED_SHARE * total or any(
         burn_in.is_unsettled(trace, np.ones(len(trace))) for trace in medians
     )

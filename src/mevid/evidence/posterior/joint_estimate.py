@@ -53,13 +53,13 @@ class Fit(NamedTuple):
         return float(self.result.noise * np.sqrt(self.verdict.excess_variance))
 
     @property
-    def stray_bias(self) -> float:
-        """Draws that are not the posterior's raise every estimate by their share."""
-        return _BIAS_PER_STRAY * self.stray_share
+    def bias_of_draws(self) -> float:
+        """What any estimate from them shares. Stray draws raise it by their share."""
+        return _BIAS_PER_STRAY * self.stray_share + self.verdict.leak
 
     @property
     def bias(self) -> float:
-        return self.result.bias + self.stray_bias
+        return self.result.bias + self.bias_of_draws
 
 
 class JointEstimate(NamedTuple):
