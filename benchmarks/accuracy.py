@@ -15,7 +15,7 @@ from scipy.optimize import minimize_scalar
 from threadpoolctl import threadpool_limits
 
 import mevid
-from benchmarks import baseline, chain_problems, fit_accuracy, odatse_problems, smc_problem
+from benchmarks import baseline, chain_accuracy, fit_accuracy, odatse_problems, smc_problem
 from benchmarks.fit_problems import FITS
 from benchmarks.odatse_problems import PROBLEMS
 from benchmarks.report import table
@@ -144,26 +144,6 @@ def smc_row(root, name):
     ]
 
 
-def chain_row(_, name):
-    posterior, rng = chain_problems.POSTERIORS[name], np.random.default_rng(1)
-    samples = [[posterior.draw(rng, 20_000) for _ in SEEDS]]
-    # A random walk cannot cross between the two modes.
-    samples += [chain_problems.metropolis(posterior, rng, 20_000, len(SEEDS))] * (
-        name != "two_modes"
-    )
-    row = [f"`{name}`"]
-    for chains in samples:
-        results = [chain_problems.computed(posterior, draws, jobs=1) for draws in chains]
-        misses = [float(r.pooled_log_evidence) - chain_problems.EXACT for r in results]
-        errors = [float(r.pooled_error) for r in results]
-        if len(row) == 1:
-            row.append(
-                rms([r.log_evidence_harmonic.item() - chain_problems.EXACT for r in results])
-            )
-        row += [rms(misses), rms(errors), within_three(misses, errors)]
-    return row + ["-"] * (8 - len(row))
-
-
 TABLES = {
     "fits": (fit_accuracy.outcomes_of, FITS, f"half|problem|{fit_accuracy.TALLY_HEADINGS}"),
     "seeds": (
@@ -199,11 +179,7 @@ TABLES = {
         "problem|true error|reported error|with an error|called reliable|reliable within 3",
     ),
     "smc": (smc_row, SMC_CASES, "case|true error|incremental|Lee-Whiteley|lag 2|mevid|within 3"),
-    "chains": (
-        chain_row,
-        chain_problems.POSTERIORS,
-        "posterior|harmonic mean|Gelfand-Dey|reported|within 3|Metropolis|reported|within 3",
-    ),
+    **chain_accuracy.TABLES,
 }
 
 

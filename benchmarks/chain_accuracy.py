@@ -10,21 +10,18 @@ from benchmarks.chain_problems import (
     EXACT,
     HARD_POSTERIORS,
     HELD_OUT_POSTERIORS,
-    LOG_VOLUME,
-    OFFSET,
     POSTERIORS,
+    as_runs,
 )
 from mevid.evidence import computing
 from mevid.evidence.options import Options
 from mevid.evidence.posterior import integrate
-from mevid.model.stacking import stack
-from mevid.readers.chains.chain import Chain, chain_run
-from mevid.readers.collection.merge import merge
 from mevid.support.threads import Workers
 
 DRAWS, SEEDS, SAMPLER_SEEDS = 20_000, range(1, 11), range(1, 6)
 EXACT_CASES = POSTERIORS | HARD_POSTERIORS | HELD_OUT_POSTERIORS
 SAMPLER_CASES = MODELS | HELD_OUT_MODELS
+HEADINGS = "true error|reported|called reliable|reliable within 3"
 
 
 def _flat(chains):
@@ -36,7 +33,7 @@ def _settled(chains):
     return _flat(chains[:, chains.shape[1] // 4 :])
 
 
-# From (chain, draw, parameter) to the tables that a user might hold.
+# From (chain, draw, parameter) and their posterior to the tables that a user might hold.
 ARRANGEMENTS = {
     "apart": lambda x, _: list(x),
     "interleaved": lambda x, _: [_flat(x.swapaxes(0, 1))],
@@ -48,26 +45,87 @@ ARRANGEMENTS = {
 
 
 def computed_runs(posterior, tables):
-    names = [f"x{index + 1}" for index in range(tables[0].shape[1])]
-    parts = [
-        chain_run(
-            Chain(x, posterior.log_density(x) + OFFSET, np.full(len(x), -LOG_VOLUME)),
-            names,
-            source_format="chain-arrays",
-            source_path="",
-            source_sha256="",
-        )
-        for x in tables
-    ]
-    runs = stack(parts).updated(run=[f"chain{index}" for index in range(len(tables))])
-    return computing.compute(runs, Options(parameters=names), Workers())[0]
+    runs = as_runs(posterior.log_density, tables)
+    return computing.compute(runs, Options(parameters=runs["parameter"]), Workers())[0]
 
 
-def bridged(posterior, runs):
-    runs = integrate(runs, lambda x: posterior.log_density(x) + EXACT, None, 0, Workers())
+def bridged(posterior, runs, seed=0):
+    """With the default number of evaluations."""
+    runs = integrate(runs, lambda x: posterior.log_density(x) + EXACT, None, seed, Workers())
     return computing.compute(runs, Options(), Workers())[0]
 
 
 def outcome(runs):
     """The miss, the reported error, and whether the result is called reliable."""
     return runs["pooled_log_evidence"] - EXACT, runs["pooled_error"], runs["pooled_reliable"]
+
+
+def _tally(results):
+    """The cells of HEADINGS. The errors count unreliable results too."""
+    miss, error, reliable = np.transpose([outcome(runs) for runs in results])
+    within = (np.abs(miss) < 3 * error)[reliable > 0]
+    errors = np.sqrt(np.nanmean(np.square([miss, error]), axis=1))
+    return [*errors, f"{len(within)}/{len(miss)}", f"{within.sum()}/{len(within)}"]
+
+
+def _label(name):
+    return ["held out" if name in HELD_OUT_POSTERIORS | HELD_OUT_MODELS else "tuned", f"`{name}`"]
+
+
+def _with_bridge(name, posterior, samples):
+    results = [computed_runs(posterior, tables) for tables in samples]
+    bridges = [bridged(posterior, runs, seed) for seed, runs in enumerate(results)]
+    return [*_label(name), *_tally(results), *_tally(bridges)]
+
+
+def exact_row(_, name):
+    posterior = EXACT_CASES[name]
+    samples = ([posterior.draw(np.random.default_rng(seed), DRAWS)] for seed in SEEDS)
+    return _with_bridge(name, posterior, samples)
+
+
+# A random walk cannot cross between the two modes.
+METROPOLIS_CASES = [name for name in POSTERIORS if name != "two_modes"]
+
+
+def metropolis_row(_, name):
+    posterior = POSTERIORS[name]
+    chains = chain_problems.metropolis(posterior, np.random.default_rng(1), DRAWS, 2 * len(SEEDS))
+    return [f"`{name}`", *_tally([computed_runs(posterior, [chain]) for chain in chains])]
+
+
+def _sampled(root, name):
+    """The posterior, and for each seed the sampler's (chain, draw, parameter)."""
+    make, sampler, options = SAMPLER_CASES[name]
+    posterior, paths = make(), {seed: Path(root, f"{name}{seed}.npy") for seed in SAMPLER_SEEDS}
+    for seed, path in paths.items():
+        if not path.exists():
+            np.save(path, sampler(posterior, seed, **options))
+    return posterior, [np.load(path) for path in paths.values()]
+
+
+def sampler_row(root, name):
+    posterior, samples = _sampled(root, name)
+    return _with_bridge(name, posterior, map(list, samples))
+
+
+def arrangement_row(root, name):
+    """For each arrangement but the first: the true error, and reliable within 3 of reliable."""
+    posterior, samples = _sampled(root, name)
+    tallies = (
+        _tally([computed_runs(posterior, arrange(chains, posterior)) for chains in samples])
+        for arrange in list(ARRANGEMENTS.values())[1:]
+    )
+    return [*_label(name), *(f"{error:.2g} ({within})" for error, _, _, within in tallies)]
+
+
+TABLES = {
+    "chains": (exact_row, EXACT_CASES, f"half|posterior|{HEADINGS}|bridge: {HEADINGS}"),
+    "metropolis": (metropolis_row, METROPOLIS_CASES, f"posterior|{HEADINGS}"),
+    "samplers": (sampler_row, SAMPLER_CASES, f"half|model|{HEADINGS}|bridge: {HEADINGS}"),
+    "arrangements": (
+        arrangement_row,
+        SAMPLER_CASES,
+        "|".join(["half", "model", *list(ARRANGEMENTS)[1:]]),
+    ),
+}

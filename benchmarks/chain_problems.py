@@ -12,6 +12,9 @@ import numpy as np
 from scipy import integrate, special, stats
 
 import mevid
+from mevid.model.kinds import POSTERIOR
+from mevid.model.runs import Runs
+from mevid.model.stacking import stack
 
 OFFSET, LOG_VOLUME = -37000.0, 12.0
 EXACT = OFFSET - LOG_VOLUME
@@ -299,6 +302,26 @@ def metropolis(posterior, rng, count, chains):
         )
         states.append(state)
     return np.stack(states, axis=1)
+
+
+def as_runs(log_density, tables):
+    """A run for each table of draws. Unlike a Dataset, these may differ in length."""
+    return stack(
+        [
+            Runs.one(
+                POSTERIOR,
+                run=f"chain{index}",
+                sample=draws,
+                parameter=[f"x{axis + 1}" for axis in range(draws.shape[1])],
+                log_likelihood=log_density(draws) + OFFSET,
+                log_prior=np.full(len(draws), -LOG_VOLUME),
+                source_format="chain-arrays",
+                source_path="",
+                source_sha256="",
+            )
+            for index, draws in enumerate(tables)
+        ]
+    )
 
 
 def computed(posterior, draws, **options):

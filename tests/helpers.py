@@ -7,6 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+import mevid
+from mevid.evidence import posterior
+from mevid.storage.datasets import to_dataset, to_runs
+from mevid.support.threads import Workers
+
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 MESSY = DATA / "messy"
@@ -67,6 +72,20 @@ def gaussian_chain(seed=0, draws=2000, axes=2, offset=0.0):
     log_likelihood = offset - np.square(x).sum(axis=0) / 2 - axes * np.log(2 * np.pi) / 2
     names = {f"x{axis + 1}": column for axis, column in enumerate(x)}
     return names | {"log.prior": np.full(draws, -5.0), "log.likelihood": log_likelihood}
+
+
+def autoregressive(rng, shape, correlation):
+    """(chain, draw, ...): stationary chains of a standard Gaussian."""
+    x = rng.standard_normal(shape)
+    for step in range(1, shape[1]):
+        x[:, step] = correlation * x[:, step - 1] + np.sqrt(1 - correlation**2) * x[:, step]
+    return x
+
+
+def integrated(dataset, function, evaluations=None, seed=0):
+    """The computed Dataset of chains, after new evaluations of a vectorised function."""
+    runs = posterior.integrate(to_runs(dataset), function, evaluations, seed, Workers())
+    return mevid.compute(to_dataset(runs))
 
 
 def warnings_of(dataset):

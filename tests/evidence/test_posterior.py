@@ -109,6 +109,14 @@ def test_gelfand_dey_on_independent_draws(name):
     assert result.pooled_reliable
 
 
+@pytest.mark.parametrize("name", ["funnel10", "shells5", "eggbox", "schools", "disc"])
+def test_gelfand_dey_on_hard_shapes(name):
+    posterior = chain_problems.HARD_POSTERIORS[name]
+    result = chain_problems.computed(posterior, posterior.draw(np.random.default_rng(7), 5000))
+    assert abs(result.pooled_log_evidence - chain_problems.EXACT) < 3.5 * result.pooled_error < 0.05
+    assert (result.pooled_reliable, warnings_of(result)) == (True, "")
+
+
 @pytest.mark.parametrize("name", ["gauss3", "skewed", "heavy_tails", "scales"])
 def test_errors_hold_on_metropolis_chains(name):
     posterior = chain_problems.POSTERIORS[name]

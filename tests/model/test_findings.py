@@ -7,7 +7,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import xarray as xr
-from helpers import DATA, EXAMPLES, MESSY, exact_fx, gaussian_chain, seeds, warnings_of, write_fx
+from helpers import (
+    DATA,
+    EXAMPLES,
+    MESSY,
+    exact_fx,
+    gaussian_chain,
+    integrated,
+    seeds,
+    warnings_of,
+    write_fx,
+)
 
 import mevid
 from benchmarks.odatse_problems import BOWL, run, well
@@ -60,6 +70,31 @@ def only_a_posterior():
 def density_with_unlogged_noise():
     noise = np.random.default_rng(5).exponential(1, 2000)
     return chain(**{"log.likelihood": gaussian_chain()["log.likelihood"] - noise})
+
+
+def chain_with_likelihood(change):
+    columns = gaussian_chain()
+    return chain(**{"log.likelihood": change(columns["log.likelihood"], columns["x1"])})
+
+
+def sorted_chain():
+    columns = gaussian_chain()
+    order = np.argsort(columns["log.likelihood"])
+    return chain(**{name: values[order] for name, values in columns.items()})
+
+
+def gaussian_density(x):
+    return -np.square(x).sum(axis=1) / 2 - np.log(2 * np.pi) - 5
+
+
+def function_with_more_mass():
+    """The chain was held to a disc, of which the function knows nothing."""
+    x = np.random.default_rng(0).normal(size=(800, 2))
+    x = x[np.square(x).sum(axis=1) < 4]
+    runs = mevid.compute(mevid.from_chain(gaussian_density(x), 0, x), parameters="x1,x2")
+    return integrated(
+        runs, lambda x: gaussian_density(x) + 3 * (np.square(x).sum(axis=1) > 4), 2000
+    )
 
 
 def stale_fx():
@@ -150,6 +185,17 @@ SITUATIONS = {
     Finding.FEW_DRAWS: lambda: chain(draws=30),
     Finding.HEAVY_TAIL: density_with_unlogged_noise,
     Finding.CHAINS_DISAGREE: chains_apart,
+    Finding.WRONG_SIGN: lambda: chain_with_likelihood(lambda logged, _: -logged),
+    Finding.WRONG_SCALE: lambda: chain_with_likelihood(lambda logged, _: 2 * logged),
+    Finding.WRONG_SHAPE: lambda: chain_with_likelihood(lambda logged, x: logged + x / 2),
+    Finding.IMPOSSIBLE_ROWS: lambda: chain_with_likelihood(
+        lambda logged, _: np.where(np.arange(2000) == 1990, -np.inf, logged)
+    ),
+    Finding.UNORDERED_ROWS: sorted_chain,
+    Finding.UNUSED_EVALUATIONS: lambda: mevid.compute(
+        integrated(chain(), gaussian_density), burn_in=777
+    ),
+    Finding.UNVISITED_MASS: function_with_more_mass,
     Finding.TREE_LEFT_OUT: lambda: chain(**{"bl[1]": np.ones(2000)}),
     Finding.WRONG_PARAMETERS: lambda: chain(parameters="x1"),
     Finding.NOT_NORMALISED: only_a_posterior,

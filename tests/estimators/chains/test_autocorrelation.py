@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
-from scipy import signal, stats
+from scipy import signal
 
 from mevid.estimators.chains import autocorrelation
 
@@ -10,10 +10,6 @@ def ar1(correlation, count, seed=0):
     """A series of variance 1, whose autocorrelation time is (1 + c) / (1 - c)."""
     noise = np.random.default_rng(seed).normal(0, np.sqrt(1 - correlation**2), count)
     return signal.lfilter([1], [1, -correlation], noise)
-
-
-def rank_r_hat(chains):
-    return autocorrelation.rank_r_hat(list(chains), [np.ones(len(chain)) for chain in chains])
 
 
 @pytest.mark.parametrize("count", [60_000, 300_000], ids=["whole", "in batches"])
@@ -46,23 +42,3 @@ def test_the_variance_of_a_weighted_mean_of_independent_draws():
     mean, variance = autocorrelation.weighted_mean(series, weight)
     assert mean == pytest.approx(np.repeat(series, weight).mean())
     assert variance == pytest.approx(weight @ weight / weight.sum() ** 2, rel=0.1)
-
-
-def test_coarse_ranks_follow_the_true_ones():
-    series = np.random.default_rng(2).standard_cauchy(5000)
-    assert np.corrcoef(autocorrelation.ranks(series), stats.rankdata(series))[0, 1] > 0.98
-
-
-@pytest.mark.parametrize("shift", [0, 0.5, 3])
-def test_r_hat_is_the_unsplit_one_of_arviz_on_ranks_but_for_a_factor_in_n(shift):
-    chains = np.random.default_rng(3).standard_cauchy((4, 1000)) + shift * np.arange(4)[:, None]
-    classical = array_stats.rhat(stats.rankdata(chains).reshape(4, -1), method="identity")
-    assert rank_r_hat(chains) == pytest.approx(classical * np.sqrt(1000 / 999), rel=1e-9)
-
-
-def test_r_hat_counts_weights():
-    chain = ar1(0, 4000)
-    assert rank_r_hat([chain, chain]) == 1
-    # The weights keep the two halves of a uniform distribution of ranks: B / W = (1/8) / (1/48).
-    halves = [1.0 * (chain > np.median(chain)), 1.0 * (chain < np.median(chain))]
-    assert autocorrelation.rank_r_hat([chain, chain], halves) == pytest.approx(np.sqrt(7), rel=1e-3)

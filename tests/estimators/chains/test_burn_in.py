@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import signal
+from scipy import signal, stats
 
 from mevid.estimators.chains import burn_in
 
@@ -25,9 +25,13 @@ def test_mser_cuts_a_start_up_of_any_depth_exactly():
     assert burn_in.mser(np.append(np.full(200, -1e300), np.zeros(1000))) == 200
 
 
-def test_rows_up_to_the_last_infinite_one_go_but_one_row_stays():
-    assert burn_in.mser(np.append([0, -np.inf, 0, -np.inf], np.zeros(100))) == 4
-    assert burn_in.mser(np.full(10, -np.inf)) == 9
+def test_stray_draws_are_found_in_any_order():
+    points = np.random.default_rng(0).normal(size=(COUNT, 2))
+    points[::100] += 9
+    log_density = stats.norm.logpdf(points).sum(axis=1)
+    assert burn_in.stray_share(points, log_density, ONES) == pytest.approx(0.01)
+    sound = np.arange(COUNT) % 100 > 0
+    assert burn_in.stray_share(points[sound], log_density[sound], ONES[sound]) == 0
 
 
 @pytest.mark.parametrize("correlation", [0, 0.9])

@@ -2,16 +2,21 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
-from mevid.estimators.chains import gelfand_dey
+from mevid.estimators.chains import gelfand_dey, reference_density
+from mevid.estimators.chains.sample import Sample
+from mevid.support.threads import Workers
 
 LOG_Z = -1234.5
 
 
-def estimate(points, log_density, weight=None):
-    weight = np.ones(len(points)) if weight is None else weight
-    # A ratio of 0 has a log of -inf, and the callers silence numpy's warnings about that.
-    with np.errstate(invalid="ignore"):
-        return gelfand_dey.estimate(points, log_density + LOG_Z, weight)
+# A ratio of 0 has a log of -inf, and the callers silence numpy's warnings about that.
+@np.errstate(all="ignore")
+def estimate(points, log_density, weight=None, time=1):
+    count = len(points)
+    weight = np.ones(count) if weight is None else weight
+    sample = Sample(points, log_density + LOG_Z, weight, np.array([count]), count / time)
+    folds = reference_density.cross_fit(sample, Workers())
+    return gelfand_dey.estimate(sample, folds, gelfand_dey.ratios(sample, folds, Workers()))
 
 
 def assert_agrees(result, most_error):
@@ -37,23 +42,31 @@ def test_importance_weights_count():
 
 
 def test_the_noise_of_autocorrelated_chains_matches_their_scatter():
-    scores, effective = [], []
+    scores = []
     for seed in range(20):
         noise = np.random.default_rng(seed).normal(0, np.sqrt(1 - 0.8**2), (2000 + seed, 2))
         points = signal.lfilter([1], [1, -0.8], noise, axis=0)
-        result = estimate(points, stats.norm.logpdf(points).sum(axis=1))
+        result = estimate(points, stats.norm.logpdf(points).sum(axis=1), time=9)
         scores.append((result.log_evidence - LOG_Z) / result.noise)
-        effective.append(result.effective)
     assert 0.5 < np.sqrt(np.mean(np.square(scores))) < 1.5
-    assert np.mean(effective) == pytest.approx(2000 / 9, rel=0.2)
 
 
-def test_a_reference_that_spills_into_a_hole_is_cut_back_and_has_a_bias():
-    points = np.random.default_rng(2).normal(size=(40_000, 2))
+def test_a_hole_in_the_support_is_left_out():
+    points = np.random.default_rng(2).normal(size=(10_000, 2))
     points = points[np.square(points).sum(axis=1) > stats.chi2(2).median()]
-    result = estimate(points, stats.norm.logpdf(points).sum(axis=1) + np.log(2))
-    assert result.bias > 0
-    assert_agrees(result, 0.1)
+    assert_agrees(estimate(points, stats.norm.logpdf(points).sum(axis=1) + np.log(2)), 0.01)
+
+
+def test_scattered_ties_do_not_hide_a_heavy_tail():
+    rng = np.random.default_rng(3)
+    # The largest ratio is repeated so often that it alone would fill the tail.
+    log_ratio = np.sort(np.log(stats.pareto(0.9).rvs(20_000, random_state=rng)))
+    log_ratio = rng.permutation(np.append(log_ratio, np.full(1000, log_ratio[-1])))
+    ones, rows = np.ones(21_000), np.arange(21_000)
+    sample = Sample(rng.normal(size=(21_000, 2)), ones, ones, np.array([21_000]), 300)
+    folds = [reference_density.Fold(half, None) for half in np.split(rows, 2)]
+    ratios = gelfand_dey.Ratios(log_ratio, ones, ones, 0, 0)
+    assert gelfand_dey.estimate(sample, folds, ratios).is_dominated
 
 
 def test_missing_parameters_show_as_a_dominated_mean():

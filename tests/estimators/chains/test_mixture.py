@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
@@ -11,8 +10,8 @@ COVARIANCES = np.array([[[0.3, 0.1], [0.1, 0.5]], [[0.4, -0.2], [-0.2, 0.6]]])
 TWO_MODES = mixture.Mixture(SHARES, list(map(Gaussian, MEANS, np.linalg.cholesky(COVARIANCES))))
 
 
-def fitted(points, weight, effective):
-    return mixture.fit(points, points, weight, effective, np.random.default_rng(0))
+def fitted(points, effective):
+    return mixture.fit(points, points, effective, np.random.default_rng(0))
 
 
 def test_the_density_is_the_weighted_sum_of_gaussians():
@@ -29,18 +28,16 @@ def test_draws_have_the_moments_of_the_mixture():
     assert_allclose(np.cov(points.T), covariance, atol=0.05)
 
 
-@pytest.mark.parametrize(("left_weight", "left_share"), [(1, 0.3), (7 / 3, 0.5)])
-def test_two_modes_are_recovered_with_their_weights(left_weight, left_share):
-    points = TWO_MODES.draw(4000, np.random.default_rng(2))
-    found = fitted(points, np.where(points[:, 0] < -0.7, left_weight, 1), 3000)
+def test_two_modes_are_recovered():
+    found = fitted(TWO_MODES.draw(4000, np.random.default_rng(2)), 3000)
     order = np.argsort([part.mean[0] for part in found.parts])
-    assert_allclose(found.shares[order], [left_share, 1 - left_share], atol=0.03)
+    assert_allclose(found.shares[order], SHARES, atol=0.03)
     parts = [found.parts[index] for index in order]
     assert_allclose([part.mean for part in parts], MEANS, atol=0.07)
     assert_allclose([part.factor @ part.factor.T for part in parts], COVARIANCES, atol=0.07)
 
 
-def test_one_component_is_kept_for_a_gaussian_or_for_few_effective_draws():
+def test_there_is_no_mixture_for_a_gaussian_or_for_few_effective_draws():
     rng = np.random.default_rng(3)
-    assert len(fitted(rng.normal(size=(2000, 3)), np.ones(2000), 2000).parts) == 1
-    assert len(fitted(TWO_MODES.draw(2000, rng), np.ones(2000), 30).parts) == 1
+    assert fitted(rng.normal(size=(2000, 3)), 2000) is None
+    assert fitted(TWO_MODES.draw(2000, rng), 30) is None

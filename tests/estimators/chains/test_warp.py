@@ -1,33 +1,31 @@
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
 from mevid.estimators.chains import warp
 
-POINTS = np.random.default_rng(0).normal(0, 5, (2000, 3))
-WARP = warp.Warp([0, 2], np.array([1.0, -2]), np.array([0.5, 3]))
+NORMAL = np.random.default_rng(0).normal(size=2000)
+WARP = warp.Warp(1.0, 0.5)
 
 
-def test_a_gaussian_of_warped_points_is_a_johnson_su_density():
-    warped, log_jacobian = WARP.forward(POINTS)
-    johnson = stats.johnsonsu(0, 1, WARP.centre, WARP.scale).logpdf(POINTS[:, [0, 2]])
-    expected = johnson.sum(axis=1) + stats.norm.logpdf(POINTS[:, 1])
-    assert_allclose(stats.norm.logpdf(warped).sum(axis=1) + log_jacobian, expected)
+def test_a_gaussian_of_warped_values_is_a_johnson_su_density():
+    density = stats.norm.logpdf(WARP.forward(NORMAL)) + WARP.log_slope(NORMAL)
+    assert_allclose(density, stats.johnsonsu(0, 1, *WARP).logpdf(NORMAL))
 
 
 def test_backward_undoes_forward():
-    assert_allclose(WARP.backward(WARP.forward(POINTS)[0]), POINTS)
+    assert_allclose(WARP.backward(WARP.forward(NORMAL)), NORMAL)
 
 
-def test_only_skewed_and_heavy_tailed_parameters_are_warped_and_come_out_near_gaussian():
-    points = np.column_stack([np.exp(POINTS[:, 0] / 5), POINTS[:, 1], np.sinh(POINTS[:, 2] / 5)])
-    found = warp.fit(points, len(points))
-    assert found.parameters == [0, 2]
-    warped = found.forward(points)[0]
-    assert_allclose(stats.skew(warped), 0, atol=0.3)
+@pytest.mark.parametrize("values", [np.exp(NORMAL), np.exp(9 * NORMAL), np.sinh(NORMAL)])
+def test_skewed_and_heavy_tailed_values_come_out_near_gaussian(values):
+    warped = warp.fit(values, len(values)).forward(values)
+    assert stats.skew(warped) == pytest.approx(0, abs=0.3)
     # Unwarped, the excess kurtoses are above 30. The candidates lie on a coarse grid.
-    assert_allclose(stats.kurtosis(warped), 0, atol=1)
+    assert stats.kurtosis(warped) == pytest.approx(0, abs=1)
 
 
-def test_few_effective_draws_do_not_justify_a_warp():
-    assert warp.fit(np.exp(POINTS / 10), effective=5).parameters == []
+def test_a_gaussian_or_few_effective_draws_do_not_justify_a_warp():
+    assert warp.fit(NORMAL, 2000) is None
+    assert warp.fit(np.exp(NORMAL / 2), effective=5) is None

@@ -57,15 +57,17 @@ def find(trace: Array, columns: Array) -> Arrangement:
     # The last rows are the least affected by a start-up.
     last = slice(-min(len(rows) * 3 // 4, _MOST_ROWS), None)
     quantities = [one for one in (trace, *columns.T) if _is_quantity(one[last][-_MOST_WALKERS:])]
-    if not quantities:
+    # A counter or a clock says nothing of the draws.
+    some = [one for one in quantities if not _is_monotonic(one) or _is_uneven(one)]
+    if not some:
         return Arrangement([rows])
-    some = quantities[:_MOST_COLUMNS]
-    if any(map(_is_sorted, quantities)):
+    is_sorted, some = any(map(_is_monotonic, some)), some[:_MOST_COLUMNS]
+    if is_sorted:
         return Arrangement([np.argsort(_hashes(some), kind="stable")], is_ordered=False)
     likeness = _likeness_by_lag(np.array([one[last] for one in some]))
-    chance = _SIGNIFICANT / np.sqrt(len(rows[last]))
-    walkers = 1 + int(np.argmax(likeness[1:] >= _NEAR_PEAK * likeness[1:].max()))
-    if likeness[walkers] > likeness[1] + chance:
+    rise, chance = likeness[1:] - likeness[1], _SIGNIFICANT / np.sqrt(len(rows[last]))
+    if rise.max() > chance:
+        walkers = 1 + int(np.argmax(rise >= _NEAR_PEAK * rise.max()))
         return Arrangement([rows[walker::walkers] for walker in range(walkers)])
     if likeness[1] < chance and len(some) > 1 and _has_scattered_repeats(hashes := _hashes(some)):
         return Arrangement([np.argsort(hashes, kind="stable")], is_ordered=False)
@@ -76,12 +78,17 @@ def _is_quantity(values: Array) -> bool:
     return len(np.unique(values[np.isfinite(values)])) > 1 + len(values) / _MOST_ROWS_PER_VALUE
 
 
-def _is_sorted(values: Array) -> bool:
-    for some in (values[:_FEWEST_ROWS], values):
-        steps = np.diff(some)
-        if not ((steps >= 0).all() or (steps <= 0).all()):
-            return False
-    steps = steps[np.isfinite(steps) & (steps != 0)]
+def _is_monotonic(values: Array) -> bool:
+    # The first rows settle it for nearly every column, at little cost.
+    return all(
+        (some[1:] >= some[:-1]).all() or (some[1:] <= some[:-1]).all()
+        for some in (values[:_FEWEST_ROWS], values)
+    )
+
+
+def _is_uneven(values: Array) -> bool:
+    steps = np.diff(values[np.isfinite(values)])
+    steps = steps[steps != 0]
     return bool(steps.std() > _LEAST_UNEVENNESS * abs(steps.mean()))
 
 
@@ -145,8 +152,10 @@ def _restarts(trace: Array) -> list[int]:
         return []
     fall = max(_LEAST_FALL, _FALL_PER_STEP * np.quantile(np.abs(steps[steps != 0]), 0.9))
     was_usual = trace[rows[:-1]] >= np.median(trace[rows]) - fall
+    # Among independent draws one can lie that low by chance, but not the next one too.
+    stays_low = np.append(steps[:-1] + steps[1:], 0) < -fall / 2
     starts = [0]
-    for row in rows[1:][was_usual & (steps < -fall)]:
+    for row in rows[1:][was_usual & stays_low & (steps < -fall)]:
         if starts[-1] + _SHORTEST_CHAIN <= row <= len(trace) - _SHORTEST_CHAIN:
             starts.append(row)
     return starts[1:]

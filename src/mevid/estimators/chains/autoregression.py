@@ -23,7 +23,8 @@ from mevid.support.arrays import Array
 
 # Numerical: these bound the cost. A parameter has the earlier ones to which it is most related as
 # its parents, and the first few of those enter products and cubes too.
-_POINTS = 5000
+_POINTS = 4000
+_MOST_PARAMETERS_FOR_ORDERS = 12
 _MOST_PARENTS, _LEADING_PARENTS = 10, 2
 # Numerical: past this many parameters, only those that show a need are fitted, on fewer parents.
 _MOST_PARAMETERS_IN_FULL = 40
@@ -119,31 +120,57 @@ def fit(points: Array, effective: float) -> Autoregression:
         [_Input.of(parameter, form, points) for form in dict.fromkeys([None, warping])]
         for parameter, warping in enumerate(warps)
     ]
-    correlation, influence = _dependence(np.array([forms[-1].at(points) for forms in inputs]))
-    relevance = correlation**2 + influence + influence.T
-    order = np.argsort(-influence.sum(axis=0), kind="stable")
-    are_many = len(order) > _MOST_PARAMETERS_IN_FULL
+    dependence = _dependence(np.array([forms[-1].at(points) for forms in inputs]))
+    # Parameters that lead come first. A bend or a funnel can look like the other from its far end, and
+    # models are often written with their leading parameters first, so three orders are tried.
+    leads = [dependence.on_width.sum(axis=0), dependence.on_mean.sum(axis=0), np.zeros(len(warps))]
+    leads = leads if len(warps) <= _MOST_PARAMETERS_FOR_ORDERS else [leads[0] + leads[1]]
+    orders = dict.fromkeys(tuple(np.argsort(-lead, kind="stable")) for lead in leads)
+    fits = [_fit_in_order(np.array(one), inputs, dependence, points, effective) for one in orders]
+    best = max(fits, key=lambda fitted: sum(_log_likelihood(one, points) for one in fitted))
+    return Autoregression(() if all(one.is_linear for one in best) else tuple(best))
+
+
+class _Dependence(NamedTuple):
+    """Squared correlations [j, k]. j's residual is what a linear regression on the others leaves."""
+
+    linear: Array
+    """Of j with k."""
+    on_mean: Array
+    """Of j's residual with the square of k."""
+    on_width: Array
+    """Of the log size of j's residual with k."""
+
+    @property
+    def influence(self) -> Array:
+        return np.asarray(self.on_mean + self.on_width)
+
+
+def _fit_in_order(
+    order: Array,
+    inputs: list[list[_Input]],
+    dependence: _Dependence,
+    points: Array,
+    effective: float,
+) -> list[_Conditional]:
+    influence, are_many = dependence.influence, len(order) > _MOST_PARAMETERS_IN_FULL
+    relevance = dependence.linear + influence + influence.T
     conditionals = []
     for place, parameter in enumerate(order):
         earlier = order[:place]
         is_influenced = (influence[parameter, earlier] > _SIGNIFICANT**2 / effective).any()
-        if are_many and not (is_influenced or warps[parameter]):
+        if are_many and not (is_influenced or inputs[parameter][-1].warp):
             continue
         parents = earlier[np.argsort(-relevance[parameter, earlier], kind="stable")]
         parents = parents[: _MOST_PARENTS_OF_MANY if are_many else _MOST_PARENTS]
         terms = _candidate_terms([inputs[parent] for parent in parents])
         options = [_fit_conditional(form, terms, points, effective) for form in inputs[parameter]]
         conditionals.append(max(options, key=lambda one: _log_likelihood(one, points)))
-    is_linear = all(one.is_linear for one in conditionals)
-    return Autoregression(() if is_linear else tuple(conditionals))
+    return conditionals
 
 
-def _dependence(values: Array) -> tuple[Array, Array]:
-    """For (parameter, draw): the correlations, and the influence [j, k] of k on j beyond them.
-
-    j's residual is what a linear regression on all the others leaves. The influence is the squared
-    correlation of its log size with k, plus that of the residual itself with the square of k.
-    """
+def _dependence(values: Array) -> _Dependence:
+    """For (parameter, draw)."""
 
     def standardised(rows: Array) -> Array:
         centred = rows - rows.mean(axis=1, keepdims=True)
@@ -152,10 +179,10 @@ def _dependence(values: Array) -> tuple[Array, Array]:
     values = standardised(values)
     correlation = values @ values.T
     residuals = standardised(np.linalg.inv(correlation) @ values)
+    on_mean = residuals @ standardised(values**2).T
     on_width = standardised(_log_size(residuals)) @ values.T
-    influence = on_width**2 + (residuals @ standardised(values**2).T) ** 2
-    np.fill_diagonal(influence, 0)
-    return correlation, influence
+    are_others = ~np.eye(len(values), dtype=bool)
+    return _Dependence(*(one**2 * are_others for one in (correlation, on_mean, on_width)))
 
 
 def _candidate_terms(parents: list[list[_Input]]) -> list[_Term]:

@@ -8,11 +8,12 @@ import numpy as np
 from mevid.estimators.chains.quadric import Quadric
 from mevid.support.arrays import Array
 
-# A convention: by chance about 1 / effective of the mass lies past the furthest draw, and log n times
-# as much in the worst of n directions. A direction has a boundary if the fitted density exceeds
-# that by this over the effective size, or puts more than this share there.
+# A convention: by chance about 1 / effective of the mass lies past the furthest draw, and log n
+# times as much in the worst of n directions. A boundary must exceed that by this over `effective`.
 _SPILL_OVER_CHANCE = 2
-_MOST_SPILL = 0.01
+# A convention: this share is enough however few the draws are. But each false boundary wastes
+# draws, so it grows in proportion past this many directions.
+_AMPLE_SPILL, _FEW_DIRECTIONS = 0.01, 50
 # Numerical: these bound the time and the memory. The directions grow as 2 d^2.
 _MOST_DIMENSIONS_FOR_PAIRS = 24
 _POINTS_AT_ONCE = 4096
@@ -60,7 +61,8 @@ def find_flat(points: Array, drawn: Array, effective: float) -> Boundaries:
 
     extent = np.max([along(some).max(axis=1) for some in _pieces(points)], axis=0)
     spill = sum((along(some) > extent[:, None]).sum(axis=1) for some in _pieces(drawn)) / len(drawn)
-    is_boundary = spill > min((np.log(len(extent)) + _SPILL_OVER_CHANCE) / effective, _MOST_SPILL)
+    beyond_chance = (np.log(len(extent)) + _SPILL_OVER_CHANCE) / effective
+    is_boundary = spill > min(beyond_chance, _AMPLE_SPILL * max(len(extent) / _FEW_DIRECTIONS, 1))
     return Boundaries(np.vstack([singles, sums, -singles, -sums])[is_boundary], extent[is_boundary])
 
 

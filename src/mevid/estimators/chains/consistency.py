@@ -28,15 +28,14 @@ from mevid.support.arrays import Array
 # standard deviations, since a long chain makes a slight spill of h significant.
 _SIGNIFICANT = 5
 _LEAST_SHIFT = 0.15
-# A convention: a power of a parameter this close to 1 or -1 is taken for a missing Jacobian.
-_JACOBIAN_WITHIN = 0.5
-# A convention: the two log densities, the logged one and one fitted to the draws alone, differ only
-# in sign or scale if their correlation is this close. Their slope must be off by the first factor
-# where the tests have failed. Where the core's test has only reached this many errors, or the tests
-# are void because a few draws dominate, it must be off by the second.
-_CLOSE_CORRELATION = 0.7
-_OUT_OF_SCALE, _FAR_OUT_OF_SCALE = 1.1, 1.5
-_SUGGESTIVE = 3
+# A convention: a power of a parameter within this factor of 1 or -1 is taken for a missing Jacobian.
+_JACOBIAN_WITHIN = 2
+# A convention: where the tests have failed, the logged log density and one fitted to the draws alone
+# differ in sign or scale if their correlation is this close and their slope is off by this factor.
+_CLOSE_CORRELATION, _OUT_OF_SCALE = 0.7, 1.1
+# A convention: with these stricter limits any failed test will do, or this many errors in the core's.
+_VERY_CLOSE_CORRELATION, _FAR_OUT_OF_SCALE = 0.9, 1.5
+_SUGGESTIVE = 2
 # A convention: with fewer effective draws than this for each parameter, a whitening fits the draws
 # too well to test them, and the parameters are only standardised.
 _DRAWS_TO_WHITEN = 50
@@ -130,7 +129,7 @@ def check(
     shifts, scores = found.mean / found.reference.std(axis=0), np.sqrt(squared_scores)
     is_off = ((scores > _SIGNIFICANT) & ~(np.abs(shifts) < _LEAST_SHIFT)).any()
     candidates = np.flatnonzero(takes_log | are_logarithms)
-    lacking = _lacking_jacobian(found, frame, candidates, doubt)
+    lacking = _lacking_jacobian(found, frame, candidates, 1 if is_off else doubt)
     level = shifts[0] if scores[0] > _SUGGESTIVE and abs(shifts[0]) > _LEAST_SHIFT else 0
     if not (is_off or lacking or level or is_dominated):
         return Verdict(None, 1, [], float(excess_variance), leak)
@@ -139,14 +138,15 @@ def check(
     correlation, steepness = _against_own_density(sample, folds[0].reference, logarithms)
     factor = max(abs(steepness), 1 / abs(steepness))
     # Too steep a density gives the core more than the draws do.
-    has_other_level = level * (1 - steepness) > 0 and factor > (
-        _OUT_OF_SCALE if is_off else _FAR_OUT_OF_SCALE
+    has_other_level = level * (1 - steepness) > 0
+    is_out_of_scale = (
+        correlation > _CLOSE_CORRELATION and factor > _OUT_OF_SCALE and has_other_level and is_off
     )
-    is_out_of_scale = has_other_level or (is_dominated and factor > _FAR_OUT_OF_SCALE)
+    is_far_out = correlation > _VERY_CLOSE_CORRELATION and factor > _FAR_OUT_OF_SCALE
     fault = None
     if correlation < -_CLOSE_CORRELATION:
         fault = Fault.SIGN
-    elif correlation > _CLOSE_CORRELATION and is_out_of_scale:
+    elif is_out_of_scale or (is_far_out and (has_other_level or is_off)):
         fault = Fault.SCALE
     elif (is_off or lacking) and not is_dominated:
         fault = Fault.SHAPE
@@ -209,7 +209,7 @@ def _lacking_jacobian(
     powers = found.along(directions)
     own, of_reference = powers.variances
     size, error = np.abs(powers.mean), np.sqrt(doubt * own + of_reference)
-    is_lacking = (size > _SIGNIFICANT * error) & (np.abs(size - 1) < _JACOBIAN_WITHIN)
+    is_lacking = (size > _SIGNIFICANT * error) & (np.maximum(size, 1 / size) < _JACOBIAN_WITHIN)
     return list(map(int, candidates[is_lacking[:-1] | is_lacking[-1] & ~is_lacking[:-1].any()]))
 
 

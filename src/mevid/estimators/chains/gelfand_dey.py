@@ -61,7 +61,7 @@ class Result(NamedTuple):
     """The part of the noise that comes from the normalisers, which all the draws share."""
     bias: float
     is_dominated: bool
-    """Whether a heavy tail of a few draws carries the mean."""
+    """Whether a heavy tail of a few draws carries the mean, or the reference fits too badly."""
     terms: Array
     """(draw): the ratios that were averaged, over their mean."""
 
@@ -119,7 +119,9 @@ def estimate(sample: Sample, folds: list[Fold], at_draws: Ratios) -> Result:
 
     evenness = 1 / np.average(terms**2, weights=weight)
     has_ample_draws = sample.effective > _AMPLE_DRAWS * sample.points.shape[1] ** 2
-    is_dominated = noise > LARGEST_NOISE or _is_dominated(log_ratio, evenness, has_ample_draws)
+    # Where so much has spilled, the core cannot be trusted either.
+    is_poor = np.hypot(noise, bias / _BIAS_PER_SPILL) > LARGEST_NOISE
+    is_dominated = is_poor or _is_dominated(log_ratio, evenness, has_ample_draws)
     return Result(-(np.log(mean) + top), noise, np.sqrt(mass_variance), bias, is_dominated, terms)
 
 

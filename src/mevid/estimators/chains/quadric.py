@@ -14,6 +14,7 @@ import numpy as np
 
 from mevid.estimators.common import polynomial
 from mevid.estimators.common.gaussian import Gaussian
+from mevid.estimators.common.logspace import logsumexp
 from mevid.support.arrays import Array
 
 # Numerical: these bound the cost. With more parameters f is linear, and then there is none.
@@ -73,7 +74,13 @@ def fit(points: Array, drawn: Array, effective: float) -> Quadric | None:
         return None
     start = direction / (direction @ real).std()
     start[0] -= np.quantile(start @ real, _START_QUANTILE)
-    return Quadric(frame, degree, _maximised(start, real, proposed)).widened_to(points)
+    # A quadratic that has found a plane can open again far beyond it, so planes are tried too.
+    counts = {one: polynomial.term_count(points.shape[1], one) for one in range(1, degree + 1)}
+    found = [
+        Quadric(frame, one, _maximised(start[:n], real[:n], proposed[:n])).widened_to(points)
+        for one, n in counts.items()
+    ]
+    return max(found, key=lambda one: np.mean(one.at(drawn) > 0))
 
 
 def _maximised(coefficients: Array, real: Array, proposed: Array) -> Array:
@@ -93,8 +100,7 @@ def _maximised(coefficients: Array, real: Array, proposed: Array) -> Array:
         step = np.linalg.lstsq(information, expected - observed)[0]
         tried = coefficients + _STEP_LENGTHS[:, None] * step
         likelihood = log_open(tried, real).mean(axis=1)
-        likelihood -= np.log(np.exp(log_open(tried, proposed)).mean(axis=1))
-        likelihood = np.where(np.isfinite(likelihood), likelihood, -np.inf)
+        likelihood -= logsumexp(log_open(tried, proposed))
         if not likelihood.max() > previous + _CONVERGED:
             break
         coefficients, previous = tried[likelihood.argmax()], likelihood.max()

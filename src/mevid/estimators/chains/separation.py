@@ -76,20 +76,25 @@ def _deepest_valley(points: Array, rng: "np.random.Generator") -> tuple[Array, f
     if count <= 2 * fewest + span:
         return None
     between = _between_clusters(points[:: 1 + count // _CLUSTERED_POINTS], rng)
+    directions = np.vstack([np.eye(dimension), between])
     ordered = np.sort(np.vstack([points.T, between @ points.T]), axis=1)
     spacing = (ordered[:, fewest - 1 :] - ordered[:, : 1 - fewest]) / (fewest - 1)
     # The valley at index i runs from draw i + fewest - 1 to the draw `span` further on.
     gaps = (ordered[:, span:] - ordered[:, :-span])[:, fewest - 1 : 1 - fewest] / span
     left = np.minimum.accumulate(spacing, axis=1)[:, : gaps.shape[1]]
     right = np.minimum.accumulate(spacing[:, ::-1], axis=1)[:, ::-1][:, -gaps.shape[1] :]
-    # Tied values, as rounding or a discrete parameter gives, are no peak.
-    sides = np.where(np.minimum(left, right) > 0, np.maximum(left, right), np.inf)
+    # Rounded and discrete values lie on a lattice, whose gaps are no valleys.
+    steps = np.diff(ordered[:dimension], axis=1)
+    resolution = np.abs(directions) @ np.nan_to_num(
+        steps.min(axis=1, where=steps > 0, initial=np.inf), posinf=0
+    )
+    sides = np.maximum(np.maximum(left, right), resolution[:, None] / _LEAST_DEPTH)
     direction, index = np.unravel_index((gaps / sides).argmax(), gaps.shape)
-    if gaps[direction, index] < _LEAST_DEPTH * sides[direction, index]:
+    if not gaps[direction, index] > _LEAST_DEPTH * sides[direction, index]:
         return None
     valley = ordered[direction, index + fewest - 1 : index + fewest + span]
     widest = np.diff(valley).argmax()
-    return np.vstack([np.eye(dimension), between])[direction], valley[widest : widest + 2].mean()
+    return directions[direction], valley[widest : widest + 2].mean()
 
 
 def _between_clusters(points: Array, rng: "np.random.Generator") -> Array:
