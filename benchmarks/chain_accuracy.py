@@ -18,7 +18,9 @@ from mevid.evidence.options import Options
 from mevid.evidence.posterior import integrate
 from mevid.support.threads import Workers
 
-DRAWS, SEEDS, SAMPLER_SEEDS = 20_000, range(1, 11), range(1, 6)
+DRAWS, SEEDS, METROPOLIS_CHAINS = 20_000, range(1, 6), 20
+# Bridge sampling and the other arrangements take only the first seeds, for the sake of time.
+FEWER_SEEDS = 3
 EXACT_CASES = POSTERIORS | HARD_POSTERIORS | HELD_OUT_POSTERIORS
 SAMPLER_CASES = MODELS | HELD_OUT_MODELS
 HEADINGS = "true error|reported|called reliable|reliable within 3"
@@ -74,7 +76,7 @@ def _label(name):
 
 def _with_bridge(name, posterior, samples):
     results = [computed_runs(posterior, tables) for tables in samples]
-    bridges = [bridged(posterior, runs, seed) for seed, runs in enumerate(results)]
+    bridges = [bridged(posterior, runs, seed) for seed, runs in enumerate(results[:FEWER_SEEDS])]
     return [*_label(name), *_tally(results), *_tally(bridges)]
 
 
@@ -89,15 +91,15 @@ METROPOLIS_CASES = [name for name in POSTERIORS if name != "two_modes"]
 
 
 def metropolis_row(_, name):
-    posterior = POSTERIORS[name]
-    chains = chain_problems.metropolis(posterior, np.random.default_rng(1), DRAWS, 2 * len(SEEDS))
+    posterior, rng = POSTERIORS[name], np.random.default_rng(1)
+    chains = chain_problems.metropolis(posterior, rng, DRAWS, METROPOLIS_CHAINS)
     return [f"`{name}`", *_tally([computed_runs(posterior, [chain]) for chain in chains])]
 
 
 def _sampled(root, name):
     """The posterior, and for each seed the sampler's (chain, draw, parameter)."""
     make, sampler, options = SAMPLER_CASES[name]
-    posterior, paths = make(), {seed: Path(root, f"{name}{seed}.npy") for seed in SAMPLER_SEEDS}
+    posterior, paths = make(), {seed: Path(root, f"{name}{seed}.npy") for seed in SEEDS}
     for seed, path in paths.items():
         if not path.exists():
             np.save(path, sampler(posterior, seed, **options))
@@ -112,6 +114,7 @@ def sampler_row(root, name):
 def arrangement_row(root, name):
     """For each arrangement but the first: the true error, and reliable within 3 of reliable."""
     posterior, samples = _sampled(root, name)
+    samples = samples[:FEWER_SEEDS]
     tallies = (
         _tally([computed_runs(posterior, arrange(chains, posterior)) for chains in samples])
         for arrange in list(ARRANGEMENTS.values())[1:]

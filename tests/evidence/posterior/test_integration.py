@@ -49,7 +49,7 @@ def test_hard_shapes_take_about_one_evaluation_for_each_draw(name):
     runs = chain_problems.computed(posterior, posterior.draw(RNG(1), 3000))
     result = integrated(runs, counted(lambda x: posterior.log_density(x) + EXACT, counts))
     assert_right(result, EXACT, 0.01)
-    assert result.bridge_evaluations <= sum(counts) < 3100
+    assert result.bridge_evaluations <= sum(counts) < 3200
 
 
 def test_the_function_gets_the_columns_in_their_order_and_units_and_may_give_nan():
@@ -74,7 +74,7 @@ def test_a_second_call_adds_new_points_even_with_the_same_seed():
     again = integrated(mevid.load("runs.nc"), watched, 300)
     ratios = again.bridge_point_log_ratio.values
     assert (again.bridge_evaluations, again.bridge_seeds) == (800, "0 0")
-    assert len(set(seen) - set(DRAWS[:, 0])) == 800
+    assert len(set(np.abs(seen)) - set(np.abs(DRAWS.flat))) == 800
     np.testing.assert_array_equal(ratios[:500], bridged.bridge_point_log_ratio)
     assert_right(again, -500, 0.005)
     mevid.save(again, "again.nc")
@@ -135,6 +135,21 @@ def test_the_function_supplies_the_constants_that_a_log_dropped_and_they_stay():
 def test_the_volume_of_a_flat_prior_counts_once(in_function):
     runs = mevid.compute(only_a_posterior(0), normalised=True, volume=9)
     assert_right(integrated(runs, lambda x: density(x) + in_function), -500 - np.log(9), 0.005)
+
+
+@pytest.mark.parametrize("holds_both", [False, True])
+def test_a_mirror_image_that_the_chain_missed_is_found(holds_both):
+    def symmetric(x):
+        return np.logaddexp(density(x - [4, -4]), density(x - [-4, 4]))
+
+    signs = RNG(3).choice([1, -1], (1000, 1)) if holds_both else 1
+    draws = DRAWS + signs * np.array([4, -4])
+    result = integrated(computed(draws, symmetric(draws)), symmetric)
+    if holds_both:
+        assert_right(result, -500 + np.log(2), 0.01)
+    else:
+        assert not result.pooled_reliable
+        assert "mirror image" in warnings_of(result)
 
 
 def test_unknown_parameters_and_too_few_evaluations_are_refused():

@@ -66,10 +66,18 @@ def test_short_walkers_are_reliable_together_and_not_alone():
 
 def test_a_stuck_walker_is_named():
     chains = autoregressive(RNG(2), (40, 600, 2), 0.8)
-    chains[5] = chains[5, 0] * 0 + 2
+    chains[5] = 2
     result = computed(chains)
     assert not result.pooled_reliable
     assert "Far from the rest: chain5." in warnings_of(result)
+
+
+def test_a_walker_that_never_entered_the_support_is_unsettled():
+    runs = to_dataset(as_runs(gaussian, RNG(2).normal(size=(10, 200, 2))))
+    runs["log_likelihood"] = runs.log_likelihood.where(runs.run != "chain4", -np.inf)
+    result = mevid.compute(runs, parameters="x1,x2")
+    assert not result.pooled_reliable
+    assert "chain4: The chain has not settled" in warnings_of(result)
 
 
 def test_chains_with_different_constants_are_not_one_model():

@@ -121,8 +121,8 @@ def fit(points: Array, effective: float) -> Autoregression:
         for parameter, warping in enumerate(warps)
     ]
     dependence = _dependence(np.array([forms[-1].at(points) for forms in inputs]))
-    # Parameters that lead come first. A bend or a funnel can look like the other from its far end, and
-    # models are often written with their leading parameters first, so three orders are tried.
+    # Parameters that lead come first. A bend or a funnel can look like the other from its far
+    # end, and models are often written with their leading parameters first. So three are tried.
     leads = [dependence.on_width.sum(axis=0), dependence.on_mean.sum(axis=0), np.zeros(len(warps))]
     leads = leads if len(warps) <= _MOST_PARAMETERS_FOR_ORDERS else [leads[0] + leads[1]]
     orders = dict.fromkeys(tuple(np.argsort(-lead, kind="stable")) for lead in leads)
@@ -132,7 +132,7 @@ def fit(points: Array, effective: float) -> Autoregression:
 
 
 class _Dependence(NamedTuple):
-    """Squared correlations [j, k]. j's residual is what a linear regression on the others leaves."""
+    """Squared correlations [j, k]. A residual is that of a linear regression on all the others."""
 
     linear: Array
     """Of j with k."""

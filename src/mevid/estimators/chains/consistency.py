@@ -28,12 +28,12 @@ from mevid.support.arrays import Array
 # standard deviations, since a long chain makes a slight spill of h significant.
 _SIGNIFICANT = 5
 _LEAST_SHIFT = 0.15
-# A convention: a power of a parameter within this factor of 1 or -1 is taken for a missing Jacobian.
+# A convention: a power of a parameter within this factor of 1 or -1 marks a missing Jacobian.
 _JACOBIAN_WITHIN = 2
-# A convention: where the tests have failed, the logged log density and one fitted to the draws alone
-# differ in sign or scale if their correlation is this close and their slope is off by this factor.
+# A convention: where the tests have failed, the logged log density and one fitted to the draws
+# alone differ in sign or scale if their correlation is this close and their slope is off by this.
 _CLOSE_CORRELATION, _OUT_OF_SCALE = 0.7, 1.1
-# A convention: with these stricter limits any failed test will do, or this many errors in the core's.
+# A convention: with these stricter limits any failed test will do, or the core's at this score.
 _VERY_CLOSE_CORRELATION, _FAR_OUT_OF_SCALE = 0.9, 1.5
 _SUGGESTIVE = 2
 # A convention: with fewer effective draws than this for each parameter, a whitening fits the draws

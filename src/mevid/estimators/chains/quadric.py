@@ -14,7 +14,7 @@ import numpy as np
 
 from mevid.estimators.common import polynomial
 from mevid.estimators.common.gaussian import Gaussian
-from mevid.estimators.common.logspace import logsumexp
+from mevid.estimators.common.logspace import logsumexp, normalised
 from mevid.support.arrays import Array
 
 # Numerical: these bound the cost. With more parameters f is linear, and then there is none.
@@ -92,10 +92,10 @@ def _maximised(coefficients: Array, real: Array, proposed: Array) -> Array:
 
     previous = -np.inf
     for _ in range(_MOST_STEPS):
-        passing = np.exp(log_open(coefficients, proposed))
-        scores = proposed * (1 - passing)
-        expected = scores @ passing / passing.sum()
-        information = (scores * passing) @ scores.T / passing.sum() - np.outer(expected, expected)
+        log_passing = log_open(coefficients, proposed)
+        scores, passing = proposed * -np.expm1(log_passing), normalised(log_passing)
+        expected = scores @ passing
+        information = (scores * passing) @ scores.T - np.outer(expected, expected)
         observed = real @ -np.expm1(log_open(coefficients, real)) / real.shape[1]
         step = np.linalg.lstsq(information, expected - observed)[0]
         tried = coefficients + _STEP_LENGTHS[:, None] * step

@@ -35,7 +35,7 @@ def spans(lengths: Array | list[int]) -> list[slice]:
 
 
 def are_multiplicities(weight: Array) -> bool:
-    """Whether the weights count the steps for which a chain stayed, and are no importance weights."""
+    """Whether the weights count the steps for which a chain stayed, unlike importance weights."""
     return bool((weight % 1 == 0).all() and weight.max() < _LARGEST_MULTIPLICITY)
 
 

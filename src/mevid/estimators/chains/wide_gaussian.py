@@ -43,7 +43,7 @@ def refined(start: Gaussian, points: Array, log_density: Array) -> Gaussian:
     """The Gaussian whose log density is nearer to the logged one, or else `start`.
 
     With u = (1, z) for the whitened z, the misfit is fitted as u A u by conjugate gradients, which
-    need no table of the d^2 / 2 terms. They stop early, since the draws may be fewer than the terms.
+    need no table of the d^2 / 2 terms. They stop early, as the draws may be fewer than the terms.
     """
     standard = start.whitened(points)
     lifted = np.column_stack([np.ones(len(points)), standard])

@@ -1,4 +1,4 @@
-"""The evidence of MCMC chains: bridge sampling or Gelfand-Dey if possible, else the harmonic mean."""
+"""The evidence of MCMC chains: by bridge sampling, Gelfand-Dey, or else the harmonic mean."""
 
 from mevid.evidence.posterior.each_run import estimate_each_run
 from mevid.evidence.posterior.integration import integrate

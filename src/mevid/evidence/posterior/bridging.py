@@ -18,7 +18,7 @@ _LEAST_EXCESS = 0.02
 
 
 def is_current(runs: Runs, joint: JointEstimate) -> bool:
-    """Whether the stored evaluations were made for just these draws and parameters, and are whole."""
+    """Whether the stored evaluations are whole, and were made for just these draws."""
     if joint.fit is None or "bridge_digest" not in runs:
         return False
     return bool(
@@ -76,4 +76,8 @@ def revised(
         findings[Finding.FEW_DRAWS] = "Or give integrate more evaluations."
     elif excess > max(_SIGNIFICANT * np.hypot(error, joint.fit.noise), _LEAST_EXCESS):
         findings[Finding.UNVISITED_MASS] = ""
+    if runs["bridge_missed_image"]:
+        findings[Finding.UNVISITED_MASS] = (
+            "It is as high at a mirror image of their mode, with parameters swapped or negated."
+        )
     return findings

@@ -43,7 +43,7 @@ def estimate_each_run(runs: Runs, workers: Workers) -> Runs:
     runs = runs.updated(**{name: [row[name] for row in rows] for name in rows[0]})
     is_distinct = representatives == np.arange(len(runs))
     distinct = [one for one, counts in zip(chains, is_distinct, strict=True) if counts]
-    if _is_unsettled(distinct, is_distinct @ np.array(unsettled)):
+    if _is_unsettled(distinct, np.sum(unsettled, where=is_distinct)):
         shared[Finding.UNSETTLED] = ""
     return runs.updated(**joint_variables(runs, joint, distinct, shared))
 
@@ -89,7 +89,7 @@ def _parts_of(runs: Runs, joint: JointEstimate, findings: int) -> dict[int, dict
 def _alone(
     runs: Runs, chains: list[Chains], joint: JointEstimate, run: int, workers: Workers
 ) -> dict[str, Any]:
-    """Chains that disagree share no reference that suits them, and the user must see which is off."""
+    """No shared reference suits chains that disagree, and the user must see which is off."""
     own = joint_estimate.estimate(runs, join(runs, chains, [run], joint.joined.parameters), workers)
     return _parts_of(runs, own, sum(map(int, joint_estimate.shared_findings(runs, own))))[run]
 
@@ -129,10 +129,14 @@ def _row(
 
 
 def _unsettled_weight(chains: Chains) -> float:
-    """The weight of those of a run's chains that still drift, or often have a density of 0."""
+    """The weight of those of a run's chains that still drift.
+
+    It is infinite if the density is often 0, which no other run makes up for.
+    """
     weight, traces = chains.draws.weight, chains.draws.traces
-    if len(chains.impossible) > max(burn_in.MOST_START_UP_SHARE * len(weight), 1):
-        return float(weight[chains.rows].sum())
+    is_often = len(chains.impossible) > max(burn_in.MOST_START_UP_SHARE * len(weight), 1)
+    if is_often or traces[-1][chains.kept[0][0]] == -np.inf:
+        return np.inf
     return sum(
         float(weight[rows].sum())
         for rows in (chains.kept if chains.is_ordered else [])

@@ -51,9 +51,9 @@ def checked_offset(runs: Runs, joined: Joined, evaluate: Callable[[Array], Array
         worst = np.nan_to_num(np.abs(differences), nan=np.inf, posinf=np.inf).argmax()
         raise MevidError(
             f"{draws.label}: the function is not the density that was logged. At one of the draws "
-            f"it gives {found[worst]:.8g}, where the log has {logged[worst]:.8g}. It must be the log "
-            f"likelihood plus the log prior, of the same data, and take {listing(joined.columns, 12)} "
-            "in that order."
+            f"it gives {found[worst]:.8g}, where the log has {logged[worst]:.8g}. It must be the "
+            "log likelihood plus the log prior, of the same data, and take "
+            f"{listing(joined.columns, 12)} in that order."
         )
     offset, known = float(differences.mean()), float(runs.arrays.get("bridge_offset", 0))
     # A flat prior that was logged as 0 may be normalised in the function.

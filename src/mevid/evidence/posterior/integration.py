@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mevid.estimators.chains import mirror_images
 from mevid.estimators.chains.mode_density import Zone
 from mevid.evidence.options import Options
 from mevid.evidence.posterior import bridging, joint_estimate
@@ -32,6 +33,10 @@ _VALUES_AT_ONCE = 1 << 23
 # A convention: the references are normalised to this share of the variance that one evaluation for
 # each draw would leave.
 _MASS_VARIANCE_SHARE = 0.25
+# A convention: mirror images get this share of further evaluations, and one is a missed mode if the
+# posterior's log density there exceeds that of the references by this much.
+_SHARE_FOR_IMAGES = 0.05
+_LEAST_LOG_RATIO_OF_A_MODE = 7
 
 
 def integrate(
@@ -74,6 +79,9 @@ def integrate(
     pieces = max(
         1 if evaluations else _BATCHES, -(-wanted * len(joined.columns) // _VALUES_AT_ONCE)
     )
+    has_image = (continues and runs["bridge_missed_image"]) or _misses_an_image(
+        fit, joined, log_masses, evaluate, offset.of_function, int(_SHARE_FOR_IMAGES * wanted)
+    )
     progress = workers.part(1, wanted)
     for count in np.diff(np.linspace(0, wanted, pieces + 1).astype(int)):
         folds = np.arange(len(at_points), len(at_points) + count) % len(fit.folds)
@@ -87,6 +95,7 @@ def integrate(
         bridge_point_log_ratio=at_points,
         bridge_draw_log_ratio=at_draws,
         bridge_mass_variance=mass_variance,
+        bridge_missed_image=has_image,
         bridge_offset=offset.to_log,
         bridge_evaluations=len(at_points),
         bridge_seeds=" ".join([*seeds, str(seed)]),
@@ -133,6 +142,38 @@ def _draw(fit: Fit, folds: Array, rng: "np.random.Generator") -> tuple[Array, Ar
             own, _ = reference.draw(int(np.sum(folds == index)), rng)
             points[folds == index], log_reference[folds == index] = own, reference.evaluate(own)[0]
     return points, log_reference
+
+
+def _misses_an_image(
+    fit: Fit,
+    joined: Joined,
+    log_masses: Array,
+    evaluate: Callable[[Array], Array],
+    offset: float,
+    most: int,
+) -> bool:
+    """Whether a mirror image of the best draw is as probable as most draws, yet far from all."""
+    sample = fit.sample
+    images = mirror_images.of(sample.points[sample.log_posterior.argmax()], most)
+    values = _checked(evaluate(joined.positions(images))) - offset
+
+    @np.errstate(all="ignore")
+    def is_unknown(point: Array, log_posterior: float) -> bool:
+        log_references = [reference.evaluate(point[None])[0][0] for _, reference in fit.folds]
+        log_ratio = log_posterior - fit.result.log_evidence - np.max(log_references - log_masses)
+        return bool(log_ratio > _LEAST_LOG_RATIO_OF_A_MODE)
+
+    for index in np.flatnonzero(values >= np.median(sample.log_posterior)):
+        if is_unknown(images[index], values[index]):
+            # A mode too small to be fitted still counts through the draws that it has.
+            offsets = (sample.points - images[index]) / sample.points.std(axis=0)
+            nearest = np.square(offsets).sum(axis=1).argmin()
+            is_visited = sample.log_posterior[nearest] >= np.median(sample.log_posterior)
+            if not (
+                is_visited and is_unknown(sample.points[nearest], sample.log_posterior[nearest])
+            ):
+                return True
+    return False
 
 
 def _checked(values: Array) -> Array:

@@ -1,4 +1,4 @@
-"""A model's chains as one sample: which runs take part, with which parameters, and if they agree."""
+"""A model's chains as one sample: which runs and parameters take part, and whether they agree."""
 
 import zlib
 from collections import defaultdict
@@ -86,13 +86,13 @@ def named_parameters(runs: Runs) -> list[str]:
 
 
 def is_normalised(runs: Runs, draws: Draws, stated: Stated) -> bool:
-    """For a prior that is logged apart, naming the parameters is the user's word for its constant."""
+    """For a prior logged apart, naming the parameters is the user's word for its constant."""
     has_likelihood = not np.isnan(draws.log_likelihood[0])
     return bool(has_likelihood or stated.known_normalised or runs["normalised"])
 
 
 def log_shift(runs: Runs) -> float:
-    """What the logged density lacks: a flat prior's 1 / volume, or a constant that `integrate` found."""
+    """What the logged density lacks: a flat prior's 1 / volume, or what `integrate` found."""
     offset = float(runs.arrays.get("bridge_offset", 0))
     if offset and runs["volume_given"]:
         raise MevidError(

@@ -17,7 +17,7 @@ from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 
-# These are judged on the joined sample. A run that has one alone is merely too short to stand alone.
+# These are judged on the joined sample. A run can have one merely for being short.
 _OF_THE_WHOLE = int(
     Finding.UNSETTLED
     | Finding.FEW_DRAWS

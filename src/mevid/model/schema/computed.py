@@ -59,6 +59,9 @@ VARIABLES: dict[str, Variable] = {
         bridge_offset=(
             "constant that the logged density lacks, by the user's function",
             "their difference at a few draws", "the user's function"),
+        bridge_missed_image=(
+            "the chains missed a mirror image of their mode", "evaluation at such images",
+            "the user's function", bool),
         bridge_evaluations=(
             "number of new evaluations", "count", "bridge_point_log_ratio", np.int64),
         bridge_seeds=("seed of each call that added evaluations", *TEXT),
@@ -136,7 +139,7 @@ VARIABLES: dict[str, Variable] = {
     **group(
         "compute", "", since=2,
         joint_log_evidence=("log evidence of the joined chains", "Gelfand-Dey", _DRAWS),
-        joint_error=("standard error of joint_log_evidence", "noise and bias in quadrature", _DRAWS),
+        joint_error=("standard error of joint_log_evidence", "noise and joint_bias", _DRAWS),
         joint_bias=("part of joint_error that more draws would not remove", "Gelfand-Dey", _DRAWS),
         joint_log_evidence_harmonic=(
             "harmonic-mean log evidence of all chains", "as log_evidence_harmonic", _DRAWS),

@@ -19,7 +19,7 @@ _MOST_POINTS = 4000
 
 
 def drawing(runs: Runs, options: PlotOptions) -> Drawing:
-    # A run that holds several chains has a start-up in each, so `burn_in` cannot tell which rows stay.
+    # A run of several chains has a start-up in each, so `burn_in` cannot tell which rows stay.
     kept = [np.sort(one.rows) for one in chains_of(runs, Workers())[:MOST_RUNS]]
     return partial(_draw, runs.select("run", slice(MOST_RUNS)), kept)
 
