@@ -9,7 +9,6 @@ length, which is mevid's own rule.
 """
 
 from functools import lru_cache
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -84,6 +83,8 @@ def _normal_scores(values: Array) -> Array:
 
 @lru_cache(maxsize=1)
 def _score_of_twice_rank(count: int) -> Array:
+    from statistics import NormalDist
+
     shares = (np.arange(2, count + 2) / 2 - _RANK_OFFSET) / (count + 1 - 2 * _RANK_OFFSET)
     lower = np.array(list(map(NormalDist().inv_cdf, shares.tolist())))
     return np.concatenate([[np.nan, np.nan], lower, -lower[-2::-1]])

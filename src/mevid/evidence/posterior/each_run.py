@@ -116,7 +116,8 @@ def _row(
     findings = {
         Finding.UNSETTLED: unsettled_weight > _MOST_UNSETTLED_SHARE * weight.sum(),
         Finding.HARMONIC_MEAN: row["refined_method"] == Method.HARMONIC_MEAN,
-        Finding.ERROR_UNKNOWN: row["refined_method"] == Method.NONE,
+        Finding.ERROR_UNKNOWN: row["refined_method"] != Method.HARMONIC_MEAN
+        and np.isnan(row["log_evidence_refined"] + row["log_evidence_refined_error"]),
         Finding.NOT_NORMALISED: not is_normalised(runs, draws, Stated.of(runs, run)),
         Finding.FEW_DRAWS: effective < FEWEST_EFFECTIVE_DRAWS,
         Finding.IMPOSSIBLE_ROWS: len(chains.impossible) > 0,

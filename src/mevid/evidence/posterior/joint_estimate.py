@@ -8,7 +8,7 @@ import numpy as np
 from mevid.estimators.chains import burn_in, consistency, gelfand_dey, reference_density
 from mevid.estimators.chains.consistency import Fault
 from mevid.estimators.chains.reference_density import Fold
-from mevid.estimators.chains.sample import Sample
+from mevid.estimators.chains.sample import Sample, kish_size
 from mevid.evidence.posterior import chain_parameters
 from mevid.evidence.posterior.draws import LOG_PREFIX
 from mevid.evidence.posterior.joined import Convergence, Joined, diagnose, named_parameters
@@ -122,7 +122,12 @@ def _fit(sample: Sample, joined: Joined, workers: Workers) -> Fit | None:
 
 
 def _moves_enough(sample: Sample) -> bool:
-    """Chains that hardly move look flat too, and are reported for their few draws."""
+    """Chains that hardly move look flat too, and are reported for their few draws.
+
+    So do those whose weight lies on a few rows.
+    """
+    if kish_size(sample.weight) < FEWEST_EFFECTIVE_DRAWS:
+        return False
     has_moved = np.diff(sample.points, axis=0).any(axis=1)
     moves: Array = np.bincount(sample.folds(2)[1:], has_moved)
     return bool(moves.min() >= _MOVES_PER_PARAMETER * sample.points.shape[1])

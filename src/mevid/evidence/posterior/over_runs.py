@@ -42,7 +42,7 @@ def pool(runs: Runs, beta: float | None) -> Result:
 
     overall = {
         Finding.HARMONIC_MEAN: method == Method.HARMONIC_MEAN,
-        Finding.ERROR_UNKNOWN: method == Method.NONE,
+        Finding.ERROR_UNKNOWN: method != Method.HARMONIC_MEAN and np.isnan(error),
         Finding.IMPRECISE: method != Method.HARMONIC_MEAN and error > LARGEST_ERROR,
         Finding.RUNS_DISAGREE: disagreement > LARGEST_TENSION,
     }
