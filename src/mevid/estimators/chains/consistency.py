@@ -104,35 +104,28 @@ def check(
     is_ordered: bool,
 ) -> Verdict:
     """`are_logarithms` marks the parameters that are logarithms of the chain's columns."""
-    dimension = sample.points.shape[1]
     # A missing Jacobian of log x multiplies the density by x, which moves the mean of log x.
     takes_log = (sample.points.min(axis=0) > 0) & ~np.array(are_logarithms)
     found, frame = _discrepancies(sample, folds, ratios, takes_log)
     own, of_reference = found.variances
-    squared_scores = found.mean**2 / (own + of_reference)
-    excess = np.maximum((found.mean**2 - of_reference) / own, 0)
-    groups = slice(1, 1 + dimension), slice(-dimension, None)
-    excess_variance = max(1, *(excess[group].mean() for group in groups))
-    if is_ordered:
-        limit = 1 + _OVERDISPERSED / np.sqrt(dimension)
-        if not any(squared_scores[group].mean() > limit for group in groups):
-            excess_variance = 1
-        # A missing Jacobian hardly changes the sizes, so they show what else the errors lack.
-        doubt = max(np.median(excess[-dimension:]), 1)
-    else:
-        doubt = _UNORDERED_MARGIN * excess_variance
-    seems_independent = sample.effective > _SEEMINGLY_INDEPENDENT * len(sample.weight)
-    hidden = excess_variance if seems_independent or not is_ordered else 1
-    leak = leakage.bias(sample, folds, ratios.log_ratio, hidden)
-    excess_variance = excess_variance if is_ordered else doubt
+    shifts = found.mean / found.reference.std(axis=0)
+    scores = np.abs(found.mean) / np.sqrt(own + of_reference)
 
-    shifts, scores = found.mean / found.reference.std(axis=0), np.sqrt(squared_scores)
+    excesses = np.maximum((found.mean**2 - of_reference) / own, 0)
+    excess = _excess_variance(excesses, scores, is_ordered)
+    seems_independent = sample.effective > _SEEMINGLY_INDEPENDENT * len(sample.weight)
+    may_be_shuffled = seems_independent or not is_ordered
+    leak = leakage.bias(sample, folds, ratios.log_ratio, excess if may_be_shuffled else 1)
+    excess *= 1 if is_ordered else _UNORDERED_MARGIN
+    # A missing Jacobian hardly changes the sizes, so they show what else the errors lack.
+    doubt = max(np.median(excesses[-len(takes_log) :]), 1) if is_ordered else excess
+
     is_off = ((scores > _SIGNIFICANT) & ~(np.abs(shifts) < _LEAST_SHIFT)).any()
     candidates = np.flatnonzero(takes_log | are_logarithms)
     lacking = _lacking_jacobian(found, frame, candidates, 1 if is_off else doubt)
     level = shifts[0] if scores[0] > _SUGGESTIVE and abs(shifts[0]) > _LEAST_SHIFT else 0
     if not (is_off or lacking or level or is_dominated):
-        return Verdict(None, 1, [], float(excess_variance), leak)
+        return Verdict(None, 1, [], excess, leak)
 
     logarithms = _logged(sample.points, takes_log)[:, candidates]
     correlation, steepness = _against_own_density(sample, folds[0].reference, logarithms)
@@ -150,7 +143,19 @@ def check(
         fault = Fault.SCALE
     elif (is_off or lacking) and not is_dominated:
         fault = Fault.SHAPE
-    return Verdict(fault, steepness, lacking, float(excess_variance), leak)
+    return Verdict(fault, steepness, lacking, excess, leak)
+
+
+def _excess_variance(excesses: Array, scores: Array, is_ordered: bool) -> float:
+    """The greater of the mean excess of the places and that of the sizes, and at least 1.
+
+    Rows in order have an error of their own, which stands unless the scores refute it.
+    """
+    of_groups, scores = excesses[1:].reshape(2, -1).mean(axis=1), scores[1:].reshape(2, -1)
+    is_refuted = (
+        np.square(scores).mean(axis=1) > 1 + _OVERDISPERSED / np.sqrt(scores.shape[1])
+    ).any()
+    return max(float(of_groups.max()), 1.0) if is_refuted or not is_ordered else 1.0
 
 
 def _logged(points: Array, takes_log: Array) -> Array:

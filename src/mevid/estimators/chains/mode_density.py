@@ -148,7 +148,7 @@ def fit(
     """The candidate with the least loss.
 
     `points` are draws of equal weight that lie in `cell`, with `effective` as their effective
-    sample size.
+    sample size. The search begins again whenever it finds a further curved boundary.
     """
     worth = float(np.clip(_WORTH_PER_EFFECTIVE * effective, _LEAST_WORTH, len(points)))
     while True:
@@ -228,10 +228,8 @@ def _trials(
         proposed = change.backward(frame.coloured(drawn))
         limits = cell.within(boundaries.find_flat(points, proposed, effective))
         untilted = ModeDensity(change, frame, base, limits)
-        inside, log_ratio = (
-            drawn[limits.contain(proposed)],
-            log_density - base.log_density(standard),
-        )
+        inside = drawn[limits.contain(proposed)]
+        log_ratio = log_density - base.log_density(standard)
         for form in (None, *forms):
             tilting = tilt.fit(form, standard[fitted], log_ratio[fitted]) if form else None
             density = replace(untilted, tilt=tilting)
@@ -255,8 +253,11 @@ def _mixtures(
 
 
 def _with_zones(density: ModeDensity, points: Array, variance: float) -> ModeDensity:
-    """A fit is worst at the ends of each parameter. Leaving a share of the draws out there adds
-    that share to the variance of the ratios, so it may be as large as the `variance` they have."""
+    """The density with its box and its levels.
+
+    A fit is worst at the ends of each parameter. Leaving out a share of the draws there adds that
+    share to the variance of the ratios, so it may be as large as the `variance` that they have.
+    """
     share = np.fmin(variance, _MOST_LEFT_OUT_OF_BOX) / (2 * points.shape[1])
     low, high = np.quantile(points, [share, 1 - share], axis=0)
     standard, _ = density.standardised(points)

@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mevid.estimators.chains import mirror_images
 from mevid.estimators.chains.mode_density import Zone
 from mevid.evidence.options import Options
-from mevid.evidence.posterior import bridging, joint_estimate
+from mevid.evidence.posterior import bridging, joint_estimate, missed_modes
 from mevid.evidence.posterior.chains import chains_of
 from mevid.evidence.posterior.function_check import checked_offset
 from mevid.evidence.posterior.joined import Joined, join_usable
@@ -27,16 +26,14 @@ _FEWEST_EVALUATIONS = 100
 # end at this error, which is below any difference that matters and most printed digits.
 _BATCHES = 8
 _SMALL_ENOUGH = 2e-4
-_MOST_BY_DEFAULT = 200_000
+_FEWEST_BY_DEFAULT, _MOST_BY_DEFAULT = 800, 200_000
 # Numerical: this bounds the memory of a batch.
 _VALUES_AT_ONCE = 1 << 23
 # A convention: the references are normalised to this share of the variance that one evaluation for
 # each draw would leave.
 _MASS_VARIANCE_SHARE = 0.25
-# A convention: mirror images get this share of further evaluations, and one is a missed mode if the
-# posterior's log density there exceeds that of the references by this much.
+# A convention: mirror images get this share of further evaluations.
 _SHARE_FOR_IMAGES = 0.05
-_LEAST_LOG_RATIO_OF_A_MODE = 7
 
 
 def integrate(
@@ -70,24 +67,24 @@ def integrate(
         runs["bridge_draw_log_ratio"], at_draws, rtol=0, atol=1e-6
     )
     at_points = runs["bridge_point_log_ratio"] if continues else np.empty(0)
-    seeds = [*runs["bridge_seeds"].item().split()] if continues else []
+    seeds = runs["bridge_seeds"].item().split() if continues else []
     rng = np.random.default_rng([seed, len(at_points)])
 
-    wanted = evaluations or max(
-        min(len(at_draws), _MOST_BY_DEFAULT), _BATCHES * _FEWEST_EVALUATIONS
+    def log_posterior(points: Array) -> Array:
+        """On the scale of the logged density."""
+        return _checked(evaluate(joined.positions(points))) - offset.of_function
+
+    wanted = evaluations or int(np.clip(len(at_draws), _FEWEST_BY_DEFAULT, _MOST_BY_DEFAULT))
+    has_missed_image = continues and bool(runs["bridge_missed_image"])
+    has_missed_image = has_missed_image or missed_modes.has_missed_image(
+        fit, log_masses, log_posterior, int(_SHARE_FOR_IMAGES * wanted)
     )
-    pieces = max(
-        1 if evaluations else _BATCHES, -(-wanted * len(joined.columns) // _VALUES_AT_ONCE)
-    )
-    has_image = (continues and runs["bridge_missed_image"]) or _misses_an_image(
-        fit, joined, log_masses, evaluate, offset.of_function, int(_SHARE_FOR_IMAGES * wanted)
-    )
-    progress = workers.part(1, wanted)
-    for count in np.diff(np.linspace(0, wanted, pieces + 1).astype(int)):
+    for_memory = 1 + wanted * len(joined.columns) // _VALUES_AT_ONCE
+    batches, progress = max(for_memory, 1 if evaluations else _BATCHES), workers.part(1, wanted)
+    for count in np.diff(np.linspace(0, wanted, batches + 1).astype(int)):
         folds = np.arange(len(at_points), len(at_points) + count) % len(fit.folds)
         points, log_reference = _draw(fit, folds, rng)
-        values = _checked(evaluate(joined.positions(points))) - offset.of_function
-        at_points = np.append(at_points, values - log_reference + log_masses[folds])
+        at_points = np.append(at_points, log_posterior(points) - log_reference + log_masses[folds])
         progress.advance(count)
         if not evaluations and _is_precise(fit, at_draws, at_points):
             break
@@ -95,7 +92,7 @@ def integrate(
         bridge_point_log_ratio=at_points,
         bridge_draw_log_ratio=at_draws,
         bridge_mass_variance=mass_variance,
-        bridge_missed_image=has_image,
+        bridge_missed_image=has_missed_image,
         bridge_offset=offset.to_log,
         bridge_evaluations=len(at_points),
         bridge_seeds=" ".join([*seeds, str(seed)]),
@@ -118,8 +115,11 @@ def _required(fit: Fit | None, joined: Joined) -> Fit:
 
 
 def _ratios_at_draws(fit: Fit) -> tuple[Array, float, Array]:
-    """The log integral of each fold's reference h, what they add to the variance of log Z, and the
-    log of likelihood times prior over the normalised h at each draw."""
+    """What the bridge needs of the references h and of the draws.
+
+    That is the log integral of each fold's h, what those add to the variance of log Z, and the log
+    of likelihood times prior over the normalised h at each draw.
+    """
     sample, masses = fit.sample, []
     at_draws = np.empty(len(sample.weight))
     for index, (rows, reference) in enumerate(fit.folds):
@@ -142,38 +142,6 @@ def _draw(fit: Fit, folds: Array, rng: "np.random.Generator") -> tuple[Array, Ar
             own, _ = reference.draw(int(np.sum(folds == index)), rng)
             points[folds == index], log_reference[folds == index] = own, reference.evaluate(own)[0]
     return points, log_reference
-
-
-def _misses_an_image(
-    fit: Fit,
-    joined: Joined,
-    log_masses: Array,
-    evaluate: Callable[[Array], Array],
-    offset: float,
-    most: int,
-) -> bool:
-    """Whether a mirror image of the best draw is as probable as most draws, yet far from all."""
-    sample = fit.sample
-    images = mirror_images.of(sample.points[sample.log_posterior.argmax()], most)
-    values = _checked(evaluate(joined.positions(images))) - offset
-
-    @np.errstate(all="ignore")
-    def is_unknown(point: Array, log_posterior: float) -> bool:
-        log_references = [reference.evaluate(point[None])[0][0] for _, reference in fit.folds]
-        log_ratio = log_posterior - fit.result.log_evidence - np.max(log_references - log_masses)
-        return bool(log_ratio > _LEAST_LOG_RATIO_OF_A_MODE)
-
-    for index in np.flatnonzero(values >= np.median(sample.log_posterior)):
-        if is_unknown(images[index], values[index]):
-            # A mode too small to be fitted still counts through the draws that it has.
-            offsets = (sample.points - images[index]) / sample.points.std(axis=0)
-            nearest = np.square(offsets).sum(axis=1).argmin()
-            is_visited = sample.log_posterior[nearest] >= np.median(sample.log_posterior)
-            if not (
-                is_visited and is_unknown(sample.points[nearest], sample.log_posterior[nearest])
-            ):
-                return True
-    return False
 
 
 def _checked(values: Array) -> Array:

@@ -31,9 +31,8 @@ def joint_variables(
     bridge = bridging.stored_estimate(runs, joint)
     findings = bridging.revised(findings, runs, joint, bridge)
     details = {finding.name: text for finding, text in findings.items() if text}
-    if lost := [
-        f"{row + 1} of {one.draws.label}" for one in distinct for row in one.impossible[:9]
-    ]:
+    lost = [f"{row + 1} of {one.draws.label}" for one in distinct for row in one.impossible]
+    if lost:
         details[Finding.IMPOSSIBLE_ROWS.name] = f"See row {listing(lost)}."
     variables = {
         "joint_findings": sum(map(int, findings)),
