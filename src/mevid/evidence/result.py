@@ -91,7 +91,7 @@ def judge_pooled(pooled: Pooled, methods: Array, run_findings: Array) -> tuple[M
         found &= ~CURED_BY_POOLING
     largest_tension = LARGEST_LADDER_TENSION if method == Method.SMC else LARGEST_TENSION
     overall = {
-        Finding.IMPRECISE: method != Method.HARMONIC_MEAN and pooled.error > LARGEST_ERROR,
+        Finding.IMPRECISE: pooled.error > LARGEST_ERROR,
         Finding.RUNS_DISAGREE: pooled.tension > largest_tension,
     }
     return method, found | int(flags(overall))

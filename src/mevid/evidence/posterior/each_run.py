@@ -102,7 +102,7 @@ def _row(
     weight, trace = draws.weight[rows], draws.traces[0][rows]
     harmonic = harmonic_mean.log_evidence(draws.log_likelihood[rows], weight)
     has_likelihood = not np.isnan(draws.log_likelihood[0])
-    row = {
+    row: dict[str, Any] = {
         "burn_in": chains.burn_in,
         "log_evidence_harmonic": harmonic,
         "log_evidence_refined": harmonic,
