@@ -16,6 +16,8 @@ PADDING_FREE_BYTES = 32 << 20
 # `integrate` keeps every point, and a step of its search grows as the parameters squared.
 EVALUATIONS = 5_000_000
 INTEGRATED_PARAMETERS = 100
+# The time of a chain's evidence grows with the cube of its parameters.
+CHAIN_PARAMETERS = 1_000
 
 
 def check_declared_size(path: object, declared: int, on_disk: int) -> None:
