@@ -45,6 +45,7 @@ benchmark: $(VENV)/installed-test
 	$(BIN)/python -m benchmarks.speed
 
 accuracy: $(VENV)/installed-test
+	$(BIN)/pip install -q -e '.[accuracy]'
 	$(BIN)/python -m benchmarks.accuracy
 
 $(BIN)/pip:

@@ -16,6 +16,7 @@ from benchmarks.chain_problems import (
 from mevid.evidence import computing
 from mevid.evidence.options import Options
 from mevid.evidence.posterior import integrate
+from mevid.evidence.request import Request
 from mevid.support.threads import Workers
 
 DRAWS, SEEDS, METROPOLIS_CHAINS = 20_000, range(1, 6), 20
@@ -53,7 +54,8 @@ def computed_runs(posterior, tables):
 
 def bridged(posterior, runs, seed=0):
     """With the default number of evaluations."""
-    runs = integrate(runs, lambda x: posterior.log_density(x) + EXACT, None, seed, Workers())
+    request = Request(lambda x: posterior.log_density(x) + EXACT, "the density", None, seed)
+    runs = integrate(runs, request, Workers())
     return computing.compute(runs, Options(), Workers())[0]
 
 

@@ -8,9 +8,6 @@ from pathlib import Path
 import numpy as np
 
 import mevid
-from mevid.evidence import posterior
-from mevid.storage.datasets import to_dataset, to_runs
-from mevid.support.threads import Workers
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -84,8 +81,7 @@ def autoregressive(rng, shape, correlation):
 
 def integrated(dataset, function, evaluations=None, seed=0):
     """The computed Dataset of chains, after new evaluations of a vectorised function."""
-    runs = posterior.integrate(to_runs(dataset), function, evaluations, seed, Workers())
-    return mevid.compute(to_dataset(runs))
+    return mevid.integrate(dataset, function, evaluations, vectorized=True, seed=seed)
 
 
 def warnings_of(dataset):

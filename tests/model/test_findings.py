@@ -141,7 +141,7 @@ def smc_that_hardly_moves():
     return mevid.compute(runs.assign(acceptance=runs.beta * runs.nreplica * 0 + 0.01))
 
 
-def integrated(evaluations):
+def integral(evaluations):
     return mevid.integrate(edited_bowl(prediction_error=0.7), BOWL.f, evaluations)
 
 
@@ -151,14 +151,14 @@ def integral_that_lost_half():
 
 
 def integral_with_failures():
-    runs = integrated(3000)
+    runs = integral(3000)
     return mevid.compute(runs.assign(evaluation_f=runs.evaluation_f.where(runs.evaluation % 9 > 0)))
 
 
 SITUATIONS = {
     Finding.FAILED_EVALUATIONS: integral_with_failures,
-    Finding.SHORT_SEARCH: lambda: integrated(60),
-    Finding.UNSOUND_INTEGRAL: lambda: integrated(200),
+    Finding.SHORT_SEARCH: lambda: integral(60),
+    Finding.UNSOUND_INTEGRAL: lambda: integral(200),
     Finding.BELOW_THE_RUNS: integral_that_lost_half,
     Finding.NOT_COVERED: lambda: edited_bowl(prediction_error=0.7),
     Finding.MIRROR_MODES: lambda: mevid.compute(

@@ -24,7 +24,13 @@ def _parser() -> argparse.ArgumentParser:
     add("-w", "--weight", metavar="W,...", help=help_texts.WEIGHT)
     add("-V", "--Volume", "--volume", dest="volume", type=float, help=help_texts.VOLUME)
     add("-f", "--result", default="model_evidence.txt", help="The text (default: %(default)s).")
-    add("-o", "--output", default="model_evidence.png", help="The plot (default: %(default)s).")
+    add(
+        "-o",
+        "--output",
+        "--o",
+        default="model_evidence.png",
+        help="The plot (default: %(default)s).",
+    )
     add("--auto-focus", "--a", action="store_true", help=help_texts.AUTO_FOCUS)
     add(
         "--focus-factor",
@@ -35,6 +41,8 @@ def _parser() -> argparse.ArgumentParser:
         metavar="F",
         help=help_texts.FOCUS_FACTOR,
     )
+    add("--objective", metavar="squares|root|nll", help=help_texts.OBJECTIVE)
+    add("--exchangeable", metavar="A1,B1/A2,B2", help=help_texts.EXCHANGEABLE)
     add("--no-plot", action="store_true", help="Draw no plot.")
     add("--archive", help="Write a netCDF archive too.")
     add("--force", action="store_true", help="Let that archive replace any file but a source.")
@@ -62,7 +70,13 @@ def evidence(arguments: list[str]) -> None:
         from mevid.output.text import report
         from mevid.workflows.all_in_one import Outputs, run_all
 
-        options = Options(given.ndata, given.weight or None, given.volume)
+        options = Options(
+            given.ndata,
+            given.weight or None,
+            given.volume,
+            objective=given.objective,
+            exchangeable=given.exchangeable,
+        )
         outputs = Outputs(text_path, plot, given.archive or "", given.force)
         with terminal.progress("Reading", len(paths)) as advance:
             text, summary = run_all(

@@ -182,10 +182,10 @@ GRAVE: dict[Finding, str] = {
         "otherwise use stepping-stone sampling or SMC."
     ),
     Finding.NOT_NORMALISED: (
-        "The file has only the log posterior, and cannot show that it keeps all its constants; any "
-        "that is missing goes straight into the evidence. If your function is the whole log "
-        "likelihood plus a normalised log prior, say so with --normalised. If its prior is flat "
-        "and counted as 0, give the prior's volume with -V as well."
+        "The source cannot show that its log posterior keeps all its constants, and any that is "
+        "missing goes straight into the evidence. If it is the whole log likelihood plus a "
+        "normalised log prior, say so with --normalised. If its prior is flat and counted as 0, "
+        "give the prior's volume with -V as well."
     ),
     Finding.UNSETTLED: (
         "The chain has not settled: it still drifts after the burn-in. Run it longer, and look at "

@@ -20,7 +20,7 @@ from mevid.support.threads import Workers
 # These follow from fixed formulas, so every release must agree on them.
 _FIXED = {"log_evidence", "log_evidence_mean", "log_evidence_std", "run_count"}
 # The wording may be improved, and the digest covers last digits.
-_NOT_REPEATABLE = {"pooled_warnings", "compute_digest"}
+_NOT_REPEATABLE = {"pooled_warnings", "compute_digest", "joint_details"}
 # A chain's fit can take another path on another processor.
 _FITTED = {
     "log_evidence_refined",
@@ -28,6 +28,12 @@ _FITTED = {
     "refined_bias",
     "pooled_log_evidence",
     "pooled_error",
+    "pooled_lower_bound",
+    "joint_log_evidence",
+    "joint_error",
+    "joint_bias",
+    "bridge_log_evidence",
+    "bridge_error",
 }
 # What another processor's rounding may change.
 _ROUNDING, _ROUNDING_OF_FIXED, _ABSOLUTE_ROUNDING = 1e-9, 1e-11, 1e-7

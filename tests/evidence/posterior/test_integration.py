@@ -49,7 +49,7 @@ def test_hard_shapes_take_about_one_evaluation_for_each_draw(name):
     runs = chain_problems.computed(posterior, posterior.draw(RNG(1), 3000))
     result = integrated(runs, counted(lambda x: posterior.log_density(x) + EXACT, counts))
     assert_right(result, EXACT, 0.01)
-    assert result.bridge_evaluations <= sum(counts) < 3200
+    assert result.bridge_evaluations == sum(counts) <= 3000
 
 
 def test_the_function_gets_the_columns_in_their_order_and_units_and_may_give_nan():
@@ -155,5 +155,5 @@ def test_a_mirror_image_that_the_chain_missed_is_found(holds_both):
 def test_unknown_parameters_and_too_few_evaluations_are_refused():
     with pytest.raises(mevid.MevidError, match="every sampled parameter"):
         integrated(mevid.from_chain(density(DRAWS), 0, DRAWS), density)
-    with pytest.raises(mevid.MevidError, match="between 100 and"):
+    with pytest.raises(mevid.MevidError, match="whole number from 50"):
         integrated(computed(), density, 5)

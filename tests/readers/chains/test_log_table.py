@@ -218,3 +218,9 @@ def test_a_density_of_zero_is_a_start_but_later_a_fault():
     assert evidence(with_zero_at(0), parameters="all") == (pytest.approx(-5, abs=0.02), True)
     with pytest.raises(mevid.MevidError, match="line 1992 has a log density of -inf"):
         mevid.ingest(with_zero_at(1990))
+
+
+def test_the_commas_in_beasts_vectors_separate_no_columns():
+    vectors = ["{" + ",".join(["0.25"] * (3 + 7 * (row % 5))) + "}" for row in range(2000)]
+    runs = mevid.ingest(write_chain("chain.log", {"state": STEPS, "times": vectors, **BEAST}))
+    np.testing.assert_array_equal(runs.log_likelihood, [LIKELIHOOD])

@@ -24,7 +24,7 @@ def is_current(runs: Runs, joint: JointEstimate) -> bool:
     return bool(
         runs["bridge_digest"].item() == joint.joined.digest()
         and len(runs["bridge_draw_log_ratio"]) == len(joint.fit.sample.weight)
-        and len(runs["bridge_point_log_ratio"]) == runs["bridge_evaluations"]
+        and len(runs["bridge_point_log_ratio"]) == runs["bridge_points"]
     )
 
 

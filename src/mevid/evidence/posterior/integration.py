@@ -1,7 +1,5 @@
 """New evaluations of the posterior, at draws of the references that the chains were fitted with."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from mevid.estimators.chains.mode_density import Zone
@@ -12,16 +10,14 @@ from mevid.evidence.posterior.function_check import checked_offset
 from mevid.evidence.posterior.joined import Joined, join_usable
 from mevid.evidence.posterior.joint_estimate import Fit
 from mevid.evidence.posterior.options import option_variables
+from mevid.evidence.request import Request
 from mevid.model.runs import Runs
 from mevid.model.schema import DERIVED
-from mevid.support import limits
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument, step
 from mevid.support.threads import Workers, one_blas_thread
 
-# A convention: fewer evaluations than this say too little about their own error.
-_FEWEST_EVALUATIONS = 100
 # A convention: by default the evaluations come in this many batches, up to one for each draw, and
 # end at this error, which is below any difference that matters and most printed digits.
 _BATCHES = 8
@@ -32,28 +28,26 @@ _VALUES_AT_ONCE = 1 << 23
 # A convention: the references are normalised to this share of the variance that one evaluation for
 # each draw would leave.
 _MASS_VARIANCE_SHARE = 0.25
-# A convention: mirror images get this share of further evaluations.
+# A convention: mirror images get this share of the evaluations.
 _SHARE_FOR_IMAGES = 0.05
 
 
-def integrate(
-    runs: Runs,
-    evaluate: Callable[[Array], Array],
-    evaluations: int | None,
-    seed: int,
-    workers: Workers,
-) -> Runs:
+def integrate(runs: Runs, request: Request, workers: Workers) -> Runs:
     """The runs with the variables of the stage "integrate", and without what `compute` derived.
 
-    `evaluate` maps (point, parameter) to log likelihood + log prior. The parameters are the sampled
-    columns, in the chains' order and units. -inf and NaN stand for a point outside the support.
-    `evaluations` are added to those that were made for the same draws, and replace any others.
+    The request's function gives log likelihood + log prior. Its parameters are the sampled columns,
+    in the chains' order and units. -inf and NaN stand for a point outside the support. The
+    evaluations are added to those that were made for the same draws, and replace any others.
     """
-    if evaluations is not None and not _FEWEST_EVALUATIONS <= evaluations <= limits.BRIDGE_POINTS:
-        raise MevidError(
-            f"{argument('evaluations')} must be between {_FEWEST_EVALUATIONS} and "
-            f"{limits.BRIDGE_POINTS:,} for chains, not {evaluations}."
-        )
+    if request.settings is not None:
+        raise MevidError(f"{argument('input')} applies only to ODAT-SE runs. Leave it out.")
+    evaluations, seed, spent = request.evaluations, request.seed, 0
+
+    def evaluate(positions: Array) -> Array:
+        nonlocal spent
+        spent += len(positions)
+        return request.evaluate(positions)
+
     runs = runs.without(*DERIVED)
     runs = runs.updated(**option_variables(runs, Options()))
     with np.errstate(all="ignore"), one_blas_thread():
@@ -79,6 +73,7 @@ def integrate(
     has_missed_image = has_missed_image or missed_modes.has_missed_image(
         fit, log_masses, log_posterior, int(_SHARE_FOR_IMAGES * wanted)
     )
+    wanted -= spent
     for_memory = 1 + wanted * len(joined.columns) // _VALUES_AT_ONCE
     batches, progress = max(for_memory, 1 if evaluations else _BATCHES), workers.part(1, wanted)
     for count in np.diff(np.linspace(0, wanted, batches + 1).astype(int)):
@@ -94,7 +89,8 @@ def integrate(
         bridge_mass_variance=mass_variance,
         bridge_missed_image=has_missed_image,
         bridge_offset=offset.to_log,
-        bridge_evaluations=len(at_points),
+        bridge_points=len(at_points),
+        bridge_evaluations=spent + (runs["bridge_evaluations"] if continues else 0),
         bridge_seeds=" ".join([*seeds, str(seed)]),
         bridge_digest=joined.digest(),
     )

@@ -86,9 +86,7 @@ def named_parameters(runs: Runs) -> list[str]:
 
 
 def is_normalised(runs: Runs, draws: Draws, stated: Stated) -> bool:
-    """For a prior logged apart, naming the parameters is the user's word for its constant."""
-    has_likelihood = not np.isnan(draws.log_likelihood[0])
-    return bool(has_likelihood or stated.known_normalised or runs["normalised"])
+    return bool(runs["normalised"] or chain_parameters.is_normalised(draws, stated))
 
 
 def log_shift(runs: Runs) -> float:

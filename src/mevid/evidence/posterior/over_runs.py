@@ -5,6 +5,7 @@ import json
 import numpy as np
 
 from mevid.estimators.common.pooling import Pooled, tension
+from mevid.evidence.posterior.advice import source_details
 from mevid.evidence.result import (
     LARGEST_ERROR,
     LARGEST_TENSION,
@@ -49,8 +50,10 @@ def pool(runs: Runs, beta: float | None) -> Result:
     found = int(runs["joint_findings"]) | int(flags(overall))
     found |= in_any_run(runs["findings"][shares > 0]) & Finding.NOT_NORMALISED
     own = np.where(shares > 0, runs["findings"] & (found | ~_OF_THE_WHOLE), runs["findings"])
-    details = {
-        Finding[name]: text for name, text in json.loads(runs["joint_details"].item()).items()
+    details = source_details(runs) | {
+        Finding[name]: text
+        for name, text in json.loads(runs["joint_details"].item()).items()
+        if text
     }
     harmonic = float(runs["joint_log_evidence_harmonic"])
     return Result(runs, pooled, method, found, own, harmonic_mean=harmonic, details=details)

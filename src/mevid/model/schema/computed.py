@@ -62,8 +62,10 @@ VARIABLES: dict[str, Variable] = {
         bridge_missed_image=(
             "the chains missed a mirror image of their mode", "evaluation at such images",
             "the user's function", bool),
+        bridge_points=("number of points in the bridge", "count", "the user's function", np.int64),
         bridge_evaluations=(
-            "number of new evaluations", "count", "bridge_point_log_ratio", np.int64),
+            "number of evaluations, with those for checks", "count", "the user's function",
+            np.int64),
         bridge_seeds=("seed of each call that added evaluations", *TEXT),
         bridge_digest=(
             "digest of the draws that the evaluations were made for", "XXH3, 128 bits", _DRAWS,

@@ -18,7 +18,7 @@ _ROWS_AT_ONCE = 10_000
 # Too long to repeat, these stand only in the first row of their run, or of the table.
 _PROSE = {"input_text", "source_notes", "pooled_warnings"}
 # Variables on these would add thousands of columns, and stay in the archive.
-_LONG_DIMENSIONS = {"weighted_point", "evaluation", "curve_point"}
+_LONG_DIMENSIONS = {"weighted_point", "evaluation", "curve_point", "bridge_point", "bridge_draw"}
 _PACKING = {"scale_factor", "add_offset", "_Unsigned"}
 # CF's names, and numpy's.
 _TIME_UNITS = {

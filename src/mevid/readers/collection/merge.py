@@ -16,7 +16,7 @@ from mevid.readers.collection.labels import labels
 from mevid.readers.collection.metadata import Metadata, user_variables
 from mevid.readers.collection.one_model import check_one_model
 from mevid.readers.collection.repeated_runs import drop_repeats
-from mevid.support.text import listing, storable
+from mevid.support.text import listing
 
 
 class Merged(NamedTuple):
@@ -54,8 +54,3 @@ def merge(
     words += [f"--run-attr {name}={value}" for name, value in run_attrs.items()]
     attrs = with_history({**created, **runs.attrs, **attrs}, " ".join(words))
     return Merged(replace(runs.updated(run=kept + new), attrs=attrs), warnings)
-
-
-def label_single_run(run: Runs, label: str, metadata: Metadata) -> Runs:
-    """A dataset of one run that has no path to take its label from."""
-    return merge([run], metadata).runs.updated(run=[storable(label)])

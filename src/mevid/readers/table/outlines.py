@@ -14,6 +14,8 @@ from mevid.readers.table.lines import NUMBER, content
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _ZERO, _SPACE = b"0 "
 _WORD = re.compile(r'[^\s,;|"\0]+')
+# BEAST writes a vector as one cell, whose commas separate no columns.
+_VECTOR = re.compile(r"\{[^{}\t]*\}")
 _SIGN_OR_EXPONENT = re.compile(r"[eE][-+−]?0|[-+−]")
 
 
@@ -33,7 +35,8 @@ def _outlines(text: bytes) -> tuple[str, ...]:
 
 @lru_cache(4096)
 def _outline(line: bytes) -> str:
-    return _WORD.sub(lambda word: _word_outline(word[0]), content(line.decode(errors="replace")))
+    text = _VECTOR.sub("x", content(line.decode(errors="replace")))
+    return _WORD.sub(lambda word: _word_outline(word[0]), text)
 
 
 @lru_cache(256)
