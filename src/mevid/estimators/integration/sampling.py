@@ -22,7 +22,7 @@ from mevid.support.arrays import Array
 
 # Tuned on benchmarks/fit_problems.py: the proposals aim at these shares of the peak's beta, round
 # by round. They stay hotter than the posterior, so that they cover its tails.
-_COOLING = (0.5, 0.5, 0.5, 0.6, 0.7, 0.8)
+_COOLING = (0.3, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 # Conventions: the most batches, and the fewest points in the average one.
 _ROUNDS, _SMALLEST_BATCH = 12, 100
 # A convention: no batch is credited with a relative variance below this.
@@ -49,7 +49,7 @@ class Sampler:
 
     @property
     def has_cooled(self) -> bool:
-        return len(self._proposals) > len(_COOLING) + 1
+        return len(self._proposals) > len(_COOLING)
 
     def add_batch(
         self, size: int, f_at: Callable[[Array], Array], rng: np.random.Generator

@@ -16,7 +16,7 @@ from mevid.support.arrays import Array
 
 # A convention: a place is left out if its mass is this far below the greatest, in the logarithm.
 _NEGLIGIBLE_GAP = 12
-# Conventions: the multiples of beta at which the points may be used. The first batches aim at 0.5.
+# Conventions: the multiples of beta at which the points may be used. The first batches are hotter.
 # A minimum that was left out must still be this far below the others there.
 _MULTIPLES, _SAFE_GAP = np.geomspace(0.6, 2.6, 60), 6
 # A convention: a place adds nothing if it is within this squared distance of one with more mass.

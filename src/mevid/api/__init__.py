@@ -1,0 +1,1 @@
+"""The Python functions. They take and return plain Datasets, and never change their arguments."""
