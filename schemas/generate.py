@@ -7,7 +7,7 @@ import numpy as np
 
 from mevid.evidence.least_squares.objective import FORMS
 from mevid.model.kinds import KINDS
-from mevid.model.schema import DERIVED, INDEXES, PROVENANCE, RUN_BETA, VARIABLES, Method
+from mevid.model.schema import DERIVED, INDEXES, PROVENANCE, RUN_BETA, VARIABLES, Method, integrated
 from mevid.model.version import FORMAT_VERSION
 
 ROOT = Path(__file__).parent.parent
@@ -157,7 +157,7 @@ def example_cdl():
     ]
     chains_only = {"burn_in", "log_evidence_harmonic", "effective_draws", "refined_parameters"}
     chains_only |= {n for n in VARIABLES if n.startswith(("joint_", "bridge_", "ess_", "r_hat"))}
-    others_only = {*chains_only, "mirror_gain", "effective_parameters"}
+    others_only = {*chains_only, "mirror_gain", "effective_parameters", *integrated.VARIABLES}
     names += [n for n, v in VARIABLES.items() if v.stage in DERIVED and n not in others_only]
     types = {
         float: "double",

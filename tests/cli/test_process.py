@@ -105,3 +105,19 @@ def test_work_that_needs_a_missing_stream_ends_with_one_message(
 def test_an_error_never_goes_to_standard_output():
     done = in_shell("2>&-", "show", "missing.nc")
     assert (done.returncode, done.stdout) == (1, "")
+
+
+def test_an_interrupt_that_python_drops_is_not_lost():
+    program = """
+import signal, time
+from mevid import cli
+
+class Interrupted:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+cli._dispatch = lambda _: (Interrupted().__class__, time.sleep(30))
+cli.main()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")

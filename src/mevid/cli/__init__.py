@@ -23,6 +23,7 @@ def main() -> None:
     tune_memory()
     # A batch system's SIGTERM should clean up just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.unraisablehook = _repeat_lost_interrupt
     # Where the signal is ignored, the helper processes would leave no status to wait for.
     if sys.platform != "win32":
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -43,6 +44,17 @@ def main() -> None:
     # Every file is closed by now. This skips threads that Ctrl-C cut off, and a teardown that takes
     # 10% of the time on one file.
     os._exit(status)
+
+
+def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that arrives within a finaliser, or within the hooks of a fork."""
+    if lost.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(lost)
+        return
+    from threading import Timer
+
+    # Sent at once, it would arrive within this hook, and be dropped again.
+    Timer(0.05, os.kill, [os.getpid(), signal.SIGTERM]).start()
 
 
 def _status(arguments: list[str]) -> int:

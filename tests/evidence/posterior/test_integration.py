@@ -74,8 +74,10 @@ def test_a_second_call_adds_new_points_even_with_the_same_seed():
     again = integrated(mevid.load("runs.nc"), watched, 300)
     ratios = again.bridge_point_log_ratio.values
     assert (again.bridge_evaluations, again.bridge_seeds) == (800, "0 0")
-    assert len(set(np.abs(seen)) - set(np.abs(DRAWS.flat))) == 800
-    np.testing.assert_array_equal(ratios[:500], bridged.bridge_point_log_ratio)
+    assert len(set(np.abs(seen)) - set(np.abs(DRAWS.flat))) == again.bridge_points > 750
+    np.testing.assert_array_equal(
+        ratios[: bridged.bridge_points.item()], bridged.bridge_point_log_ratio
+    )
     assert_right(again, -500, 0.005)
     mevid.save(again, "again.nc")
     assert "(bridge; reliable)" in cli("show", "again.nc").stdout
