@@ -74,7 +74,8 @@ def test_a_second_call_adds_new_points_even_with_the_same_seed():
     again = integrated(mevid.load("runs.nc"), watched, 300)
     ratios = again.bridge_point_log_ratio.values
     assert (again.bridge_evaluations, again.bridge_seeds) == (800, "0 0")
-    assert len(set(np.abs(seen)) - set(np.abs(DRAWS.flat))) == again.bridge_points > 750
+    new = set(np.abs(seen)) - set(np.abs(DRAWS.flat))
+    assert len(new) == again.bridge_points > 750
     np.testing.assert_array_equal(
         ratios[: bridged.bridge_points.item()], bridged.bridge_point_log_ratio
     )

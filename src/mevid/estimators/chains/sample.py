@@ -39,12 +39,6 @@ def are_multiplicities(weight: Array) -> bool:
     return bool((weight % 1 == 0).all() and weight.max() < _LARGEST_MULTIPLICITY)
 
 
-def kish_size(weight: Array) -> float:
-    """The number of equal weights that would give a mean of independent draws the same error."""
-    relative = weight / weight.max()
-    return float(relative.sum() ** 2 / (relative @ relative))
-
-
 def resampled_rows(weight: Array, count: int) -> Array:
     """The rows at `count` even steps of the cumulative weight, which stand for equal weights.
 

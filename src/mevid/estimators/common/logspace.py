@@ -26,7 +26,11 @@ def normalised(log_weights: Array) -> Array:
     return weights
 
 
-def effective_size(weights: Array) -> Array:
-    """Kish's (sum w)^2 / sum w^2 along the last axis, which is 0 where all weights are."""
-    squares = np.maximum(np.square(weights).sum(axis=-1), np.finfo(float).tiny)
-    return np.asarray(weights.sum(axis=-1) ** 2 / squares)
+def kish_size(weights: Array) -> Array:
+    """The number of equal weights that would give a mean the same error, along the last axis.
+
+    It is (sum w)^2 / sum w^2, and 0 where all the weights are.
+    """
+    tiny = np.finfo(float).tiny
+    relative = weights / weights.max(axis=-1, keepdims=True, initial=tiny)
+    return np.asarray(relative.sum(axis=-1) ** 2 / np.square(relative).sum(axis=-1).clip(tiny))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mevid.estimators.common.logspace import effective_size
+from mevid.estimators.common.logspace import kish_size
 from mevid.estimators.integration.curved_mixture import CurvedMixture, linear_terms, monomials
 from mevid.support.arrays import Array
 
@@ -22,7 +22,7 @@ def fit(points: Array, weights: Array, count: int, rng: np.random.Generator) -> 
     membership = _first_membership(points, weights, count, rng)
     for _ in range(_ITERATIONS if count > 1 else 1):
         parts = membership * weights
-        sizes = effective_size(parts)
+        sizes = kish_size(parts)
         is_kept = (sizes > points.shape[1] + 2) | (sizes == sizes.max())
         mixture, features = _fit_components(points, parts[is_kept])
         membership = memberships(mixture.log_terms(features, _FREEDOM_OF_MEMBERSHIP))
@@ -66,7 +66,7 @@ def _fit_components(points: Array, parts: Array) -> tuple[CurvedMixture, Array]:
     prediction error, sqrt((n + p) / (n - p)).
     """
     mixture, dimension = _straight_components(points, parts), points.shape[1]
-    weights, sizes = parts / parts.sum(axis=1, keepdims=True), effective_size(parts)[:, None]
+    weights, sizes = parts / parts.sum(axis=1, keepdims=True), kish_size(parts)[:, None]
     features = mixture.features(points)
     gram = (features * weights[:, None]) @ features.transpose(0, 2, 1)
     is_bend = np.array([len(term) == 2 for term in monomials(dimension)])

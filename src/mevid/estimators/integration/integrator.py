@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.common.logspace import effective_size, normalised
+from mevid.estimators.common.logspace import kish_size, normalised
 from mevid.estimators.common.region import Region
 from mevid.estimators.integration import descent, exchange, fitting
 from mevid.estimators.integration.coverage import Coverage, Posterior
@@ -176,7 +176,7 @@ class Integrator:
         dimension, misfit = self._domain.dimension, self._likelihood.misfit(sample.f)
         if np.isfinite(misfit).any():
             for beta in _SHARES_OF_BETA * self._likelihood.peak_beta(misfit, sample.log_volume):
-                size = effective_size(normalised(sample.log_volume - beta * misfit))
+                size = kish_size(normalised(sample.log_volume - beta * misfit))
                 if size >= _POINTS_PER_PARAMETER * dimension:
                     break
             points = self._domain.fold(sample.points)

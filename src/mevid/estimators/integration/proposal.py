@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.common.logspace import effective_size, logsumexp
+from mevid.estimators.common.logspace import kish_size, logsumexp
 from mevid.estimators.integration import fitting
 from mevid.estimators.integration.curved_mixture import CurvedMixture, monomials
 from mevid.support.arrays import Array
@@ -46,7 +46,7 @@ class Training(NamedTuple):
 
     def component_counts(self, share: float) -> list[int]:
         """The sizes of mixture that this share of the points can support; perhaps none."""
-        size, dimension = share * float(effective_size(self.weights)), self.points.shape[1]
+        size, dimension = share * float(kish_size(self.weights)), self.points.shape[1]
         most = min(int(size / _POINTS_PER_MONOMIAL / len(monomials(dimension))), _MOST_COMPONENTS)
         is_enough = size > max(_POINTS_PER_PARAMETER * dimension, _CLIPPED)
         return sorted({1, most // 3, most} - {0}) if is_enough else []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mevid.estimators.common import pareto
-from mevid.estimators.common.logspace import effective_size, logsumexp
+from mevid.estimators.common.logspace import kish_size, logsumexp
 from mevid.support.arrays import Array
 
 # A convention: with fewer effective points than this, the error of the error is too large.
@@ -25,7 +25,7 @@ class SumAtBeta(NamedTuple):
 
     @property
     def effective_points(self) -> float:
-        return float(effective_size(self.weights))
+        return float(kish_size(self.weights))
 
     @property
     def is_sound(self) -> bool:

@@ -8,7 +8,8 @@ import numpy as np
 
 from mevid.estimators.chains import convergence
 from mevid.estimators.chains.convergence import Diagnosis
-from mevid.estimators.chains.sample import are_multiplicities, kish_size
+from mevid.estimators.chains.sample import are_multiplicities
+from mevid.estimators.common.logspace import kish_size
 from mevid.evidence.posterior import chain_parameters
 from mevid.evidence.posterior.chain_parameters import Stated
 from mevid.evidence.posterior.chains import Chains
@@ -163,7 +164,7 @@ def join(runs: Runs, chains: list[Chains], members: list[int], parameters: list[
 
 def _weight_scale(weight: Array) -> float:
     """Multiplicities stay. Importance weights have no scale of their own, and get their worth."""
-    return 1.0 if are_multiplicities(weight) else kish_size(weight) / weight.sum()
+    return 1.0 if are_multiplicities(weight) else float(kish_size(weight) / weight.sum())
 
 
 def diagnose(joined: Joined, points: Array, workers: Workers) -> Convergence:

@@ -8,7 +8,8 @@ import numpy as np
 from mevid.estimators.chains import burn_in, consistency, gelfand_dey, reference_density
 from mevid.estimators.chains.consistency import Fault
 from mevid.estimators.chains.reference_density import Fold
-from mevid.estimators.chains.sample import Sample, kish_size
+from mevid.estimators.chains.sample import Sample
+from mevid.estimators.common.logspace import kish_size
 from mevid.evidence.posterior import chain_parameters
 from mevid.evidence.posterior.draws import LOG_PREFIX
 from mevid.evidence.posterior.joined import Convergence, Joined, diagnose, named_parameters

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mevid.estimators.common.logspace import effective_size, normalised
+from mevid.estimators.common.logspace import kish_size, normalised
 from mevid.estimators.integration.likelihood import Likelihood
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
@@ -52,7 +52,7 @@ def check_mean(runs: Runs, prior_f: Array) -> None:
     f = prior_f[np.isfinite(prior_f)]
     beta, logged, replicas = (runs[name][0, 0] for name in ("beta", "fx_mean", "nreplica"))
     weights = normalised(-beta * f)
-    draws = float(effective_size(weights))
+    draws = float(kish_size(weights))
     if draws < _FEWEST_EFFECTIVE_DRAWS or not replicas > 1 or runs.optional("chosen_start")[0]:
         return
     mean = weights @ f

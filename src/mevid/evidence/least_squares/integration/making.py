@@ -133,17 +133,18 @@ def _declared_groups(runs: Runs, space: Space) -> list[Array]:
     return [indices] if (space.ranges[indices] == space.ranges[indices[0]]).all() else []
 
 
-def _unstated_share(runs: Runs, prior: Evaluated) -> tuple[float, float]:
+def _unstated_share(runs: Runs, space: Space, prior: Evaluated) -> tuple[float, float]:
     """The log of the share of the region that constraints set from Python leave, and its error.
 
     Both they and a solver can make f infinite. The reader gives no volume to a run that met an
-    infinite f but had no walker start at one, which shows a constraint. fx.txt shows nothing.
+    infinite f but had no walker start at one, which shows a constraint. fx.txt shows nothing,
+    and nor does a run with a fixed parameter, which never has a volume.
     """
     if np.isfinite(runs.optional("prior_volume")).any() or not len(prior.f):
         return 0.0, 0.0
     allowed = max(int(np.count_nonzero(prior.f != np.inf)), 1)
     share = allowed / len(prior.f)
-    if not any(runs.optional("region")):
+    if not any(runs.optional("region")) or len(space.free_labels) < len(space.labels):
         return 0.0, -np.log(share)
     return np.log(share), np.sqrt((1 - share) / allowed)
 
@@ -151,7 +152,7 @@ def _unstated_share(runs: Runs, prior: Evaluated) -> tuple[float, float]:
 def _integration(
     runs: Runs, request: Request, space: Space, meter: _Meter, prior: Evaluated, integral: Integral
 ) -> Integration:
-    log_share, volume_error = _unstated_share(runs, prior)
+    log_share, volume_error = _unstated_share(runs, space, prior)
     labels = np.array(space.free_labels)
     record = Record(
         command=request.command,
