@@ -20,6 +20,7 @@ from benchmarks import (
     chain_accuracy,
     fit_accuracy,
     integration,
+    nested_accuracy,
     odatse_problems,
     smc_problem,
 )
@@ -188,6 +189,7 @@ TABLES = {
     ),
     "smc": (smc_row, SMC_CASES, "case|true error|incremental|Lee-Whiteley|lag 2|mevid|within 3"),
     **chain_accuracy.TABLES,
+    **nested_accuracy.TABLES,
 }
 
 

@@ -7,7 +7,16 @@ import numpy as np
 
 from mevid.evidence.least_squares.objective import FORMS
 from mevid.model.kinds import KINDS
-from mevid.model.schema import DERIVED, INDEXES, PROVENANCE, RUN_BETA, VARIABLES, Method, integrated
+from mevid.model.schema import (
+    DERIVED,
+    INDEXES,
+    PROVENANCE,
+    RUN_BETA,
+    VARIABLES,
+    Method,
+    integrated,
+    nested,
+)
 from mevid.model.version import FORMAT_VERSION
 
 ROOT = Path(__file__).parent.parent
@@ -91,6 +100,11 @@ def show_schema():
         "initial_family_ess",
         "acceptance",
         "effective_points",
+        "point_count",
+        "live_points",
+        "information",
+        "live_share",
+        "insertion_p_value",
     ]
     per_run = {name: NUMBER | {"description": VARIABLES[name].long_name} for name in from_table}
     per_run |= numbers("log_evidence error lag least_f") | {
@@ -158,6 +172,7 @@ def example_cdl():
     chains_only = {"burn_in", "log_evidence_harmonic", "effective_draws", "refined_parameters"}
     chains_only |= {n for n in VARIABLES if n.startswith(("joint_", "bridge_", "ess_", "r_hat"))}
     others_only = {*chains_only, "mirror_gain", "effective_parameters", *integrated.VARIABLES}
+    others_only |= {*nested.VARIABLES}
     names += [n for n, v in VARIABLES.items() if v.stage in DERIVED and n not in others_only]
     types = {
         float: "double",

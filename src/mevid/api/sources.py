@@ -11,6 +11,7 @@ from mevid.evidence.options import Options
 from mevid.readers.chains import arrays as chain_arrays
 from mevid.readers.chains import arviz
 from mevid.readers.collection.metadata import Metadata
+from mevid.readers.nested import arrays as nested_arrays
 from mevid.readers.options import ReadOptions
 from mevid.readers.smc import arrays as smc_arrays
 from mevid.storage.datasets import (
@@ -89,6 +90,41 @@ def from_smc(
     """
     run = smc_arrays.read(betas, log_incremental_weights, ancestors, resampling_scheme)
     return to_dataset(ingesting.label_runs(run, label, Metadata.check(attrs)))
+
+
+def from_nested(
+    log_likelihood: ArrayLike,
+    birth: ArrayLike | None = None,
+    live: ArrayLike | None = None,
+    *,
+    samples: ArrayLike | Mapping[str, ArrayLike] | None = None,
+    names: Sequence[str] | None = None,
+    first_log_mass: float | None = None,
+    append_to: Dataset | None = None,
+    label: str = "nested",
+    attrs: Mapping[str, object] | None = None,
+) -> Dataset:
+    """Make a Dataset of one run of any nested sampler. Give either `birth` or `live`.
+
+    Args:
+        log_likelihood: Its value at each dead point, and at the points that were live at the end.
+            For dynesty, this is `results.logl`.
+        birth: The log likelihood that each point had to exceed, or -inf if it came from the prior.
+            With these, mevid can also test that the new points were drawn evenly.
+        live: The number of live points: one number (`results.nlive`), or that at the death of
+            each point (`results.samples_n`).
+        samples: The points, as a (point, parameter) array or a mapping from names to values.
+        names: The names of an array's parameters. The default is x1, x2 and so on.
+        first_log_mass: The log of the prior mass from which the first live points were drawn, if
+            the sampler left out a part where the likelihood is 0 (`results.logvol_init`).
+        append_to: A Dataset of other runs of the same model, with which this one is merged.
+        label: The run's label on the dimension `run`.
+        attrs: Metadata for the Dataset, which is stored as text.
+    """
+    run = nested_arrays.read(log_likelihood, birth, live, samples, names, first_log_mass)
+    earlier = None if append_to is None else to_stored_runs(append_to)
+    runs = ingesting.label_runs(run, label, Metadata.check(attrs), earlier)
+    return with_origin(to_dataset(runs), Origin() if append_to is None else origin_of(append_to))
 
 
 def from_chain(

@@ -61,6 +61,10 @@ class Finding(IntFlag):
     UNUSED_EVALUATIONS = 1 << 49
     UNVISITED_MASS = 1 << 50
     FAILED_EVALUATIONS = 1 << 51
+    MASS_IN_LIVE_POINTS = 1 << 58
+    LIVE_POINTS_MISSING = 1 << 59
+    UNEVEN_NEW_POINTS = 1 << 60
+    FEW_LIVE_POINTS = 1 << 61
 
 
 GRAVE: dict[Finding, str] = {
@@ -157,6 +161,23 @@ GRAVE: dict[Finding, str] = {
     Finding.BELOW_THE_RUNS: (
         "The integral lies below the least value that the runs allow. It has missed a part of the "
         "posterior, or the runs are of another model."
+    ),
+    Finding.MASS_IN_LIVE_POINTS: (
+        "The run stopped with most of the evidence still in its live points, so it had not yet "
+        "found the bulk of the posterior, and the value is likely too low. Let it run on, with a "
+        "smaller tolerance or a higher limit on its iterations."
+    ),
+    Finding.LIVE_POINTS_MISSING: (
+        "The points that were live when the run stopped are missing, so the value is too low. Keep "
+        "the file of live points beside that of the dead ones, or let the run finish."
+    ),
+    Finding.UNEVEN_NEW_POINTS: (
+        "The new points were not drawn evenly from inside their likelihood contour, which biases "
+        "the evidence. Use more steps for each new point, or a lower sampling efficiency."
+    ),
+    Finding.FEW_LIVE_POINTS: (
+        "The error is above 1, so there were too few live points for a posterior this narrow. Use "
+        "more, or add further runs."
     ),
     Finding.ERROR_UNKNOWN: "The error is unknown: no estimator holds, or there is one replica.",
     Finding.IMPRECISE: "The error is too large to be sure of, and the value is likely too low.",

@@ -59,10 +59,9 @@ def _identity(runs: Runs) -> list[str]:
 
 
 def _with_same_key(runs: Runs) -> Iterator[tuple[list[int], None]]:
-    """ODAT-SE runs with the same fx.txt, or exchange runs that begin with the same steps."""
-    if not runs.kind.is_upstream:
-        return
-    for keys in (first_digests(runs), runs.optional("opening_sha256").tolist()):
+    """ODAT-SE runs with the same fx.txt, or runs of any kind that have the same opening."""
+    files = first_digests(runs) if runs.kind.is_upstream else []
+    for keys in (files, runs.optional("opening_sha256").tolist()):
         groups = defaultdict(list)
         for run, key in enumerate(keys if any(keys) and len(set(keys)) < len(keys) else ()):
             groups[key].append(run)

@@ -82,6 +82,21 @@ POSTERIOR = Kind(
     parameters_are_columns=True,
     is_fitted=True,
 )
+NESTED = Kind(
+    name="nested",
+    title="Model evidence from nested sampling",
+    run_noun="nested-sampling run",
+    row_dim="draw",
+    required=("log_likelihood", "live_points", "point_count"),
+    identity=("log_likelihood",),
+    options=(),
+    needed_options=(),
+    plots={"evidence": "prior_mass"},
+    has_peak=False,
+    is_upstream=False,
+    parameters_are_columns=True,
+    is_fitted=False,
+)
 
-KINDS = {kind.name: kind for kind in (LEAST_SQUARES, TEMPERED, POSTERIOR)}
+KINDS = {kind.name: kind for kind in (LEAST_SQUARES, TEMPERED, POSTERIOR, NESTED)}
 PLOTS = tuple({plot: None for kind in KINDS.values() for plot in kind.plots})

@@ -1,6 +1,6 @@
 """The list of readers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from mevid.readers import own_output
 from mevid.readers.chains import (
@@ -13,6 +13,8 @@ from mevid.readers.chains import (
     other_methods,
     side_files,
 )
+from mevid.readers.nested import dead_and_live, ultranest
+from mevid.readers.nested import table as nested_table
 from mevid.readers.odatse import fx, run_files
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import Answer
@@ -23,15 +25,26 @@ from mevid.readers.source import Source
 # nearly always certain, so that the readers after it cost nothing where there are thousands.
 READERS: list[Callable[[Source, ReadOptions], Answer]] = [
     own_output.examine,
+    ultranest.examine,
     run_files.examine,
+    dead_and_live.examine_name,
     side_files.examine,
     sequince.examine,
     emcee.examine,
     arviz.examine,
     fx.examine,
+    nested_table.examine,
+    dead_and_live.examine_posterior,
     other_methods.examine,
     cmdstan.examine,
     cobaya.examine,
     log_table.examine,
     getdist.examine,
 ]
+
+
+def one_path_for_each_run(paths: Sequence[str]) -> list[str]:
+    """Without the files that are read with another of these, as a pattern such as ROOT* gives."""
+    finders = (dead_and_live.companions, ultranest.companions)
+    read_with_another = {other for find in finders for path in paths for other in find(path)}
+    return [path for path in paths if path not in read_with_another]

@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from mevid.evidence.options import Options, check_applicable
 from mevid.model.runs import Runs
 from mevid.readers.collection.gather import gather
+from mevid.readers.collection.labels import numbered_apart
 from mevid.readers.collection.merge import merge
 from mevid.readers.collection.metadata import Metadata
 from mevid.readers.options import ReadOptions
@@ -63,11 +64,13 @@ def ingest_to_archive(
     return runs
 
 
-def label_runs(runs: Runs, label: str, metadata: Metadata) -> Runs:
+def label_runs(runs: Runs, label: str, metadata: Metadata, append_to: Runs | None = None) -> Runs:
     """A dataset of runs from memory, which have no path to take their labels from."""
-    runs = _merge_and_warn([runs], metadata, Options(), None)
-    labels = [f"{label}-{number}" for number in range(len(runs))] if len(runs) > 1 else [label]
-    return runs.updated(run=list(map(storable, labels)))
+    runs = _merge_and_warn([runs], metadata, Options(), append_to)
+    labels = append_to["run"].tolist() if append_to else []
+    count, label = len(runs) - len(labels), storable(label)
+    wanted = [f"{label}-{number}" for number in range(count)] if count > 1 else [label] * count
+    return runs.updated(run=labels + numbered_apart(wanted, labels))
 
 
 def _merge_and_warn(

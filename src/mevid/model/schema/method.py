@@ -18,6 +18,7 @@ class Method(IntEnum):
     GELFAND_DEY = 9
     INTEGRATION = 10
     BRIDGE = 11
+    NESTED_SAMPLING = 14
 
     @property
     def label(self) -> str:

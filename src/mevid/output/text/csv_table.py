@@ -99,7 +99,9 @@ def _columns(runs: Runs, along: str) -> Iterator[_Column]:
     variables |= {name: (v.dims, _as_the_user_had(v)) for name, v in runs.user_variables.items()}
     for name, (dims, values) in variables.items():
         if name == "refined_method":
-            values = np.array([method.label.encode() for method in Method], object)[values]
+            labels = np.empty(max(Method) + 1, object)
+            labels[list(Method)] = [method.label.encode() for method in Method]
+            values = labels[values]
         shared = tuple(dim for dim in dims if dim in ("run", along))
         further = [dim for dim in dims if dim not in shared]
         values = np.asarray(values).transpose([dims.index(dim) for dim in (*further, *shared)])

@@ -23,6 +23,7 @@ _WHY_TRUST = {
     "integration": "It rests on new evaluations, after a search that did not rely on the runs",
     "gelfand_dey": "The harmonic mean is biased, and is shown for reference only",
     "bridge": "It compares the draws with new evaluations of the posterior",
+    "nested_sampling": "Its error is that of the prior masses, and assumes that no mode was missed",
 }
 _OBJECTIVES = {
     "squares": "the weighted sum of squares",
@@ -47,6 +48,11 @@ _RUN_COLUMNS = {
     "acceptance": ("acceptance", "{:.3f}"),
     "effective_points": ("eff. points", "{:.0f}"),
     "least_f": ("least f", "{:.5g}"),
+    "point_count": ("points", "{:,.0f}"),
+    "live_points": ("live points", "{:,.0f}"),
+    "information": ("information", "{:.2f}"),
+    "live_share": ("live at the end", "{:.1%}"),
+    "insertion_p_value": ("insertion p", "{:.2g}"),
 }
 
 

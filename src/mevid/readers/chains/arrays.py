@@ -43,7 +43,7 @@ def read(
             raise MevidError(f"{what} holds NaN or +inf.")
     if weight is not None and not (np.isfinite(weight).all() and weight.min() >= 0 < weight.max()):
         raise MevidError("weights must be finite, not negative, and not all 0.")
-    names, sample = _named_columns(samples, names, shape)
+    names, sample = named_columns(samples, names, shape)
     if sample.shape != (*shape, len(names)):
         raise MevidError(
             f"samples must be {draws} draws of {len(names)} names, not {sample.shape}."
@@ -77,7 +77,7 @@ def _shape_of_draws(likelihood: Array | None, posterior: Array | None) -> tuple[
     return density.shape
 
 
-def _named_columns(
+def named_columns(
     samples: Any, names: Sequence[str] | None, shape: tuple[int, ...]
 ) -> tuple[list[str], Array]:
     """From nothing, one column, an array whose last axis is parameters, or a mapping or table."""

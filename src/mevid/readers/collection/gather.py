@@ -10,6 +10,7 @@ from itertools import groupby
 
 from mevid.model.runs import Runs
 from mevid.model.stacking import stack
+from mevid.readers.formats import one_path_for_each_run
 from mevid.readers.odatse import fx
 from mevid.readers.odatse.solvers import SolverObjectives
 from mevid.readers.options import ReadOptions
@@ -42,6 +43,8 @@ def gather(
     """
     if not paths:
         raise MevidError("there is nothing to read. Give files or run folders.")
+    given, paths = paths, one_path_for_each_run(paths)
+    workers.advance(len(given) - len(paths))
     cores, on_progress = workers.jobs, workers.on_progress
     if executor:
         # A worker has another working folder, and its scheduler decides how many tasks it runs.

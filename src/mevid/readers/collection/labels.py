@@ -22,9 +22,14 @@ def labels(paths: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
         # Paths that no parent could tell apart are numbered instead.
         alike = Counter(tuple(parts[path]) for path in clashing)
         names |= {path: name for path, name in longer.items() if alike[tuple(parts[path])] == 1}
-    chosen, numbers = [], Counter[str]()
-    for path in paths:
-        label = name = names[path]
+    return numbered_apart([names[path] for path in paths], taken)
+
+
+def numbered_apart(names: Iterable[str], taken: Iterable[str]) -> list[str]:
+    """The names, with -2, -3 and so on after those that are already in use."""
+    taken, chosen, numbers = set(taken), [], Counter[str]()
+    for name in names:
+        label = name
         while label in taken:
             numbers[name] += 1
             label = f"{name}-{numbers[name] + 1}"
@@ -41,6 +46,11 @@ def _telling_parts(path: str) -> list[str]:
     # The logs of a run with no fx.txt lie in the folder of rank 0.
     if stem in ("result", "combined", "weight") and name.endswith(".txt") and folders[-1:] == ["0"]:
         folders.pop()
+    # UltraNest's runs differ only in their folder, and other nested samplers' only in their root.
+    if name == "run.txt" and folders[-1:] == ["chains"]:
+        folders[-1] = stem = ""
+    elif name.endswith(("dead-birth.txt", "_ev.dat", "-ev.dat")):
+        stem = name.removesuffix("dead-birth.txt").removesuffix("ev.dat").rstrip("_-")
     return [part for part in (*folders, stem) if part.lower() not in _SAY_NOTHING] or [
         stem or "run"
     ]

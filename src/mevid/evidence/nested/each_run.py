@@ -1,0 +1,35 @@
+"""Each run's own evidence."""
+
+import numpy as np
+
+from mevid.estimators.nested import quadrature
+from mevid.evidence.nested.points import Points, points_of
+from mevid.evidence.result import flags
+from mevid.model.findings import Finding
+from mevid.model.runs import Runs
+from mevid.model.schema import Method
+from mevid.support.threads import Workers
+
+# A convention: one sound run in a thousand fails the test of its new points.
+_SIGNIFICANCE = 0.001
+
+
+def estimate_each_run(runs: Runs, workers: Workers) -> Runs:
+    rows = list(workers.map(_estimate, points_of(runs)))
+    columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+    is_uneven = runs.optional("insertion_p_value") < _SIGNIFICANCE
+    columns["findings"] |= flags({Finding.UNEVEN_NEW_POINTS: is_uneven})
+    return runs.updated(**columns)
+
+
+def _estimate(points: Points) -> dict[str, float]:
+    integral = points.integral()
+    return {
+        "log_evidence_refined": integral.log_z,
+        "log_evidence_refined_error": integral.error,
+        "refined_bias": 0,
+        "refined_method": Method.NESTED_SAMPLING,
+        "information": quadrature.information(points.log_likelihood, integral),
+        "live_share": integral.shares[points.last_live()].sum(),
+        "findings": points.findings(integral),
+    }

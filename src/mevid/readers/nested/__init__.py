@@ -1,0 +1,1 @@
+"""The runs of nested samplers."""
