@@ -115,3 +115,19 @@ def run_folder(folder, megabytes, seed=0, ranks=4, temperatures=41, steps=50):
         f"step_list = {[STEP] * AXES}\n"
     )
     return Path(folder)
+
+
+def nested_run(path, megabytes, parameters=10, generations=40):
+    """PolyChord's dead points, with its widths of 24 characters, of an exact run on a Gaussian."""
+    rng = np.random.default_rng(0)
+    live = int(megabytes * 1e6 / (24 * (parameters + 2)) / generations)
+    # Each live point and its replacements are a run of their own, which ends past one contour.
+    depth = rng.exponential(size=(live, 3 * generations)).cumsum(axis=1)
+    values = -200 * np.exp(-2 * depth / parameters)
+    births = np.column_stack([np.full(live, -1e30), values[:, :-1]])
+    is_born = births < -200 * np.exp(-2 * (generations - 1) / parameters)
+    rows = np.column_stack([values[is_born], births[is_born]])
+    rows = rows[rows[:, 0].argsort()]
+    positions = rng.standard_normal((len(rows), parameters)) * np.sqrt(-rows[:, :1])
+    np.savetxt(path, np.column_stack([positions, rows]), "%24.15E", delimiter="")
+    return path

@@ -5,7 +5,7 @@ import numpy as np
 import mevid
 from benchmarks.nested_problems import CUBES, RADIAL, births, dynesty_run, exact_run
 
-EXACT_SEEDS, DYNESTY_SEEDS = range(100), range(20)
+EXACT_SEEDS, DYNESTY_SEEDS = range(100), range(10)
 HEADINGS = "true error|reported|called reliable|reliable within 3"
 EXACT_CASES = {
     **{f"`{name}`": (name, {}) for name in RADIAL},
@@ -14,9 +14,13 @@ EXACT_CASES = {
     "`gaussian10`, new points 10% too deep": ("gaussian10", {"bias": 1.1}),
     "`gaussian10`, new points 30% too deep": ("gaussian10", {"bias": 1.3}),
 }
+_WALK = {"sample": "rwalk", "bound": "single"}
 DYNESTY_CASES = {
     **{f"`{name}`": (name, {}) for name in ("gaussian5", "two_peaks", "banana")},
-    "`gaussian20`, 3 steps of a walk": ("gaussian20", {"sample": "rwalk", "walks": 3}),
+    **{
+        f"`gaussian20`, {steps} steps of a walk": ("gaussian20", {"walks": steps, **_WALK})
+        for steps in (10, 25, 40)
+    },
 }
 
 
@@ -40,7 +44,7 @@ def exact_row(_, case):
 def dynesty_row(_, case):
     name, options = DYNESTY_CASES[case]
     results = (dynesty_run(CUBES[name], seed, **options) for seed in DYNESTY_SEEDS)
-    runs = (mevid.from_nested(one.logl, births(one)) for one in results)
+    runs = (mevid.from_nested(one.logl, births(one), samples=one.samples) for one in results)
     return [case, *_tally(runs, CUBES[name].log_evidence)]
 
 

@@ -100,9 +100,5 @@ def dynesty_run(problem, seed, live=100, stop=None, **options):
 
 
 def births(results):
-    """In a static run of dynesty, each point replaces the last one that had its number."""
-    found, last = [], {}
-    for value, number in zip(results.logl, results.samples_id, strict=True):
-        found.append(last.get(number, -math.inf))
-        last[number] = value
-    return np.array(found)
+    """For a static run of dynesty."""
+    return np.append(-np.inf, results.logl)[results.samples_it]

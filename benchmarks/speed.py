@@ -1,7 +1,7 @@
 """Speed and peak memory, as ratios to other tools taken side by side in one run.
 
 Usage: python -m benchmarks.speed [small] [many] [logs] [mixture] [forms] [chains] [ragged]
-       [folders] [tenfold]
+       [folders] [nested] [tenfold]
 `tenfold` needs 15 GB of scratch space, and runs only when named.
 """
 
@@ -206,6 +206,19 @@ def logs():
     yield from against("`loadtxt`", loadtxt([chain], skiprows=1), jobs, repeats=3)
 
 
+def nested():
+    path = inputs.nested_run("run_dead-birth.txt", 100)
+    yield from ingest_and_compute("100 MB of nested sampling", path, lambda: np.loadtxt(path))
+
+
+def ingest_and_compute(name, path, read):
+    both = f"{MEVID} ingest --force {path} && {MEVID} compute runs.nc"
+    jobs = {f"`ingest`, {name}": ingest(path), "`ingest` and `compute`": ["sh", "-c", both]}
+    yield from against("`loadtxt`", loadtxt([path]), jobs)
+    jobs = {"both in Python": lambda: mevid.compute(mevid.ingest(path))}
+    yield from against("`loadtxt` in Python", read, jobs)
+
+
 def tenfold():
     for megabytes in (10, 100, 1000, 10_000):
         seconds, memory = measured(ingest(inputs.run_folder(f"run{megabytes}", megabytes)))
@@ -228,6 +241,7 @@ def main():
         "chains": (HEADINGS, chains),
         "ragged": (HEADINGS, ragged),
         "folders": (HEADINGS, folders),
+        "nested": (HEADINGS, nested),
         "tenfold": (["MB of logs", "seconds", "peak MB", "reported error", "true error"], tenfold),
     }
     for name in sys.argv[1:] or [name for name in parts if name != "tenfold"]:

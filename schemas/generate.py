@@ -104,7 +104,8 @@ def show_schema():
         "live_points",
         "information",
         "live_share",
-        "insertion_p_value",
+        "insertion_score",
+        "kinship_score",
     ]
     per_run = {name: NUMBER | {"description": VARIABLES[name].long_name} for name in from_table}
     per_run |= numbers("log_evidence error lag least_f") | {

@@ -1,10 +1,11 @@
 import matplotlib
+import numpy as np
 import pytest
 from helpers import EXAMPLES, gaussian_chain, seeds, write_chain
 from hypothesis import HealthCheck, settings
 
 import mevid
-from benchmarks import smc_problem
+from benchmarks import nested_problems, smc_problem
 
 matplotlib.use("Agg")
 settings.register_profile(
@@ -30,7 +31,12 @@ def every_kind(poly3, tmp_path_factory):
     for seed in (1, 2):
         smc_problem.run(seed, 100).save_to_file(folder / f"smc{seed}.h5")
         write_chain(folder / f"chain{seed}.txt", gaussian_chain(seed, 300 * seed))
+    nested = None
+    for seed in (1, 2):
+        run = nested_problems.exact_run(nested_problems.RADIAL["gaussian2"], seed, 30 * seed)
+        nested = mevid.from_nested(*run, samples=np.cos(run[0] * 1e3), append_to=nested)
     return {
+        "nested": mevid.compute(nested),
         "fx": poly3,
         "folder": mevid.compute(mevid.ingest(EXAMPLES / "bowl"), 12),
         "smc": mevid.compute(mevid.ingest(sorted(folder.glob("*.h5")))),
@@ -38,7 +44,7 @@ def every_kind(poly3, tmp_path_factory):
     }
 
 
-@pytest.fixture(params=["fx", "folder", "smc", "chain"])
+@pytest.fixture(params=["fx", "folder", "smc", "chain", "nested"])
 def any_kind(request, every_kind):
     return every_kind[request.param]
 

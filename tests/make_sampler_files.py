@@ -1,9 +1,10 @@
-"""Run the real samplers on `conjugate_model`, and write their files to tests/data/samplers.
+"""Run the real samplers on exact problems, and write their files to tests/data/samplers.
 
-Usage: python tests/make_sampler_files.py [pymc] [numpyro] [cmdstan] [cobaya]
+Usage: python tests/make_sampler_files.py [pymc] [numpyro] [cmdstan] [cobaya] [ultranest]
+       [multinest]
 Each needs its program. For CmdStan, set CMDSTAN to its folder. `cobaya` also needs GetDist.
-The committed files are from PyMC 5.28.5, ArviZ 0.23.4, NumPyro 0.22.0, CmdStan 2.39, Cobaya 3.6.2
-and GetDist 1.7.7.
+The committed files are from PyMC 5.28.5, ArviZ 0.23.4, NumPyro 0.22.0, CmdStan 2.39, Cobaya 3.6.2,
+GetDist 1.7.7, UltraNest 4.6.3 and MultiNest 3.10.
 """
 
 import json
@@ -152,9 +153,43 @@ def cobaya():
     getdist.loadMCSamples("./cobaya", no_cache=True).saveAsText(str(FOLDER / "getdist"))
 
 
+def ultranest():
+    """The exact log evidence is 0."""
+    import ultranest
+
+    np.random.seed(1)  # noqa: NPY002
+    sampler = ultranest.ReactiveNestedSampler(
+        ["a", "b"], lambda x: stats.norm.logpdf(x, 0.5, 0.05).sum(), log_dir="run"
+    )
+    sampler.run(min_num_live_points=64, min_ess=0, dlogz=9, viz_callback=False, show_status=False)
+    for name in ("chains/run.txt", "chains/weighted_post.txt", "info/results.json"):
+        (FOLDER / "ultranest" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(f"run/run1/{name}", FOLDER / "ultranest" / name)
+
+
+def multinest():
+    """The two modes shrink at different rates. The exact log evidence is 0."""
+    import pymultinest
+
+    def log_likelihood(x, *_):
+        peak = stats.norm.logpdf([x[0], x[1]], 0.25, 0.03).sum()
+        distance, scale = np.hypot(x[0] - 0.75, x[1] - 0.75), 1e-4
+        cusp = -np.sqrt(distance / scale) - np.log(24 * np.pi * scale**2)
+        return np.logaddexp(peak, cusp) - np.log(2)
+
+    for seed, (root, are_apart) in enumerate({"modes_": True, "joined_": False}.items(), 1):
+        options = {"importance_nested_sampling": False, "multimodal": are_apart, "seed": seed}
+        options |= {"outputfiles_basename": root, "n_live_points": 100, "sampling_efficiency": 0.3}
+        pymultinest.run(log_likelihood, lambda *_: None, 2, **options)
+        for ending in ("ev.dat", "phys_live.points", "stats.dat"):
+            shutil.copy(root + ending, FOLDER / f"multinest_{root}{ending}")
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
-    makers = {maker.__name__: maker for maker in (pymc, numpyro, cmdstan, cobaya)}
+    makers = {
+        maker.__name__: maker for maker in (pymc, numpyro, cmdstan, cobaya, ultranest, multinest)
+    }
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         for name in sys.argv[1:] or makers:

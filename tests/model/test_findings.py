@@ -20,6 +20,7 @@ from helpers import (
 )
 
 import mevid
+from benchmarks.nested_problems import RADIAL, exact_run
 from benchmarks.odatse_problems import BOWL, run, well
 from mevid.model.findings import ADVICE, GRAVE, Finding
 
@@ -155,6 +156,11 @@ def integral_with_failures():
     return mevid.compute(runs.assign(evaluation_f=runs.evaluation_f.where(runs.evaluation % 9 > 0)))
 
 
+def nested(rows=slice(None), **options):
+    run = exact_run(RADIAL["gaussian10"], 1, **options)
+    return mevid.compute(mevid.from_nested(*run[:, rows]))
+
+
 SITUATIONS = {
     Finding.FAILED_EVALUATIONS: integral_with_failures,
     Finding.SHORT_SEARCH: lambda: integral(60),
@@ -223,6 +229,10 @@ SITUATIONS = {
     Finding.ABSOLUTE_LOG_Z: absolute_log_z,
     Finding.REPEATED_RUN: lambda: folder([MESSY / "clean.txt", MESSY / "windows.txt"]),
     Finding.STALE_FX: stale_fx,
+    Finding.MASS_IN_LIVE_POINTS: lambda: nested(deaths=1000),
+    Finding.LIVE_POINTS_MISSING: lambda: nested(rows=slice(-100), deaths=2000),
+    Finding.UNEVEN_NEW_POINTS: lambda: nested(bias=1.3),
+    Finding.FEW_LIVE_POINTS: lambda: nested(live=10),
 }
 
 
@@ -234,7 +244,7 @@ def test_finding(finding):
         assert not result.pooled_reliable
 
 
-@pytest.mark.parametrize("sound", [fx, folder, smc, chain])
+@pytest.mark.parametrize("sound", [fx, folder, smc, chain, nested])
 def test_a_sound_run_has_no_finding(sound):
     result = sound()
     assert (warnings_of(result), result.findings.item(), result.pooled_reliable) == ("", 0, True)

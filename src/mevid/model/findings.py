@@ -172,8 +172,8 @@ GRAVE: dict[Finding, str] = {
         "the file of live points beside that of the dead ones, or let the run finish."
     ),
     Finding.UNEVEN_NEW_POINTS: (
-        "The new points were not drawn evenly from inside their likelihood contour, which biases "
-        "the evidence. Use more steps for each new point, or a lower sampling efficiency."
+        "The new points were not drawn evenly and afresh inside their likelihood contour, which "
+        "biases the evidence. Use more steps for each new point, or a lower efficiency."
     ),
     Finding.FEW_LIVE_POINTS: (
         "The error is above 1, so there were too few live points for a posterior this narrow. Use "

@@ -14,6 +14,8 @@ from mevid.support.threads import Workers
 
 __all__ = ["estimate_each_run", "pool"]
 
+_COLUMNS = ("point_count", "information", "live_share", "insertion_score", "kinship_score")
+
 
 def option_variables(runs: Runs, options: Options) -> dict[str, Any]:
     return {}
@@ -36,8 +38,7 @@ def describe_runs(runs: Runs, result: Result) -> dict[str, Array]:
         "error": runs["log_evidence_refined_error"],
         "reliable": runs["reliable"],
         "live_points": runs["live_points"][:, 0],
-        **{name: runs[name] for name in ("point_count", "information", "live_share")},
-        "insertion_p_value": runs.optional("insertion_p_value"),
+        **{name: runs[name] for name in _COLUMNS},
     }
 
 

@@ -8,18 +8,23 @@ from mevid.evidence.result import flags
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
+from mevid.support.arrays import Array
 from mevid.support.threads import Workers
 
-# A convention: one sound run in a thousand fails the test of its new points.
-_SIGNIFICANCE = 0.001
+# A convention: one sound run in 250 has a score this large.
+_LARGEST_SCORE = 3
 
 
 def estimate_each_run(runs: Runs, workers: Workers) -> Runs:
     rows = list(workers.map(_estimate, points_of(runs)))
     columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
-    is_uneven = runs.optional("insertion_p_value") < _SIGNIFICANCE
-    columns["findings"] |= flags({Finding.UNEVEN_NEW_POINTS: is_uneven})
+    columns["findings"] |= judge_new_points(runs["insertion_score"], runs["kinship_score"])
     return runs.updated(**columns)
+
+
+def judge_new_points(insertion: Array, kinship: Array) -> Array:
+    is_uneven = (np.abs(insertion) > _LARGEST_SCORE) | (kinship > _LARGEST_SCORE)
+    return flags({Finding.UNEVEN_NEW_POINTS: is_uneven})
 
 
 def _estimate(points: Points) -> dict[str, float]:

@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from mevid.estimators.common import pooling
+from mevid.evidence.nested.each_run import judge_new_points
 from mevid.evidence.nested.points import join, points_of
 from mevid.evidence.result import LARGEST_TENSION, Result, flags, in_most_runs
 from mevid.model.findings import Finding
@@ -14,8 +15,7 @@ from mevid.model.schema import Method
 from mevid.support.arrays import Array
 
 # A convention: chi-squared is taken as too large past this many of its standard deviations.
-_DEVIATIONS_BY_CHANCE = 2
-_NOT_CURED_BY_JOINING = int(Finding.UNEVEN_NEW_POINTS | Finding.LIVE_POINTS_MISSING)
+_DEVIATIONS_BY_CHANCE = 3
 
 
 def pool(runs: Runs, beta: float | None) -> Result:
@@ -28,7 +28,10 @@ def pool(runs: Runs, beta: float | None) -> Result:
         integral = joined.integral()
         noise = integral.error * _excess_scatter(value[used], error[used])
         pooled = pooled._replace(value=integral.log_z, noise=noise)
-        found = joined.findings(integral) | found & _NOT_CURED_BY_JOINING
+        found = joined.findings(integral) | found & Finding.LIVE_POINTS_MISSING
+    # A bias that no run shows alone can be large beside the error of them all.
+    scores = (_joint_score(runs[name][used]) for name in ("insertion_score", "kinship_score"))
+    found |= int(judge_new_points(*scores))
     found |= int(flags({Finding.RUNS_DISAGREE: pooled.tension > LARGEST_TENSION}))
     # With sound draws, Z exp(-error^2) is unbiased. Uneven ones can err in either direction.
     bound = pooled.value - pooled.noise**2 - pooling.MARKOV_MARGIN
@@ -47,6 +50,10 @@ def _pooled_runs(runs: Runs) -> Array:
     """A run that lacks its live points would bias the others, and is used only for want of any."""
     is_whole = runs["findings"] & Finding.LIVE_POINTS_MISSING == 0
     return np.asarray(is_whole | ~is_whole.any())
+
+
+def _joint_score(scores: Array) -> Array:
+    return np.asarray(np.nansum(scores) / np.sqrt(np.isfinite(scores).sum()))
 
 
 def _excess_scatter(value: Array, error: Array) -> float:

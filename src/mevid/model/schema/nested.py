@@ -3,15 +3,19 @@
 from mevid.model.schema.variable import Variable, group
 
 _POINTS = "log_likelihood live_points log_prior_mass point_mode"
+_BIRTHS = "log_likelihood log_likelihood_birth sample, or the source's ranks"
 
 # fmt: off
 VARIABLES: dict[str, Variable] = {
     **group(
         "ingest", "run", since=2,
         point_count=("number of points that the run has, which shows if some are dropped",),
-        insertion_p_value=(
-            "p-value of the test that new points were drawn evenly inside their contour",
-            "Kolmogorov-Smirnov, on their ranks or lifetimes", "the source's births or ranks"),
+        insertion_score=(
+            "standard score of the test that new points fell evenly among the live ones",
+            "their mean rank, or Moran's statistic of their lifetimes", _BIRTHS),
+        kinship_score=(
+            "standard score of the test that new points kept away from the live ones",
+            "rank correlation of age with the distance to the nearest live point", _BIRTHS),
     ),
     **group(
         "ingest", "run draw", since=2,

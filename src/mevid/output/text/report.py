@@ -52,7 +52,8 @@ _RUN_COLUMNS = {
     "live_points": ("live points", "{:,.0f}"),
     "information": ("information", "{:.2f}"),
     "live_share": ("live at the end", "{:.1%}"),
-    "insertion_p_value": ("insertion p", "{:.2g}"),
+    "insertion_score": ("insertion", "{:+.1f}"),
+    "kinship_score": ("kinship", "{:+.1f}"),
 }
 
 
@@ -183,6 +184,10 @@ def _runs_table(runs: Sequence[Data]) -> str:
     if "variance_incremental" in shown:
         lines.append(
             "  The incremental and Lee-Whiteley columns are standard errors of the ladder's log Z."
+        )
+    if "insertion_score" in shown:
+        lines.append(
+            "  The last scores test the new points. In a sound run they lie within 3 of 0."
         )
     if parameters := next(filter(None, (run.get("refined_parameters") for run in runs)), ""):
         lines.append(_wrapped(parameters.replace("\n", ", "), "  Parameters: "))

@@ -42,10 +42,17 @@ def read(
     if birth is not None and first_log_mass is None:
         points = Points(values, sample, birth=_for_each_point(birth, "birth", len(values)))
     elif live is not None:
-        points = _over_the_whole_prior(values, sample, _counts(live, values), first_log_mass)
+        points = _over_the_whole_prior(values, sample, _counts(live, values), first_log_mass or 0)
     else:
         raise MevidError("first_log_mass goes with live, and not with birth.")
     run = nested_run("from_nested", points, names, [])
+    impossible = np.count_nonzero(values == _DYNESTY_ZERO)
+    possible = run["live_points"][0, 0] - impossible
+    if first_log_mass is None and impossible and possible < _MOST_AFTER_REDRAWING:
+        raise MevidError(
+            "many of dynesty's first points have a likelihood of 0, so it may have left out a part "
+            "of the prior. Give live=results.nlive and first_log_mass=results.logvol_init."
+        )
     stated = provenance_of("nested-arrays", run["log_likelihood"], run["live_points"], sample)
     return run.updated(**{name: [text] for name, text in stated.items()})
 
@@ -69,18 +76,10 @@ def _counts(live: ArrayLike, log_likelihood: Array) -> Array:
 
 
 def _over_the_whole_prior(
-    values: Array, sample: Array, live: Array, first_log_mass: float | None
+    values: Array, sample: Array, live: Array, first_log_mass: float
 ) -> Points:
     """With the draws of likelihood 0 that the sampler must have thrown away."""
     first = np.nan_to_num(live[values.argmin()], posinf=0)
-    if first_log_mass is None:
-        impossible = np.count_nonzero(values == _DYNESTY_ZERO)
-        if impossible and first - impossible < _MOST_AFTER_REDRAWING:
-            raise MevidError(
-                "many of dynesty's first points have a likelihood of 0, so it may have left out a "
-                "part of the prior. Give first_log_mass=results.logvol_init."
-            )
-        return Points(values, sample, live=live)
     if not _LEAST_FIRST_LOG_MASS <= first_log_mass <= 0:
         raise MevidError(
             f"first_log_mass must be from {_LEAST_FIRST_LOG_MASS} to 0, not {first_log_mass}."

@@ -121,7 +121,7 @@ def _read(dead_path: str, workers: Workers) -> Runs:
             "Put that file beside it."
         )
     else:
-        points, notes = _multinest(dead, live, trailing, live_path), []
+        points, notes = _multinest(dead, live, trailing, dead_path, live_path), []
     names = _names(root, header, dead.shape[1] - trailing)
     run = nested_run(dead_path, points, names, notes)
     return files.recorded_in(run, "multinest" if is_multinest else "polychord")
@@ -135,7 +135,7 @@ def _polychord(dead: Array, live: Array | None) -> Points:
     return Points(dead[:, -2], dead[:, :-2], birth=dead[:, -1])
 
 
-def _multinest(dead: Array, live: Array, trailing: int, live_path: str) -> Points:
+def _multinest(dead: Array, live: Array, trailing: int, dead_path: str, live_path: str) -> Points:
     # The first dead point stands for one part in as many as there are live points.
     if not math.isclose(math.exp(-dead[:, -2].max()), len(live), rel_tol=_MISCOUNT, abs_tol=2):
         raise MevidError(
@@ -149,6 +149,11 @@ def _multinest(dead: Array, live: Array, trailing: int, live_path: str) -> Point
     else:
         points = points._replace(live=constant_live(points.log_likelihood, len(live)))
     has_modes = rows[:, -1].min() < rows[:, -1].max()
+    # Each death lowers the log of the mass by the same step.
+    if not has_modes and abs(np.ptp(dead[:, -2]) - len(dead) / len(live)) > _MISCOUNT + 2 / len(
+        live
+    ):
+        raise MevidError(f"{dead_path}: by the prior masses, some dead points are missing.")
     return points._replace(mode=rows[:, -1], log_mass=rows[:, -2]) if has_modes else points
 
 

@@ -1,16 +1,22 @@
 """The files of one run, which are found from any one of them and recorded together."""
 
 import os
+import re
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from mevid.model.runs import Runs
 from mevid.readers.table import Table, TextFile
 from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
 from mevid.support.paths import recorded_paths
 from mevid.support.threads import Workers
 
 COMPRESSED = (".gz", ".bz2", ".xz")
+# Fortran drops the E from an exponent of three digits, as in MultiNest's 0.1-100.
+_EXPONENT_WITHOUT_LETTER = re.compile(rb"(?<=\d)(?=[-+]\d{3}\s)")
 
 
 def existing(path: str) -> str:
@@ -40,9 +46,16 @@ class RunFiles:
 
     def read(self, path: str) -> tuple[Array, list[str]]:
         """The (row, column) values, and the columns' names if the file has a header."""
+        try:
+            return self._read(path, lambda block: block)
+        except MevidError:
+            # Searching for these would double the time of the files that have none.
+            return self._read(path, partial(_EXPONENT_WITHOUT_LETTER.sub, b"E"))
+
+    def _read(self, path: str, mend: Callable[[bytes], bytes]) -> tuple[Array, list[str]]:
         file = TextFile(path)
         share = self._workers.part(not self._digests, os.path.getsize(path))
-        table = Table(path, file.blocks(share))
+        table = Table(path, map(mend, file.blocks(share)))
         values = whole_table(table, list(range(table.layout.width)), self._workers)
         self._digests[path] = file.sha256()
         return values, next(iter(table.layout.headings), [])

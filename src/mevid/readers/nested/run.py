@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.nested import insertion, live_points
+from mevid.estimators.nested import live_points, new_points
 from mevid.model.kinds import NESTED
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.text import storable
 
-# A convention: this many first likelihoods, if they all differ, tell one run from any other.
-_OPENING_POINTS = 10
+# A convention: this many likelihoods, if they all differ, tell one run from any other. They are
+# taken when most draws from the prior have died, since runs with one seed share those.
+_OPENING_POINTS, _OPENING_GENERATIONS = 10, 2
 # A convention: a share of the points this small changes log Z by much less than its error.
 _NEGLIGIBLE_SHARE = 0.01
 
@@ -47,7 +48,7 @@ def nested_run(origin: str, points: Points, names: list[str], notes: list[str]) 
         if points.birth is not None:
             points, dropped = _with_checked_births(points)
             notes = [*notes, *dropped]
-        live, p_value = _live_counts_and_test(points)
+        live = _live_counts(points)
     except MevidError as error:
         raise MevidError(f"{origin}: {error}") from None
     optional = {
@@ -62,9 +63,9 @@ def nested_run(origin: str, points: Points, names: list[str], notes: list[str]) 
         log_likelihood=points.log_likelihood,
         live_points=live,
         point_count=len(live),
-        insertion_p_value=p_value,
-        opening_sha256=_opening_digest(points.log_likelihood),
+        opening_sha256=_opening_digest(points.log_likelihood, live),
         source_notes=storable("\n".join(f"{origin}: {note}" for note in notes)),
+        **_scores(points, live),
         **{name: values for name, values in optional.items() if values is not None},
     )
 
@@ -106,8 +107,7 @@ def _with_checked_births(points: Points) -> tuple[Points, list[str]]:
     return points.rows(~is_stillborn), [note]
 
 
-def _live_counts_and_test(points: Points) -> tuple[Array, float]:
-    """The counts, and the p-value of the test of the new points where their births allow it."""
+def _live_counts(points: Points) -> Array:
     values = points.log_likelihood
     if points.live is None:
         assert points.birth is not None
@@ -115,19 +115,24 @@ def _live_counts_and_test(points: Points) -> tuple[Array, float]:
     else:
         live = _checked_counts(points.live)
         if points.birth is not None and live[0] != np.count_nonzero(points.birth == -np.inf):
-            raise MevidError(
-                "its first live points are not the ones that were born from the prior."
-            )
+            raise MevidError("its first live points are not those that were born from the prior.")
         live = live_points.join([(values, live)])[1]
     if live.min() < 1:
         raise MevidError("more points have a likelihood of 0 than were drawn from the prior.")
+    return live
+
+
+def _scores(points: Points, live: Array) -> dict[str, float]:
+    """The tests of the new points, as far as the source allows them."""
+    insertion = kinship = np.nan
     if points.rank is not None and points.live is not None:
         is_known = np.isfinite(points.rank)
-        return live, insertion.p_value_of_ranks(points.rank[is_known], points.live[is_known])
-    is_testable = points.mode is None and not live_points.lacks_last_live(live)
-    if points.birth is None or not is_testable:
-        return live, np.nan
-    return live, insertion.p_value_of_births(values, points.birth, live)
+        insertion = new_points.score_of_ranks(points.rank[is_known], points.live[is_known])
+    elif points.birth is not None and points.mode is None and not live_points.lacks_last_live(live):
+        lives = points.log_likelihood, points.birth, live
+        insertion = new_points.score_of_lifetimes(*lives)
+        kinship = new_points.score_of_kinship(*lives, points.sample)
+    return {"insertion_score": insertion, "kinship_score": kinship}
 
 
 def _checked_counts(live: Array) -> Array:
@@ -141,9 +146,9 @@ def _checked_counts(live: Array) -> Array:
     return live
 
 
-def _opening_digest(log_likelihood: Array) -> str:
+def _opening_digest(log_likelihood: Array, live: Array) -> str:
     """It is the same for a run and for its unfinished form, whose last points differ."""
-    opening = log_likelihood[log_likelihood > log_likelihood[0]][:_OPENING_POINTS]
+    opening = log_likelihood[_OPENING_GENERATIONS * int(live[0]) :][:_OPENING_POINTS]
     if len(np.unique(opening)) < _OPENING_POINTS:
         return ""
     return hashlib.sha256(opening.tobytes()).hexdigest()
