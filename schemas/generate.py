@@ -152,6 +152,7 @@ def compare_schema():
         "log_bayes_factor_harmonic"
     )
     model |= {"name": TEXT, "method": METHOD, "reliable": BOOLEAN, "verdict": TEXT}
+    model |= {"parameter_count": {"type": ["integer", "null"]}, "noise_sigma": array_of(NUMBER)}
     return record(
         {"models": array_of(record(model | {"warnings": array_of(TEXT)})), "verdict": TEXT}
     )

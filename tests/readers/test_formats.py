@@ -1,5 +1,8 @@
 """The choice among the readers, and what a source that none takes is told."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -56,6 +59,21 @@ def test_each_reader_that_could_have_taken_an_hdf5_file_says_why_not():
         mevid.ingest("other.nc")
 
 
-def test_a_folder_of_runs_is_told_to_name_them():
-    with pytest.raises(mevid.MevidError, match=r"no ODAT-SE run.*Name the runs in it: .*seed1"):
-        mevid.ingest(EXAMPLES / "poly3")
+def test_a_folder_of_runs_stands_for_them_in_the_order_of_their_numbers(poly3):
+    for name, seed in {"seed10": "seed1", "seed2": "seed2", "other": "seed3"}.items():
+        shutil.copytree(EXAMPLES / "poly3" / seed, f"runs/{name}/output")
+    Path("runs/figures").mkdir()
+    runs = mevid.ingest("runs")
+    assert runs.run.values.tolist() == ["other", "seed2", "seed10"]
+    assert np.array_equal(runs.log_z, poly3.log_z[[2, 1, 0]], equal_nan=True)
+    assert np.array_equal(mevid.ingest(EXAMPLES / "poly3").log_z, poly3.log_z, equal_nan=True)
+
+
+def test_a_folder_of_runs_hides_no_failed_run_and_no_other_model():
+    shutil.copytree(EXAMPLES / "poly3", "runs")
+    Path("runs/failed").mkdir()
+    shutil.copy(EXAMPLES / "bowl/input.toml", "runs/failed")
+    with pytest.raises(mevid.MevidError, match="failed: holds no fx"):
+        mevid.ingest("runs")
+    with pytest.raises(mevid.MevidError, match="poly2: is itself a folder of runs"):
+        mevid.ingest(EXAMPLES)

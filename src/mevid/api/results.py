@@ -1,5 +1,6 @@
 """Summaries, comparisons, tables and plots."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -8,9 +9,12 @@ import numpy as np
 
 from mevid.evidence import comparison, summary
 from mevid.evidence.options import Numbers, Options
+from mevid.evidence.result import Result
+from mevid.model.runs import Runs
 from mevid.output import figures
-from mevid.output.figures import PlotOptions, ranking
-from mevid.output.text import report
+from mevid.output.figures import PlotOptions
+from mevid.output.text import paper_table, report
+from mevid.readers.options import ReadOptions
 from mevid.storage.datasets import (
     Dataset,
     to_runs,
@@ -19,11 +23,16 @@ from mevid.storage.datasets import (
 from mevid.support.errors import MevidError, warn
 from mevid.support.paths import AnyPath
 from mevid.support.threads import Workers
+from mevid.workflows import compare as comparing
 from mevid.workflows import export as exporting
 from mevid.workflows import plot as plotting
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+
+Model = Dataset | AnyPath
+_ONE_MODEL = (Dataset, str, os.PathLike)
 
 
 class Summary(dict[str, Any]):
@@ -35,6 +44,8 @@ class Summary(dict[str, Any]):
 
 class Comparison(dict[str, Any]):
     """What `mevid compare --json` gives. Printed, it is what `mevid compare` says."""
+
+    _results: Mapping[str, Result]
 
     def __str__(self) -> str:
         return report.comparison_report(self)
@@ -50,7 +61,9 @@ def summarize(runs: Dataset) -> Summary:
 
 
 def compare(
-    *models: Dataset | Mapping[str, Dataset] | Sequence[Dataset],
+    *models: Model | Mapping[str, Model] | Sequence[Model],
+    ndata: Numbers | None = None,
+    weight: Numbers | None = None,
     prior: Numbers | Mapping[str, float] | None = None,
     beta: float | None = None,
     burn_in: int | str | None = None,
@@ -61,13 +74,16 @@ def compare(
 
     Args:
         models: A mapping from names to Datasets, a list of Datasets, or Datasets one after another.
+            A path can stand for a Dataset: an archive, a source, or a folder of runs.
+        ndata: As for `compute`, for each ODAT-SE model.
+        weight: Likewise.
         prior: The models' prior odds, in their order or by name. The default is equal odds.
         beta: Compare ODAT-SE models at this beta. The default is each at its own peak.
         burn_in: As for `compute`, for each model that is made of chains.
         parameters: Likewise. Each model takes those of the names that it has.
         normalised: Likewise.
     """
-    given: Any = models[0] if len(models) == 1 and not isinstance(models[0], Dataset) else models
+    given: Any = models[0] if len(models) == 1 and not isinstance(models[0], _ONE_MODEL) else models
     named = (
         given if isinstance(given, Mapping) else {f"model {n}": m for n, m in enumerate(given, 1)}
     )
@@ -75,10 +91,20 @@ def compare(
         if prior.keys() != named.keys():
             raise MevidError(f"prior must have the odds of just these models: {', '.join(named)}.")
         prior = [prior[name] for name in named]
-    runs = {str(name): to_runs(model) for name, model in named.items()}
-    options = Options(burn_in=burn_in, parameters=parameters, normalised=normalised)
+    workers = Workers.up_to(None)
+    runs = {str(name): _runs_of(model, workers) for name, model in named.items()}
+    options = Options(ndata, weight, burn_in=burn_in, parameters=parameters, normalised=normalised)
     each = comparison.options_for_each(runs, options)
-    return Comparison(comparison.compare(runs, prior, beta, each, Workers.up_to(None)))
+    results = comparison.results_of(runs, beta, each, workers)
+    compared = Comparison(comparison.compare(results, prior))
+    compared._results = results
+    return compared
+
+
+def _runs_of(model: Model, workers: Workers) -> Runs:
+    if isinstance(model, str | os.PathLike):
+        return comparing.load_model([os.fspath(model)], ReadOptions(), workers)
+    return to_runs(model)
 
 
 def bayes_factor(a: Dataset, b: Dataset, log: bool = False, *, beta: float | None = None) -> float:
@@ -101,15 +127,22 @@ def bayes_factor(a: Dataset, b: Dataset, log: bool = False, *, beta: float | Non
         return float(difference if log else np.exp(difference))
 
 
-def export(runs: Dataset, path: AnyPath = "model_evidence.txt") -> None:
-    """Write the text format of odatse_plt_model_evidence, or every variable as a CSV table.
+def export(runs: Dataset | Comparison, path: AnyPath = "model_evidence.txt") -> None:
+    """Write the text format of odatse_plt_model_evidence, or a table.
 
     Args:
-        runs: The Dataset.
-        path: A name that ends in .csv gives the table, and any other the text. "-" stands for
-            standard output.
+        runs: A Dataset, or what `compare` returned.
+        path: For a Dataset, .txt gives the text, .csv every variable, and .md or .tex a table of
+            the results. "-" stands for standard output. A comparison takes .csv, .md or .tex.
     """
-    exporting.export(to_stored_runs(runs), path, Workers.up_to(None))
+    if isinstance(runs, Comparison):
+        exporting.save_table(paper_table.of_comparison(runs), path, _sources_of(runs))
+    else:
+        exporting.export(to_stored_runs(runs), path, Workers.up_to(None))
+
+
+def _sources_of(compared: Comparison) -> list[str]:
+    return [path for result in compared._results.values() for path in result.runs.source_paths()]
 
 
 def plot(
@@ -129,13 +162,14 @@ def plot(
         path: A file to save the figure in. Its extension gives the format.
         ax: The axes to draw on. A plot of several panels divides their place. The default is a
             new figure.
-        kind: "evidence" or "diagnostics" for runs with a ladder, and "trace" for chains.
+        kind: "evidence" or "diagnostics" for runs with a ladder, and "trace" for chains. For
+            a comparison, "ranking" or "curves".
         auto_focus: Whether to show only the region of the maximum.
         focus_factor: The width of that region, from 0 (tightest) to 1.
         refined: Whether to draw the refined curve too. The default is to do so where logs gave one.
     """
     if isinstance(runs, Comparison):
-        draw, sources = ranking.drawing(runs), []
+        draw, sources = comparing.drawing_of(runs, runs._results, kind), _sources_of(runs)
     else:
         given, options = to_runs(runs), PlotOptions(kind, auto_focus, focus_factor, refined)
         draw = plotting.prepare_drawing(given, options, Workers.up_to(None))

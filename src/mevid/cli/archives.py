@@ -18,12 +18,8 @@ _DEFAULT_PLOT = PlotKind("evidence")
 
 def compute(
     path: options.Archive,
-    ndata: Annotated[
-        str | None, Option("-n", "--ndata", metavar="N,...", help=help_texts.NDATA)
-    ] = None,
-    weight: Annotated[
-        str | None, Option("-w", "--weight", metavar="W,...", help=help_texts.WEIGHT)
-    ] = None,
+    ndata: options.Ndata = None,
+    weight: options.Weight = None,
     volume: Annotated[
         float | None, Option("-V", "--Volume", "--volume", help=help_texts.VOLUME)
     ] = None,
@@ -87,11 +83,11 @@ def export(
             "-o",
             "--output",
             metavar="FILE",
-            help="- for standard output; a .csv name for every variable.",
+            help="- for standard output; .csv for every variable; .md or .tex for the results.",
         ),
     ] = "model_evidence.txt",
 ) -> None:
-    """Write the documented text format, or a tidy CSV table."""
+    """Write the documented text format, or a table."""
     from mevid.workflows import archives, export
 
     if output != "-":

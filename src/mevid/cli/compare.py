@@ -2,26 +2,33 @@
 
 import os
 from collections.abc import Collection, Mapping
-from functools import partial
+from enum import StrEnum, auto
 from itertools import chain
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from mevid.cli import help_texts, options, terminal
-from mevid.output import figures
 from mevid.support.errors import MevidError
+from mevid.support.extensions import extension_of
 from mevid.support.text import listing
 from mevid.support.threads import Workers
 
 _EVERY_MODEL = ""
 
 
+class _Plot(StrEnum):
+    ranking = auto()
+    curves = auto()
+
+
 def compare(
     models: Annotated[
         list[str],
-        Argument(metavar="MODEL...", help="Each an archive, a chain file, or NAME=chain1,chain2."),
+        Argument(metavar="MODEL...", help="Each an archive, a source, or NAME=source1,source2."),
     ],
+    ndata: options.Ndata = None,
+    weight: options.Weight = None,
     prior: Annotated[
         str | None,
         Option(metavar="ODDS,...", help="Prior odds, in the models' order.", show_default="equal"),
@@ -49,8 +56,12 @@ def compare(
     posterior_column: options.PosteriorColumn = None,
     as_json: options.Json = False,
     output: Annotated[
-        str | None, Option("-o", "--output", metavar="FILE", help="Save a plot too.")
+        str | None,
+        Option(
+            "-o", "--output", metavar="FILE", help="Save a table (.csv, .md, .tex) or a plot too."
+        ),
     ] = None,
+    kind: Annotated[_Plot, Option(help="What that plot shows.")] = _Plot.ranking,
     jobs: options.Jobs = None,
 ) -> None:
     """Rank models by Bayes factor and posterior probability.
@@ -59,12 +70,13 @@ def compare(
     """
     from mevid.evidence import comparison
     from mevid.evidence.options import Options, positive_numbers
-    from mevid.output.figures import ranking
     from mevid.output.text import report
+    from mevid.output.text.paper_table import WRITERS
     from mevid.readers.options import ReadOptions
-    from mevid.workflows.compare import load_models
-    from mevid.workflows.plot import save_figure
+    from mevid.workflows.compare import load_model, save_comparison
 
+    if kind != _Plot.ranking and (not output or extension_of(output) in WRITERS):
+        raise MevidError(f"--kind {kind} is a plot. Name its file too, as in -o {kind}.pdf.")
     files, workers = _named(models), Workers.up_to(jobs)
     read_options = ReadOptions(likelihood_column, prior_column, posterior_column).check()
     by_model: dict[str, Mapping[str, Any]] = {
@@ -80,14 +92,17 @@ def compare(
         model: Options(**{option: values.get(model) for option, values in by_model.items()})
         for model in (_EVERY_MODEL, *files)
     }
-    shared = own.pop(_EVERY_MODEL)._replace(burn_in=burn_in, normalised=normalised)
+    shared = own.pop(_EVERY_MODEL)._replace(
+        ndata=ndata, weight=weight, burn_in=burn_in, normalised=normalised
+    )
     with terminal.progress("Comparing"):
-        runs = load_models(files, read_options, workers)
+        runs = {name: load_model(paths, read_options, workers) for name, paths in files.items()}
         each = comparison.options_for_each(runs, shared, own)
-        compared = comparison.compare(runs, prior, beta, each, workers)
+        results = comparison.results_of(runs, beta, each, workers)
+        compared = comparison.compare(results, prior)
     if output:
         sources = chain(*files.values(), *(model.source_paths() for model in runs.values()))
-        save_figure(output, partial(figures.render, ranking.drawing(compared)), sources)
+        save_comparison(compared, results, output, kind, sources)
     if as_json:
         terminal.say_json(compared)
     else:

@@ -7,6 +7,8 @@ from typer import Argument, Option
 from mevid.cli import help_texts
 
 Archive = Annotated[str, Argument(metavar="ARCHIVE", help="An archive made by `mevid ingest`.")]
+Ndata = Annotated[str | None, Option("-n", "--ndata", metavar="N,...", help=help_texts.NDATA)]
+Weight = Annotated[str | None, Option("-w", "--weight", metavar="W,...", help=help_texts.WEIGHT)]
 BurnIn = Annotated[
     str | None, Option(metavar="ROWS|N%", help="Rows to discard from each chain (default: auto).")
 ]

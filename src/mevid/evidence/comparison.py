@@ -9,6 +9,7 @@ import numpy as np
 from mevid.estimators.common.logspace import normalised
 from mevid.evidence.computing import current_evidence, estimate_each_run, pool
 from mevid.evidence.options import Numbers, Options, positive_numbers
+from mevid.evidence.packages import package_of
 from mevid.evidence.result import Result, warnings
 from mevid.evidence.summary import plain
 from mevid.model.identity import first_digests
@@ -27,25 +28,15 @@ _ERRORS_OF_MARGIN = 2
 
 
 @np.errstate(all="ignore")
-def compare(
+def results_of(
     models: Mapping[str, Runs],
-    prior: Numbers | None,
     beta: float | None,
     options: Mapping[str, Options],
     workers: Workers,
-) -> dict[str, Any]:
-    """`prior` holds the models' prior odds, in their order.
-
-    A model that `options_for_each` has given any options is computed again.
-    """
+) -> dict[str, Result]:
+    """A model that `options_for_each` has given any options is computed again."""
     if len(models) < 2:
         raise MevidError("a comparison needs at least two models.")
-    odds = np.ones(len(models)) if prior is None else np.array(positive_numbers(prior, "prior"))
-    if len(odds) != len(models):
-        raise MevidError(
-            f"{argument('prior')} has {len(odds)} values for {len(models)} models. "
-            "Give one for each."
-        )
     if beta is not None:
         positive_numbers(beta, "beta")
     results = {}
@@ -56,8 +47,19 @@ def compare(
             raise MevidError(f"{name}: {fault}") from fault
     _check_same_data({name: result.runs for name, result in results.items()})
     _check_same_runs({name: result.runs for name, result in results.items()})
+    return results
 
-    names = list(models)
+
+@np.errstate(all="ignore")
+def compare(results: Mapping[str, Result], prior: Numbers | None) -> dict[str, Any]:
+    """`prior` holds the models' prior odds, in their order."""
+    odds = np.ones(len(results)) if prior is None else np.array(positive_numbers(prior, "prior"))
+    if len(odds) != len(results):
+        raise MevidError(
+            f"{argument('prior')} has {len(odds)} values for {len(results)} models. "
+            "Give one for each."
+        )
+    names = list(results)
     value, error = np.array(
         [(result.pooled.value, result.pooled.error) for result in results.values()]
     ).T
@@ -70,6 +72,7 @@ def compare(
         result, is_best = results[names[index]], index == best
         factor_error = 0.0 if is_best else np.hypot(error[index], error[best])
         least = _least_log_factor(results[names[best]], result)
+        described = package_of(result.runs.kind).describe_result(result.runs, result)
         row = {
             "name": names[index],
             "log_evidence": value[index],
@@ -77,6 +80,8 @@ def compare(
             "lower_bound": result.best_lower_bound,
             "method": result.method.label,
             "beta": result.beta,
+            "parameter_count": _parameter_count(result.runs),
+            "noise_sigma": described.get("noise_sigma", []),
             "reliable": result.reliable,
             "log_bayes_factor": value[index] - value[best],
             "log_bayes_factor_error": factor_error,
@@ -119,6 +124,9 @@ def _result_of(runs: Runs, beta: float | None, options: Options, workers: Worker
         raise MevidError(
             f"{argument('beta')} applies only to ODAT-SE runs, and this model is {runs.kind.name}."
         )
+    for name in runs.kind.needed_options:
+        if name not in (*options.given, *runs.arrays) and options.objective != "nll":
+            raise MevidError(f"{runs.kind.run_noun}s need {argument(name)}. Give it.")
     if options.given:
         result = pool(estimate_each_run(runs, options, workers), beta)
     else:
@@ -133,6 +141,14 @@ def _result_of(runs: Runs, beta: float | None, options: Options, workers: Worker
         )
         raise MevidError(f"has no evidence to compare: {why}")
     return result
+
+
+def _parameter_count(runs: Runs) -> int | None:
+    """None where it is unknown. A file's columns can be derived quantities as well."""
+    if names := next(filter(None, runs.arrays.get("refined_parameters", [])), ""):
+        return len(names.split("\n"))
+    is_known = "parameter" in runs and not runs.kind.parameters_are_columns
+    return len(runs["parameter"]) if is_known else None
 
 
 def _check_same_data(models: Mapping[str, Runs]) -> None:

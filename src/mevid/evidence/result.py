@@ -1,7 +1,7 @@
 """The pooled result of a model's runs, whatever their kind, and the verdict on it."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class Result(NamedTuple):
     """The labels of the runs that were left out because they repeat others."""
     of_runs: "Result | None" = None
     """What the runs alone give, where new evaluations have taken the lead."""
-    variables: Mapping[str, object] = {}
+    variables: Mapping[str, Any] = {}
     """Further variables to store, of the stage "pool"."""
 
     @property

@@ -1,10 +1,13 @@
 """What a reader answers when it is shown a source."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from enum import IntEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from mevid.model.runs import Runs
+from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
 
@@ -38,6 +41,23 @@ class Objection(NamedTuple):
 
 
 Answer = Claim | Objection
+
+
+class FolderOfRuns(MevidError):
+    """Raised by the `read` of a folder that only holds runs. Its arguments are their paths."""
+
+
+def claim_folder_of_runs(paths: Iterable[Path]) -> Claim:
+    def read(_: Workers) -> Runs:
+        raise FolderOfRuns(*sorted(map(str, paths), key=_numbers_by_value))
+
+    return Claim(Likeness.NAMES, read)
+
+
+def _numbers_by_value(name: str) -> str:
+    """So that seed2 comes before seed10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), name)
+
 
 NOT_A_FOLDER = Objection(Likeness.NONE, "is not a folder")
 NOT_HDF5 = Objection(Likeness.NONE, "is not an HDF5 file")

@@ -1,9 +1,15 @@
-"""Comparing models that are given as files: archives, or a sampler's own output."""
+"""Comparing models that are given as files, and saving a comparison."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
+from mevid.evidence.result import Result
 from mevid.model.runs import Runs
+from mevid.output import figures
+from mevid.output.figures import Drawing
+from mevid.output.text import paper_table
 from mevid.readers.collection.gather import gather
 from mevid.readers.collection.merge import merge
 from mevid.readers.collection.metadata import Metadata
@@ -11,25 +17,44 @@ from mevid.readers.options import ReadOptions
 from mevid.storage.labelling import NotAnArchiveError
 from mevid.support import netcdf
 from mevid.support.errors import MevidError, warn
+from mevid.support.extensions import extension_of
+from mevid.support.paths import AnyPath
+from mevid.support.spelling import argument
 from mevid.support.threads import Workers
 from mevid.workflows.archives import load
+from mevid.workflows.export import save_table
+from mevid.workflows.plot import save_figure
 
 
-def load_models(
-    files: Mapping[str, Sequence[str]], options: ReadOptions, workers: Workers
-) -> dict[str, Runs]:
-    return {name: _load_model(paths, options, workers) for name, paths in files.items()}
-
-
-def _load_model(paths: Sequence[str], options: ReadOptions, workers: Workers) -> Runs:
+def load_model(paths: Sequence[str], options: ReadOptions, workers: Workers) -> Runs:
+    """From an archive, or from a sampler's own output."""
     if len(paths) == 1 and netcdf.has_signature(paths[0]):
         with suppress(NotAnArchiveError):
             return load(paths[0])
     runs, warnings = merge(gather(paths, options, workers), Metadata())
-    if runs.kind.needed_options:
-        raise MevidError(
-            f"{paths[0]}: {runs.kind.run_noun}s need -n. Use `mevid ingest` and `mevid compute`, "
-            "and compare the archives."
-        )
     warn(warnings)
     return runs
+
+
+def drawing_of(compared: Mapping[str, Any], results: Mapping[str, Result], kind: str) -> Drawing:
+    from mevid.output.figures import model_curves, ranking
+
+    if kind == "curves":
+        return model_curves.drawing({m["name"]: results[m["name"]] for m in compared["models"]})
+    if kind not in ("ranking", "evidence"):
+        raise MevidError(f"{argument('kind')} must be ranking or curves here, not {kind}.")
+    return ranking.drawing(compared)
+
+
+def save_comparison(
+    compared: Mapping[str, Any],
+    results: Mapping[str, Result],
+    path: AnyPath,
+    kind: str,
+    sources: Iterable[AnyPath],
+) -> None:
+    """The extension chooses between a table and a plot."""
+    if extension_of(path) in paper_table.WRITERS:
+        save_table(paper_table.of_comparison(compared), path, sources)
+    else:
+        save_figure(path, partial(figures.render, drawing_of(compared, results, kind)), sources)

@@ -12,6 +12,7 @@ from mevid.readers.collection.metadata import Metadata
 from mevid.readers.options import ReadOptions
 from mevid.storage import archive
 from mevid.support.errors import MevidError, warn
+from mevid.support.extensions import check_archive_name
 from mevid.support.files import check_outputs, has_content
 from mevid.support.locks import exclusively
 from mevid.support.text import storable
@@ -51,6 +52,8 @@ def ingest_to_archive(
             raise MevidError(
                 f"{output}: already exists. Add to it with --append, or replace it with --force."
             )
+        if not (exists and append):
+            check_archive_name(output)
         return exists
 
     check_outputs([output], paths)

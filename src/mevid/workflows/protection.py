@@ -10,6 +10,7 @@ from mevid.model.runs import Runs
 from mevid.model.schema import DIGEST_ATTR, RESERVED_ATTRS, VARIABLES
 from mevid.support import netcdf
 from mevid.support.errors import MevidError
+from mevid.support.extensions import check_archive_name
 from mevid.support.files import has_content
 from mevid.support.paths import AnyPath
 from mevid.support.spelling import argument
@@ -77,6 +78,7 @@ def refuse_losing_unseen(path: AnyPath, runs: Runs, origin: Origin) -> None:
 def _archive_attributes(path: AnyPath) -> dict[str, str]:
     """The global attributes of the archive at `path`, if any. Raises for any other file."""
     if not has_content(path):
+        check_archive_name(path)
         return {}
     attrs, groups = {}, []
     if netcdf.has_signature(path):

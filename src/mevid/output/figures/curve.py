@@ -46,7 +46,7 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     refined = options.refined
     if refined is None:
         refined = "integrated_beta" in runs or bool((runs["refined_method"] > Method.LADDER).any())
-    bands = _refined(runs) if refined and runs.kind.has_peak else []
+    bands = refined_curves(pool(runs)) if refined and runs.kind.has_peak else []
     if not curves and not np.isinf(runs["log_z"]).any():
         raise MevidError("there is no finite evidence at any beta above 0, so nothing to plot.")
     focus = options.focus_factor if options.auto_focus else None
@@ -62,17 +62,19 @@ def _plottable(curve: UpstreamCurve) -> UpstreamCurve:
 
 
 @np.errstate(all="ignore")
-def _refined(runs: Runs) -> list[Refined]:
+def refined_curves(result: Result) -> list[Refined]:
     """The curve of the runs, and then that of the new evaluations if there are any."""
+    runs = result.runs
     positive = runs["beta"][runs["beta"] > 0]
     beta = np.geomspace(positive.min(), positive.max(), 120 if len(runs) < 1000 else 40)
-    result = pool(runs)
     of_runs = result.of_runs or result
     beta = np.sort(np.append(beta, of_runs.beta))
     band = Refined(beta, *pooled_curve(of_runs, beta), _peak(of_runs), of_runs.reliable)
     if result.of_runs is None:
         return [band]
-    beta, value, error = (runs[f"integrated_{name}"] for name in ("beta", "log_evidence", "error"))
+    beta, value, error = (
+        result.variables[f"integrated_{name}"] for name in ("beta", "log_evidence", "error")
+    )
     integrated = Refined(beta, value, error, _peak(result), result.reliable, "new evaluations")
     return [band._replace(name="the runs alone", colour="0.55"), integrated]
 

@@ -66,3 +66,13 @@ def panels(ax: "Axes", rows: int, columns: int) -> list["Axes"]:
     grid = place.subgridspec(rows, columns)
     ax.set_subplotspec(grid[0])
     return [ax, *(figure.add_subplot(grid[index]) for index in range(1, rows * columns))]
+
+
+def legend_beside(ax: "Axes") -> None:
+    """To the right of the axes, where it covers no data. A figure of mevid's own grows to fit."""
+    legend = ax.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
+    figure = ax.figure.figure
+    if len(figure.axes) == 1:
+        longest = max(len(text.get_text()) for text in legend.get_texts())
+        figure.set_figwidth(figure.get_figwidth() + min(0.075 * longest, 6))
+        figure.set_layout_engine("constrained")

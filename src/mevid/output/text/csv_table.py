@@ -10,8 +10,8 @@ import pyarrow.compute
 
 from mevid.model.runs import Labelled, Runs
 from mevid.model.schema import VARIABLES, Method
+from mevid.output.text.spreadsheet import quoted
 from mevid.support.arrays import Array
-from mevid.support.text import printable
 from mevid.support.threads import Workers
 
 _ROWS_AT_ONCE = 10_000
@@ -159,9 +159,7 @@ def _time_cells(times: Array) -> Array:
 
 
 def _quoted(cell: str) -> bytes:
-    """Such that a spreadsheet shows the text instead of running it."""
-    guard = "'" * cell.lstrip().startswith(("=", "+", "-", "@"))
-    return b'"' + (guard + printable(cell)).replace('"', '""').encode() + b'"'
+    return quoted(cell).encode()
 
 
 # Arrow arrays are made from buffers, since `pyarrow.array` imports pandas.

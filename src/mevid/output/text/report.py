@@ -126,7 +126,7 @@ def _integration_rows(summary: Data) -> list[tuple[str, str]]:
 def _with_standing(result: Data, at: str = "") -> str:
     standing = "reliable" if result["reliable"] else "UNRELIABLE"
     value = with_error(result["log_evidence"], result["error"])
-    return f"{value}{at} ({_words(result['method'])}; {standing})"
+    return f"{value}{at} ({method_in_words(result['method'])}; {standing})"
 
 
 def summary_report(summary: Data) -> str:
@@ -140,7 +140,7 @@ def summary_report(summary: Data) -> str:
     if summary["estimates"]:
         rows = [
             [
-                _words(one["method"]),
+                method_in_words(one["method"]),
                 with_error(one["log_evidence"], one["error"]),
                 _number(one["spread"], "{:.3g}"),
             ]
@@ -196,21 +196,31 @@ def _runs_table(runs: Sequence[Data]) -> str:
 
 def comparison_report(comparison: Data) -> str:
     models = comparison["models"]
-    rows = [
-        [
-            model["name"],
-            with_error(model["log_evidence"], model["error"]),
-            with_error(model["log_bayes_factor"], model["log_bayes_factor_error"]),
+    columns = {
+        "model": [model["name"] for model in models],
+        "parameters": [_number(model["parameter_count"], "{}") for model in models],
+        "beta": [_number(model["beta"], "{:.4g}") for model in models],
+        "noise": [
+            ", ".join(_number(one, "{:.3g}") for one in model["noise_sigma"]) or "-"
+            for model in models
+        ],
+        "log evidence": [with_error(model["log_evidence"], model["error"]) for model in models],
+        "log Bayes factor": [
+            with_error(model["log_bayes_factor"], model["log_bayes_factor_error"])
+            for model in models
+        ],
+        "probability": [
             f"{model['probability']:.3g} +/- "
-            + _number(model["probability_error"], "{:.1g}", "unknown"),
-            _words(model["method"]) + ", UNRELIABLE" * (not model["reliable"]),
-        ]
-        for model in models
-    ]
-    lines = [
-        _table(["model", "log evidence", "log Bayes factor", "probability", "method"], rows),
-        "",
-    ]
+            + _number(model["probability_error"], "{:.1g}", "unknown")
+            for model in models
+        ],
+        "method": [
+            method_in_words(model["method"]) + ", UNRELIABLE" * (not model["reliable"])
+            for model in models
+        ],
+    }
+    shown = {heading: cells for heading, cells in columns.items() if set(cells) != {"-"}}
+    lines = [_table(list(shown), zip(*shown.values(), strict=True)), ""]
     best = models[0]["name"]
     for model in models[1:]:
         factor = _exponential(-model["log_bayes_factor"])
@@ -227,7 +237,7 @@ def _exponential(log: float) -> str:
     return f"{10**fraction:.3g}e{exponent:+.0f}"
 
 
-def _words(method: str) -> str:
+def method_in_words(method: str) -> str:
     return (
         "Gelfand-Dey" if method == "gelfand_dey" else method.replace("_", " ").replace("smc", "SMC")
     )

@@ -14,6 +14,7 @@ from mevid.readers.formats import one_path_for_each_run
 from mevid.readers.odatse import fx
 from mevid.readers.odatse.solvers import SolverObjectives
 from mevid.readers.options import ReadOptions
+from mevid.readers.recognition import FolderOfRuns
 from mevid.readers.small_files import read_paths
 from mevid.support.errors import MevidError
 from mevid.support.forks import can_fork
@@ -43,22 +44,18 @@ def gather(
     """
     if not paths:
         raise MevidError("there is nothing to read. Give files or run folders.")
-    given, paths = paths, one_path_for_each_run(paths)
-    workers.advance(len(given) - len(paths))
-    cores, on_progress = workers.jobs, workers.on_progress
-    if executor:
-        # A worker has another working folder, and its scheduler decides how many tasks it runs.
-        tasks = _tasks([os.path.abspath(path) for path in paths], cores=len(paths) // 64 + 1)
-        outcomes = _run(
-            executor, partial(_remote_task, read_options, IS_COMMAND.get()), tasks, on_progress
-        )
-    else:
-        outcomes = _run_here(_tasks(paths, cores), read_options, cores, on_progress)
+    outcomes: list[Runs | MevidError] = []
+    for outcome in _read(paths, read_options, workers, executor):
+        if not isinstance(outcome, FolderOfRuns):
+            outcomes.append(outcome)
+            continue
+        inner = _read(outcome.args, read_options, workers.part(0, 1), executor)
+        outcomes += map(_refuse_deeper_folders, inner)
     errors = [str(outcome) for outcome in outcomes if isinstance(outcome, MevidError)]
     if len(errors) > 1:
         more = [f"and {len(errors) - _MOST_ERRORS_SHOWN} more"] * (len(errors) > _MOST_ERRORS_SHOWN)
         lines = [
-            f"{len(errors)} of {len(paths)} paths cannot be read:",
+            f"{len(errors)} of {max(len(paths), len(outcomes))} paths cannot be read:",
             *errors[:_MOST_ERRORS_SHOWN],
             *more,
         ]
@@ -68,6 +65,27 @@ def gather(
     parts = [outcome for outcome in outcomes if isinstance(outcome, Runs)]
     # Bare fx.txt files can always be one model's. Stacked now, they are not held twice for long.
     return [stack(parts)] if all(p["source_format"][0] == fx.FORMAT for p in parts) else parts
+
+
+def _read(
+    given: Sequence[str], read_options: ReadOptions, workers: Workers, executor: Executor | None
+) -> list[Runs | MevidError]:
+    paths, cores = one_path_for_each_run(given), workers.jobs
+    workers.advance(len(given) - len(paths))
+    if not executor:
+        return _run_here(_tasks(paths, cores), read_options, cores, workers.advance)
+    # A worker has another working folder, and its scheduler decides how many tasks it runs.
+    tasks = _tasks([os.path.abspath(path) for path in paths], cores=len(paths) // 64 + 1)
+    task = partial(_remote_task, read_options, IS_COMMAND.get())
+    return _run(executor, task, tasks, workers.advance)
+
+
+def _refuse_deeper_folders(outcome: Runs | MevidError) -> Runs | MevidError:
+    """Folders of folders of runs are most likely several models."""
+    if not isinstance(outcome, FolderOfRuns):
+        return outcome
+    folder = os.path.dirname(outcome.args[0])
+    return MevidError(f"{folder}: is itself a folder of runs. Name each model's folder on its own.")
 
 
 def _tasks(paths: Sequence[str], cores: int) -> list[Sequence[str]]:
@@ -97,7 +115,7 @@ def _run_here(
     tasks: list[Sequence[str]],
     read_options: ReadOptions,
     cores: int,
-    on_progress: Callable[[float], None] | None,
+    on_progress: Callable[[float], None],
 ) -> list[Runs | MevidError]:
     stopped = threading.Event()
 
@@ -105,8 +123,7 @@ def _run_here(
         # Threads cannot be killed, so after Ctrl-C each ends itself at its next step.
         if stopped.is_set():
             raise KeyboardInterrupt
-        if on_progress:
-            on_progress(amount)
+        on_progress(amount)
 
     threads = min(cores, len(tasks))
     workers = Workers(-(-cores // threads), advance)

@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from mevid.readers.nested.files import RunFiles, existing, uncompressed
 from mevid.readers.nested.run import nested_run
 from mevid.readers.nested.table import points_in
 from mevid.readers.options import ReadOptions
-from mevid.readers.recognition import Answer, Claim, Likeness, Objection
+from mevid.readers.recognition import Answer, Claim, Likeness, Objection, claim_folder_of_runs
 from mevid.readers.source import Source
 from mevid.support.threads import Workers
 
@@ -42,6 +43,9 @@ def examine(source: Source, options: ReadOptions) -> Answer:
     is_of_the_run = source.is_folder or any(p and os.path.samefile(p, source.path) for p in paths)
     if run and positions and is_of_the_run:
         return Claim(Likeness.CERTAIN, partial(_read, run, positions))
+    # UltraNest's log_dir holds run1, run2 and so on.
+    if source.is_folder and (inner := list(Path(folder).glob(f"run*/{_RUN}"))):
+        return claim_folder_of_runs(inner)
     return _NOT_ULTRANEST
 
 

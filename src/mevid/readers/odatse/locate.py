@@ -2,7 +2,6 @@
 
 import os
 import stat
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,18 +45,27 @@ def locate(folder: Path) -> Located | None:
         return Located(output, _ranks(output), own, notes)
 
 
-def why_no_run(folder: Path) -> str:
-    inner = []
-    for path in (folder / name for name in sorted(names_in(folder))):
-        # The folder is refused in any case, and this only looks for advice.
-        with suppress(OperatingSystemError):
-            if _is_output(path) or _is_output(path / "output"):
-                inner.append(path)
-    advice = f"Name the runs in it: {listing(inner, 3)}" if inner else "Give a run's output folder"
-    return (
-        "holds no fx.txt and no 0/result.txt, so it is no ODAT-SE run of PAMC or exchange Monte "
-        f"Carlo. {advice}"
-    )
+def runs_in(folder: Path) -> list[Path]:
+    """The runs just below it, with any folder that lacks its output or holds runs in turn.
+
+    Reading such a folder gives an error that names it, so that no run is passed over in silence.
+    """
+    inner = [
+        path
+        for path in _folders_in(folder)
+        if _is_run(path) or has_file(path / _USUAL_SETTINGS) or any(map(_is_run, _folders_in(path)))
+    ]
+    # Thousands of files are read far faster than as many folders.
+    return [path / "fx.txt" if names_in(path) == ["fx.txt"] else path for path in inner]
+
+
+def _folders_in(folder: Path) -> list[Path]:
+    paths = (folder / name for name in names_in(folder) if not name.startswith("."))
+    return list(filter(os.path.isdir, paths))
+
+
+def _is_run(folder: Path) -> bool:
+    return _is_output(folder) or _is_output(folder / "output")
 
 
 def _names_above(folder: Path, output: Path) -> list[str]:

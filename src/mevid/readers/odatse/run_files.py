@@ -4,7 +4,14 @@ from functools import partial
 from pathlib import Path
 
 from mevid.readers.options import ReadOptions
-from mevid.readers.recognition import NOT_A_FOLDER, Answer, Claim, Likeness, Objection
+from mevid.readers.recognition import (
+    NOT_A_FOLDER,
+    Answer,
+    Claim,
+    Likeness,
+    Objection,
+    claim_folder_of_runs,
+)
 from mevid.readers.source import Source
 
 _LONE_FILES = {
@@ -28,4 +35,10 @@ def examine(source: Source, options: ReadOptions) -> Answer:
 
     if located := locate.locate(Path(source.path)):
         return Claim(Likeness.CERTAIN, partial(folder.read, located))
-    return Objection(Likeness.CONTAINER, locate.why_no_run(Path(source.path)))
+    if inner := locate.runs_in(Path(source.path)):
+        return claim_folder_of_runs(inner)
+    return Objection(
+        Likeness.CONTAINER,
+        "holds no fx.txt, no 0/result.txt and no folders with these, so it is no ODAT-SE run of "
+        "PAMC or exchange Monte Carlo. Give a run's output folder",
+    )
