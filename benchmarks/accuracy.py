@@ -22,6 +22,7 @@ from benchmarks import (
     integration,
     nested_accuracy,
     odatse_problems,
+    parameter_accuracy,
     smc_problem,
 )
 from benchmarks.fit_problems import FITS
@@ -170,6 +171,7 @@ TABLES = {
         "problem|true error|reported error|largest error of the noise",
     ),
     **integration.TABLES,
+    **parameter_accuracy.TABLES,
     "recycling": (
         recycling_row,
         PROBLEMS,

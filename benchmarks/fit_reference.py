@@ -80,8 +80,8 @@ def importance_sample(fit, kernels, draws):
     return points, np.concatenate(f), np.log(orderings / (each * density))
 
 
-def reference(fit, seed=0):
-    """The greatest log evidence, its standard error, and its beta."""
+def long_run(fit, seed):
+    """The last `importance_sample`, and a beta near the peak."""
     rng = np.random.default_rng(seed)
     points, f = find_minima(fit, rng)
     beta = (fit.ndata - len(fit.lower)) / (2 * f.min())
@@ -92,6 +92,18 @@ def reference(fit, seed=0):
         kernels = [kernel(fit, centre, beta, rng) for centre in centres]
         points, f, log_weights = importance_sample(fit, kernels, draws)
         weights = softmax(log_weights - 0.8 * beta * f)
+    return points, f, log_weights, beta
+
+
+def posterior(fit, seed=0):
+    """Points in the unit cube, and their weights at the recorded peak."""
+    points, f, log_weights, _ = long_run(fit, seed)
+    return points, softmax(log_weights - fit.beta * f)
+
+
+def reference(fit, seed=0):
+    """The greatest log evidence, its standard error, and its beta."""
+    _, f, log_weights, beta = long_run(fit, seed)
 
     def log_evidence(beta):
         return fit.ndata / 2 * np.log(beta / np.pi) + logsumexp(log_weights - beta * f)

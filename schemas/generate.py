@@ -14,6 +14,7 @@ from mevid.model.schema import (
     RUN_BETA,
     VARIABLES,
     Method,
+    fit,
     integrated,
     nested,
 )
@@ -63,7 +64,7 @@ def dataset_schema():
         "mevid_format": {"const": FORMAT_VERSION},
         **dict.fromkeys(("title", "source", "date_created", "history"), TEXT),
     }
-    coordinates = {"run", "beta", "parameter", "integration"}
+    coordinates = {"run", "beta", "parameter", "integration", "fit_parameter"}
     by_kind = [
         {
             "if": {"properties": {"attrs": {"properties": {"kind": {"const": kind}}}}},
@@ -124,9 +125,16 @@ def show_schema():
         ),
         "metadata": {"type": "object", "additionalProperties": TEXT},
         "history": array_of(TEXT),
+        "parameters": array_of(record({"name": TEXT} | numbers("mean sd lower upper best"))),
     }
+    in_mode = array_of(record({"name": TEXT} | numbers("mean sd")))
     optional = {"documented": record(documented), "noise_sigma": array_of(NUMBER)}
     optional |= {
+        "noise_sigma_error": array_of(NUMBER),
+        "covariance": array_of(array_of(NUMBER)),
+        "modes": array_of(record({"share": NUMBER, "parameters": in_mode})),
+        "fit_effective_draws": NUMBER,
+        "fit_reliable": BOOLEAN,
         "objective": {"enum": list(FORMS)},
         "objective_from": {"enum": ["option", "settings", "assumed"]},
         "runs_alone": record(
@@ -174,7 +182,7 @@ def example_cdl():
     chains_only = {"burn_in", "log_evidence_harmonic", "effective_draws", "refined_parameters"}
     chains_only |= {n for n in VARIABLES if n.startswith(("joint_", "bridge_", "ess_", "r_hat"))}
     others_only = {*chains_only, "mirror_gain", "effective_parameters", *integrated.VARIABLES}
-    others_only |= {*nested.VARIABLES}
+    others_only |= {*nested.VARIABLES, *(name for name in fit.VARIABLES if "noise" not in name)}
     names += [n for n, v in VARIABLES.items() if v.stage in DERIVED and n not in others_only]
     types = {
         float: "double",

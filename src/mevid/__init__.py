@@ -7,7 +7,7 @@ from mevid.support.errors import MevidError, MevidWarning
 
 if TYPE_CHECKING:
     from mevid.api.estimation import compute, integrate, log_evidence_error, log_evidence_variance
-    from mevid.api.results import bayes_factor, compare, export, plot, summarize
+    from mevid.api.results import bayes_factor, compare, export, methods, plot, summarize, to_arviz
     from mevid.api.sources import from_arviz, from_chain, from_nested, from_smc, ingest
     from mevid.api.storing import load, save, verify
 
@@ -28,9 +28,11 @@ __all__ = [
     "load",
     "log_evidence_error",
     "log_evidence_variance",
+    "methods",
     "plot",
     "save",
     "summarize",
+    "to_arviz",
     "verify",
 ]
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mevid.evidence import comparison, summary
+from mevid.evidence.computing import current_runs
 from mevid.evidence.options import Numbers, Options
 from mevid.evidence.result import Result
 from mevid.model.runs import Runs
@@ -15,6 +16,7 @@ from mevid.output import figures
 from mevid.output.figures import PlotOptions
 from mevid.output.text import paper_table, report
 from mevid.readers.options import ReadOptions
+from mevid.storage.arviz_tree import DataTree, to_tree
 from mevid.storage.datasets import (
     Dataset,
     to_runs,
@@ -26,6 +28,7 @@ from mevid.support.threads import Workers
 from mevid.workflows import compare as comparing
 from mevid.workflows import export as exporting
 from mevid.workflows import plot as plotting
+from mevid.workflows.methods import describe_methods
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,6 +61,31 @@ def summarize(runs: Dataset) -> Summary:
         runs: The Dataset.
     """
     return Summary(summary.summarize(to_runs(runs), Workers.up_to(None)))
+
+
+def methods(runs: Dataset) -> str:
+    """Return a paragraph that says how the evidence was found, with its references.
+
+    Args:
+        runs: The Dataset.
+    """
+    return describe_methods(to_runs(runs), Workers.up_to(None))
+
+
+def to_arviz(runs: Dataset) -> DataTree:
+    """Return the posterior as the `xarray.DataTree` that ArviZ takes. Warns if it is unreliable.
+
+    The group `posterior` has one chain of equally weighted draws. They are resampled, so their
+    effective number is that in the group's attributes, and not what ArviZ would estimate.
+
+    Args:
+        runs: The Dataset.
+    """
+    current = current_runs(to_runs(runs), Workers.up_to(None))
+    tree = to_tree(current)
+    if not current["fit_reliable"]:
+        warn(["The fitted parameters are unreliable. `mevid.summarize` says why."])
+    return tree
 
 
 def compare(
@@ -162,8 +190,8 @@ def plot(
         path: A file to save the figure in. Its extension gives the format.
         ax: The axes to draw on. A plot of several panels divides their place. The default is a
             new figure.
-        kind: "evidence" or "diagnostics" for runs with a ladder, and "trace" for chains. For
-            a comparison, "ranking" or "curves".
+        kind: "evidence" or "diagnostics" for runs with a ladder, "trace" for chains, and
+            "corner" for the fitted parameters. For a comparison, "ranking" or "curves".
         auto_focus: Whether to show only the region of the maximum.
         focus_factor: The width of that region, from 0 (tightest) to 1.
         refined: Whether to draw the refined curve too. The default is to do so where logs gave one.

@@ -73,6 +73,7 @@ def from_smc(
     ancestors: Iterable[ArrayLike | None] | None = None,
     *,
     resampling_scheme: str | None = None,
+    samples: ArrayLike | Mapping[str, ArrayLike] | None = None,
     label: str = "smc",
     attrs: Mapping[str, object] | None = None,
 ) -> Dataset:
@@ -85,10 +86,12 @@ def from_smc(
         ancestors: For each step, the indices that resampling then drew, or None if it was
             skipped. If this is left out, every step is taken to have resampled.
         resampling_scheme: Its name. The Lee-Whiteley variances assume "multinomial".
+        samples: The particles after the last step, as a (particle, parameter) array or a mapping
+            from names to values. They give the fitted parameters.
         label: The run's label on the dimension `run`.
         attrs: Metadata for the Dataset, which is stored as text.
     """
-    run = smc_arrays.read(betas, log_incremental_weights, ancestors, resampling_scheme)
+    run = smc_arrays.read(betas, log_incremental_weights, ancestors, resampling_scheme, samples)
     return to_dataset(ingesting.label_runs(run, label, Metadata.check(attrs)))
 
 

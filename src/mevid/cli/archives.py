@@ -62,12 +62,25 @@ def compute(
     terminal.warn(summary["warnings"])
 
 
-def show(path: options.Archive, as_json: options.Json = False) -> None:
+def show(
+    path: options.Archive,
+    as_json: options.Json = False,
+    methods: Annotated[
+        bool, Option("--methods", help="Print a paragraph on the methods, for a paper.")
+    ] = False,
+) -> None:
     """Print the result, its error, what to distrust, and where it came from."""
     from mevid.evidence.summary import summarize
     from mevid.output.text import report
     from mevid.workflows.archives import load
 
+    if methods and as_json:
+        raise typer.BadParameter("give either --json or --methods.")
+    if methods:
+        from mevid.workflows.methods import describe_methods
+
+        terminal.say(describe_methods(load(path), Workers.up_to(None)))
+        return
     summary = summarize(load(path), Workers.up_to(None))
     if as_json:
         terminal.say_json(summary)

@@ -92,7 +92,7 @@ def pool(runs: Runs, beta: float | None = None) -> Result:
     return result._replace(repeats=tuple(runs["run"][repeated]))
 
 
-def with_upstream_mean(runs: Runs) -> Runs:
+def _with_upstream_mean(runs: Runs) -> Runs:
     """As upstream's does, the documented mean counts a run as often as it is given."""
     if not runs.kind.has_ladder or runs.shared_ladder() is None:
         return runs
@@ -100,11 +100,16 @@ def with_upstream_mean(runs: Runs) -> Runs:
     return runs.updated(log_evidence_mean=mean, log_evidence_std=std, run_count=count)
 
 
+@np.errstate(all="ignore")
+def _fit(result: Result) -> dict[str, object]:
+    return package_of(result.runs.kind).fit(result)
+
+
 def add_pooled(runs: Runs, beta: float | None = None) -> tuple[Runs, Result]:
     """Pool estimated runs, and store the result among their variables."""
     runs = runs.without("pool")
     result = pool(runs, beta)
-    runs = with_upstream_mean(runs).updated(
+    runs = _with_upstream_mean(runs).updated(
         pooled_log_evidence=result.pooled.value,
         pooled_error=result.pooled.error,
         pooled_lower_bound=result.best_lower_bound,
@@ -114,5 +119,6 @@ def add_pooled(runs: Runs, beta: float | None = None) -> tuple[Runs, Result]:
         pooled_warnings="\n".join(warnings(result)),
         pooled_runs=len(runs),
         **result.variables,
+        **_fit(result),
     )
     return runs, result

@@ -25,6 +25,9 @@ class KindPackage(Protocol):
         `beta` replaces the peak, and is given only to a kind that has one.
         """
 
+    def fit(self, result: Result) -> dict[str, object]:
+        """The variables of the fitted parameters, or none if the runs hold no positions."""
+
     def integrate(self, runs: Runs, request: Request, workers: Workers) -> Runs:
         """Computed runs, with new evaluations among their variables of the stage "integrate"."""
 

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from mevid.evidence.computing import current_evidence, missing_option_advice
+from mevid.evidence.fit import describe_fit
 from mevid.evidence.packages import package_of
 from mevid.evidence.result import Result, warnings
+from mevid.model.groups import parse_groups
 from mevid.model.runs import Runs
 from mevid.model.schema import RESERVED_ATTRS, Method
 from mevid.support.threads import Workers
@@ -50,6 +52,7 @@ def summarize(runs: Runs, workers: Workers) -> dict[str, Any]:
         runs, result = current_evidence(runs, workers)
         package = package_of(runs.kind)
         summary = headline(runs, result) | {"estimates": plain(package.compare_estimators(result))}
+        summary |= plain(describe_fit(runs))
         columns = package.describe_runs(runs, result)
     columns = {"run": runs["run"], **columns, "source_format": runs["source_format"]}
     columns["source"] = np.array(runs.first_paths(), object)
@@ -61,6 +64,18 @@ def summarize(runs: Runs, workers: Workers) -> dict[str, Any]:
     }
 
 
+def describe_setting(runs: Runs) -> dict[str, Any]:
+    """What a paragraph on the methods needs, beyond the summary."""
+    declared = str(runs.arrays.get("exchangeable", ""))
+    proved = max(runs.arrays.get("integration_groups", [""]), key=len)
+    return {
+        "algorithms": sorted(set(runs.optional("algorithm"))),
+        "ndata": int(np.sum(runs.arrays.get("ndata", 0))),
+        "groups": proved or (declared if parse_groups(declared) else ""),
+        "normalised": bool(runs.arrays.get("normalised", False)),
+    }
+
+
 def _without_evidence(runs: Runs, advice: str) -> dict[str, Any]:
     return dict.fromkeys(("log_evidence", "error", "lower_bound", "beta", "spread")) | {
         "kind": runs.kind.name,
@@ -69,4 +84,5 @@ def _without_evidence(runs: Runs, advice: str) -> dict[str, Any]:
         "reliable": False,
         "warnings": [f"The evidence has not been computed yet. {advice}."],
         "estimates": [],
+        "parameters": [],
     }

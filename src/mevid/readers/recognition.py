@@ -44,12 +44,12 @@ Answer = Claim | Objection
 
 
 class FolderOfRuns(MevidError):
-    """Raised by the `read` of a folder that only holds runs. Its arguments are their paths."""
+    """Raised on reading a folder that only holds runs. Its arguments are its path and theirs."""
 
 
-def claim_folder_of_runs(paths: Iterable[Path]) -> Claim:
+def claim_folder_of_runs(folder: str, paths: Iterable[Path]) -> Claim:
     def read(_: Workers) -> Runs:
-        raise FolderOfRuns(*sorted(map(str, paths), key=_numbers_by_value))
+        raise FolderOfRuns(folder, *sorted(map(str, paths), key=_numbers_by_value))
 
     return Claim(Likeness.NAMES, read)
 

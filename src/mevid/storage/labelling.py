@@ -7,7 +7,15 @@ import numpy as np
 
 from mevid.model.kinds import KINDS, Kind
 from mevid.model.runs import SAME_BETA, Labelled, Runs
-from mevid.model.schema import DERIVED, DIGEST_ATTR, INDEXES, PROVENANCE, RUN_BETA, VARIABLES
+from mevid.model.schema import (
+    COUNTERS,
+    DERIVED,
+    DIGEST_ATTR,
+    INDEXES,
+    PROVENANCE,
+    RUN_BETA,
+    VARIABLES,
+)
 from mevid.model.version import FORMAT_VERSION
 from mevid.storage import migrations
 from mevid.storage.conforming import conform, without_masked
@@ -15,7 +23,7 @@ from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.text import listing
 
-OWN_NAMES = frozenset({*VARIABLES, *INDEXES, "run_beta"})
+OWN_NAMES = frozenset({*VARIABLES, *INDEXES, *COUNTERS, "run_beta"})
 _DERIVED = {name for name, v in VARIABLES.items() if v.stage in DERIVED}
 _METHOD_ATTRS = {"method", "inputs", "flag_values", "flag_masks", "flag_meanings"}
 _STORAGE_ATTRS = {"_FillValue", "_Encoding", "coordinates", "dtype", "scale_factor", "add_offset"}
@@ -33,10 +41,9 @@ def to_labelled(runs: Runs) -> tuple[dict[str, Labelled], dict[str, Any]]:
         if name in runs
     }
     for dim, size in runs.sizes.items():
-        if dim in INDEXES:
-            variables[dim] = Labelled(
-                (dim,), np.arange(size, dtype=np.int32), {"long_name": INDEXES[dim]}
-            )
+        if long_name := (INDEXES | COUNTERS).get(dim):
+            index = np.arange(size, dtype=np.int32)
+            variables[dim] = Labelled((dim,), index, {"long_name": long_name})
     if "beta" in runs and (shared := runs.shared_ladder()) is not None:
         if ((runs["beta"] != shared) & ~np.isnan(runs["beta"])).any():
             variables["run_beta"] = Labelled(RUN_BETA.dims, runs["beta"], RUN_BETA.attrs)
@@ -150,6 +157,6 @@ def _user_attrs(name: str, variable: Labelled) -> dict[str, Any]:
 
 def _is_impostor(name: str, variable: Labelled, is_computed: bool) -> bool:
     """Whether a user's variable has taken a name that mevid would overwrite."""
-    if name in INDEXES:
+    if name in INDEXES | COUNTERS:
         return variable.dims not in ((name,), ())
     return name in _DERIVED and not is_computed and "method" not in variable.attrs

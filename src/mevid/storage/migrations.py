@@ -6,7 +6,7 @@ import numpy as np
 
 from mevid.model.fingerprint import with_digest
 from mevid.model.runs import Runs
-from mevid.model.schema import VARIABLES
+from mevid.model.schema import COUNTERS, VARIABLES
 from mevid.readers.odatse.solvers import objective_in
 
 # What the readers of format 1 left for `compute` to tell from `source_format`.
@@ -16,8 +16,10 @@ _PROGRAMS_THAT_HIDE_THE_TREE = {"beast": "BEAST", "mrbayes": "MrBayes"}
 def newer_names(names: Collection[str], version: int) -> dict[str, str]:
     """A free name for each variable of the user's whose name mevid took after format `version`."""
     renamed = {}
-    for name in VARIABLES.keys() & names:
-        if VARIABLES[name].since > version:
+    since = {name: variable.since for name, variable in VARIABLES.items()}
+    since |= dict.fromkeys(COUNTERS, 2)
+    for name in since.keys() & names:
+        if since[name] > version:
             renamed[name] = f"user_{name}"
             while renamed[name] in names:
                 renamed[name] = f"user_{renamed[name]}"

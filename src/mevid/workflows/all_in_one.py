@@ -9,7 +9,6 @@ from mevid.evidence.computing import (
     add_pooled,
     estimate_each_run,
     record_computation,
-    with_upstream_mean,
 )
 from mevid.evidence.least_squares.options import check_options
 from mevid.evidence.options import Options
@@ -55,12 +54,11 @@ def run_all(
     """Write all of the outputs, or none. Returns the documented text and the headline."""
     check_options(options)
     runs = _read(paths, ReadOptions(digests=bool(outputs.archive)), workers, paint.prepare)
-    runs = with_upstream_mean(estimate_each_run(runs, options, workers))
+    runs, result = add_pooled(estimate_each_run(runs, options, workers))
     text = format_curve(mean_curve(runs))
     if outputs.plot:
         wait_for_plot = paint(figures.drawing_of(runs, plot_options), outputs.plot)
     # The plot is being drawn meanwhile.
-    runs, result = add_pooled(runs)
     check_outputs(filter(None, [outputs.text, outputs.plot, outputs.archive]), runs.source_paths())
     for path in filter(None, [outputs.text, outputs.plot]):
         protection.refuse_replacing_data(path)

@@ -20,7 +20,11 @@ from mevid.support.threads import Workers
 # These follow from fixed formulas, so every release must agree on them.
 _FIXED = {"log_evidence", "log_evidence_mean", "log_evidence_std", "run_count"}
 # The wording may be improved, and the digest covers last digits.
-_NOT_REPEATABLE = {"pooled_warnings", "compute_digest", "joint_details"}
+_NOT_REPEATABLE = {"pooled_warnings", "compute_digest", "joint_details", "fit_effective_draws"}
+# Rounding can change which draws the fit keeps.
+# Its summaries must agree to this share of a standard deviation.
+_NOT_REPEATABLE |= {name for name, v in VARIABLES.items() if {"fit_draw", "fit_mode"} & {*v.dims}}
+_FIT_SLACK = 0.05
 # A chain's fit can take another path on another processor.
 _FITTED = {
     "log_evidence_refined",
@@ -92,11 +96,14 @@ def _derived_faults(runs: Runs, is_current: bool, workers: Workers) -> Iterator[
 
 
 def _agree(name: str, stored: Array, fresh: Runs) -> bool:
-    if VARIABLES[name].dtype is not float:
+    if VARIABLES[name].dtype is not float or stored.shape != fresh[name].shape:
         return np.array_equal(stored, fresh[name])
     slack = _ABSOLUTE_ROUNDING
     if fresh.kind.is_fitted and name in _FITTED:
         slack += np.fmax.reduce(fresh["log_evidence_refined_error"], initial=0)
+    if "fit_parameter" in VARIABLES[name].dims:
+        scale = fresh["fit_sd"] if stored.ndim == 1 else np.outer(fresh["fit_sd"], fresh["fit_sd"])
+        return np.allclose(stored, fresh[name], _ROUNDING, _FIT_SLACK * scale, equal_nan=True)
     rounding = _ROUNDING_OF_FIXED if name in _FIXED else _ROUNDING
     return np.allclose(stored, fresh[name], rtol=rounding, atol=slack, equal_nan=True)
 

@@ -96,7 +96,9 @@ def sort_groups(points: Array, weight: Array, groups: Array) -> tuple[Array, Arr
     order = np.argsort(values[:, :, most_telling_member(values, weight)], axis=1)
     ordered = points.copy()
     ordered[:, groups] = np.take_along_axis(values, order[:, :, None], axis=1)
-    return ordered, np.unique(order, axis=0, return_inverse=True)[1].ravel()
+    # Each order is read as the digits of one number, since distinct rows are slow to find.
+    numbers = order @ len(groups) ** np.arange(len(groups))[::-1]
+    return ordered, np.unique(numbers, return_inverse=True)[1]
 
 
 def most_telling_member(values: Array, weight: Array | None) -> int:

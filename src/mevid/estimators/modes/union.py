@@ -31,13 +31,15 @@ class Sightings(NamedTuple):
     """The shares of the run's own Z that they hold, each times its part in `sight`."""
     images: int
     """The number of mirror images that every mode has."""
+    of_points: Array | None = None
+    """(run, point): the pooled posterior's weight at each point, as a share of its run's Z."""
 
     @classmethod
     def of_one_mode(cls, runs: int) -> "Sightings":
         return cls(np.ones((runs, 1)), np.ones((runs, 1)), 1)
 
     def select(self, runs: Array) -> "Sightings":
-        return self._replace(sight=self.sight[runs], mass=self.mass[runs])
+        return Sightings(self.sight[runs], self.mass[runs], self.images)
 
     @property
     def coefficients(self) -> Array:
@@ -78,9 +80,11 @@ def find_sightings(
         position, image = sort_groups(position, share, groups)
     mode = label_modes(position / step, share, run)
 
-    cells, cell = np.unique(np.column_stack([run, mode, image]), axis=0, return_inverse=True)
-    mass = np.bincount(cell.ravel(), share)
-    variance = np.bincount(cell.ravel(), share**2 / count)
+    shape = len(log_mass), mode.max() + 1, image.max() + 1
+    places, cell = np.unique(np.ravel_multi_index((run, mode, image), shape), return_inverse=True)
+    cells = np.transpose(np.unravel_index(places, shape))
+    mass = plain_mass = np.bincount(cell, share)
+    variance = np.bincount(cell, share**2 / count)
     effective = mass**2 / variance
     if plain_share is not None:
         mass = _corrected(mass, variance, cells[:, 0], plain_share)
@@ -90,7 +94,11 @@ def find_sightings(
     tables = np.zeros((2, len(log_mass), len(most)))
     for table, values in zip(tables, (sight, sight * mass), strict=True):
         np.add.at(table, (cells[:, 0], cells[:, 1]), values)
-    return Sightings(tables[0], tables[1], 1 if groups is None else math.factorial(len(groups)))
+    factor = sight / tables[0].sum(axis=0)[cells[:, 1]] * mass / plain_mass
+    of_points = np.zeros(log_mass.shape)
+    of_points[run, point] = share * factor[cell]
+    images = 1 if groups is None else math.factorial(len(groups))
+    return Sightings(tables[0], tables[1], images, of_points)
 
 
 def _corrected(mass: Array, variance: Array, run: Array, plain_share: Array) -> Array:

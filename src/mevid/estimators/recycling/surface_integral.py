@@ -44,6 +44,7 @@ class Sample(NamedTuple):
     uncertainty: Array
     weight: Array
     replicate: Array
+    position: Array
 
 
 def sample(
@@ -79,7 +80,8 @@ def sample(
         inside = points[valid]
         log_density = logsumexp(np.array([stage.log_density(inside) for stage in stages]), axis=0)
         weight = np.exp(-log_density) / count
-        parts.append((value[valid], uncertainty[valid], weight, valid // count % REPLICATES))
+        replicate = valid // count % REPLICATES
+        parts.append((value[valid], uncertainty[valid], weight, replicate, inside))
     return Sample(*map(np.concatenate, zip(*parts, strict=True)))
 
 

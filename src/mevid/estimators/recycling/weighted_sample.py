@@ -6,8 +6,9 @@ import numpy as np
 
 from mevid.support.arrays import Array
 
-# A convention: this leaves a few hundred effective points at any one beta.
-SIZE = 1000
+# A convention: this leaves about a thousand effective points at any one beta, which give the
+# fitted parameters to a few hundredths of their standard deviations.
+SIZE = 3000
 
 
 class WeightedSample(NamedTuple):

@@ -39,7 +39,7 @@ def check_groups(runs: Runs, given: str | Iterable[Iterable[str]]) -> str:
         )
     text = format_groups(groups)
     if "parameter" in runs:
-        indices = _indices(runs, text)
+        indices = indices_of(runs, text)
         ends = np.concatenate([runs.optional("range_min"), runs.optional("range_max")])[:, indices]
         if (np.ptp(ends, axis=1) > 0).any():
             raise MevidError(
@@ -48,7 +48,7 @@ def check_groups(runs: Runs, given: str | Iterable[Iterable[str]]) -> str:
     return text
 
 
-def _indices(runs: Runs, text: str) -> Array:
+def indices_of(runs: Runs, text: str) -> Array:
     known, groups = runs["parameter"].tolist(), parse_groups(text)
     if unknown := [name for group in groups for name in group if name not in known]:
         raise MevidError(
@@ -71,7 +71,7 @@ def sightings_of(
     if not has_sample(runs).all():
         return Sightings.of_one_mode(len(runs))
     sample = WeightedSample(*(runs[f"point_{name}"] for name in WeightedSample._fields))
-    indices = _indices(runs, groups) if parse_groups(groups) else None
+    indices = indices_of(runs, groups) if parse_groups(groups) else None
     return find_sightings(sample, beta, runs["step"].min(axis=0), indices, plain_share)
 
 
@@ -97,14 +97,14 @@ def were_tested(runs: Runs, groups: str) -> Array:
         return np.zeros(len(runs), bool)
     lower, upper = (np.fmax.reduce(runs[name]) for name in ("range_min", "range_max"))
     tried = map(_swapping, symmetry.possible_groups(lower, upper, tolerance=0))
-    return np.asarray(has_sample(runs) & (_swapping(_indices(runs, groups)) in tried))
+    return np.asarray(has_sample(runs) & (_swapping(indices_of(runs, groups)) in tried))
 
 
 def are_part_of(runs: Runs, groups: str, fuller: str) -> bool:
     """Whether `fuller` swaps all that `groups` swap, and further parameters with them."""
     if not (parse_groups(groups) and parse_groups(fuller)):
         return False
-    return _swapping(_indices(runs, groups)) < _swapping(_indices(runs, fuller))
+    return _swapping(indices_of(runs, groups)) < _swapping(indices_of(runs, fuller))
 
 
 def _swapping(indices: Array) -> set[frozenset[int]]:

@@ -5,25 +5,28 @@ from typing import Any
 import numpy as np
 
 from mevid.estimators.common import pooling
+from mevid.estimators.common.pooling import Pooled
 from mevid.estimators.ladder import peak
 from mevid.evidence.least_squares import curve, ladder, objective
+from mevid.evidence.least_squares.combining import Combiner
+from mevid.evidence.least_squares.fitted import noise_error, noise_sigma
 from mevid.evidence.particles import diagnostics_at
-from mevid.evidence.result import Result
+from mevid.evidence.result import LARGEST_ERROR, Result
 from mevid.evidence.upstream_curve import mean_curve
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.support.arrays import Array
 
 _SMALLEST_DIFFERENCE_SHOWN = 0.005
+# A convention: a gap of more errors than this is not chance.
+_ERRORS_APART = 4
 _SHOWN_OF_INTEGRATION = ("command", "seed", "evaluations", "batches", "groups")
 
 
 def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
-    parameters = result.pooled.shares @ result.runs.arrays.get(
-        "effective_parameters", np.zeros(len(result.runs))
-    )
     described: dict[str, Any] = {
-        "noise_sigma": objective.noise_sigma(runs, result.beta, parameters),
+        "noise_sigma": noise_sigma(result),
+        "noise_sigma_error": noise_error(result),
         "objective": runs["objective"],
         "objective_from": _origin_of_objective(runs),
     }
@@ -55,7 +58,7 @@ def _describe_runs_alone(result: Result, of_runs: Result) -> dict[str, Any]:
         "reliable": of_runs.reliable,
         "off_by": of_runs.pooled.value - result.pooled.value,
     }
-    return {"noise_sigma": result.variables["integrated_noise_sigma"], "runs_alone": alone}
+    return {"runs_alone": alone}
 
 
 def _origin_of_objective(runs: Runs) -> str:
@@ -106,8 +109,15 @@ def describe_runs(runs: Runs, result: Result) -> dict[str, Array]:
     }
 
 
+def _is_rejected(estimate: Pooled, result: Result) -> bool:
+    """One whose error means nothing, or which the result contradicts, would only mislead."""
+    gap = abs(estimate.value - result.pooled.value)
+    agrees = gap <= _ERRORS_APART * np.hypot(estimate.error, np.nan_to_num(result.pooled.error))
+    return not (estimate.error < LARGEST_ERROR and agrees)
+
+
 def compare_estimators(result: Result) -> list[dict[str, Any]]:
-    """The plain mean in Z at the pooled beta, for runs whose logs were read."""
+    """At the pooled beta, for runs whose logs were read. Recycled sums are added over modes."""
     runs = result.runs
     # Beside an integral they would mislead, since they hold only where the runs went.
     if "recycled_log_z" not in runs or not np.isfinite(result.beta) or result.of_runs:
@@ -119,6 +129,7 @@ def compare_estimators(result: Result) -> list[dict[str, Any]]:
         plain: curve.recycled_curves(runs, "recycled", plain),
         surface: curve.recycled_curves(runs, "surface", surface),
     }
+    union = Combiner(runs).union(result.beta, runs["exchangeable"].item())
     estimates = []
     for method, curves in candidates.items():
         point = peak.at(curves.curve, result.beta)
@@ -126,7 +137,11 @@ def compare_estimators(result: Result) -> list[dict[str, Any]]:
         # A surface that does not hold can give any value at all.
         is_shown = np.isfinite(noise) | (method != surface)
         pooled = pooling.mean_in_z(point.value, noise, bias, is_shown.astype(float))
-        if np.isfinite(pooled.value):
+        if union and method != Method.LADDER:
+            coefficients = union.coefficients * is_shown
+            coefficients *= union.coefficients.sum() / coefficients.sum()
+            pooled = pooling.weighted_sum(point.value, noise, bias, coefficients)
+        if not _is_rejected(pooled, result):
             estimates.append(
                 {
                     "method": method.label,

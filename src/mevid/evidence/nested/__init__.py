@@ -3,7 +3,7 @@
 from typing import Any
 
 from mevid.evidence.nested.each_run import estimate_each_run
-from mevid.evidence.nested.over_runs import pool
+from mevid.evidence.nested.over_runs import fit, pool
 from mevid.evidence.options import Options
 from mevid.evidence.request import Request
 from mevid.evidence.result import Result
@@ -12,7 +12,7 @@ from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
-__all__ = ["estimate_each_run", "pool"]
+__all__ = ["estimate_each_run", "fit", "pool"]
 
 _COLUMNS = ("point_count", "information", "live_share", "insertion_score", "kinship_score")
 

@@ -1,4 +1,4 @@
-"""One evidence from several runs."""
+"""One evidence, and one posterior, from several runs."""
 
 import math
 from itertools import compress
@@ -6,6 +6,8 @@ from itertools import compress
 import numpy as np
 
 from mevid.estimators.common import pooling
+from mevid.estimators.common.logspace import kish_size
+from mevid.evidence.fit import Posterior, fit_variables
 from mevid.evidence.nested.each_run import judge_new_points
 from mevid.evidence.nested.points import join, points_of
 from mevid.evidence.result import LARGEST_TENSION, Result, flags, in_most_runs
@@ -44,6 +46,21 @@ def pool(runs: Runs, beta: float | None) -> Result:
         runs["findings"],
         lower_bound=bound if is_bounded else np.nan,
     )
+
+
+def fit(result: Result) -> dict[str, object]:
+    """Each run's posterior counts by its share of the evidence."""
+    runs, shares = result.runs, result.pooled.shares
+    if "sample" not in runs:
+        return {}
+    is_point = runs.has_row("draw")
+    parts = (
+        share * one.integral().shares for share, one in zip(shares, points_of(runs), strict=True)
+    )
+    points, weights = runs["sample"][is_point], np.concatenate(list(parts))
+    best = points[runs["log_likelihood"][is_point].argmax()]
+    posterior = Posterior(list(runs["parameter"]), points, weights, best, float(kish_size(weights)))
+    return fit_variables(posterior, result.reliable)
 
 
 def _pooled_runs(runs: Runs) -> Array:

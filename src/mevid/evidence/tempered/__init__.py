@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from mevid.estimators.common import pooling
+from mevid.estimators.common.logspace import kish_size
+from mevid.evidence.fit import Posterior, fit_variables
 from mevid.evidence.options import Options
 from mevid.evidence.particles import diagnostics_at, genealogy_variance, is_not_multinomial
 from mevid.evidence.request import Request
@@ -34,6 +36,7 @@ _LOWEST_ACCEPTANCE = 0.05
 _MORE_PARTICLES = 4
 # Numerical: how far from 1 a sum of the steps in beta may end.
 _BETA_TOLERANCE = 1e-9
+_OF_PARTICLES = ("particle_position", "particle_log_density")
 
 
 def option_variables(runs: Runs, options: Options) -> dict[str, Any]:
@@ -88,9 +91,25 @@ def pool(runs: Runs, beta: float | None) -> Result:
     )
 
 
+def fit(result: Result) -> dict[str, object]:
+    """From the runs that ended at beta = 1, each by its share of the evidence."""
+    runs = result.runs
+    if "particle_weight" not in runs:
+        return {}
+    is_last = _posterior_step(runs)[0] == runs.row_counts() - 1
+    weights = np.nan_to_num(runs["particle_weight"]) * (result.pooled.shares * is_last)[:, None]
+    if not weights.any():
+        return {}
+    points, density = (runs[name][weights > 0] for name in _OF_PARTICLES)
+    best = points[np.nanargmax(density)] if np.isfinite(density).any() else points[0] * np.nan
+    weights = weights[weights > 0]
+    posterior = Posterior(list(runs["parameter"]), points, weights, best, float(kish_size(weights)))
+    return fit_variables(posterior, result.reliable)
+
+
 def integrate(runs: Runs, request: Request, workers: Workers) -> Runs:
     raise MevidError(
-        "SMC runs keep no positions, so they cannot be integrated. For a smaller error, run the "
+        "SMC runs keep no prior density, so they cannot be integrated. For a smaller error, run the "
         "sampler again with more particles."
     )
 

@@ -1,12 +1,18 @@
 """The one table of the dataset's variables. Attributes, schemas/ and the docs all come from it."""
 
-from mevid.model.schema import computed, ingested, integrated, nested
+from mevid.model.schema import computed, fit, ingested, integrated, nested
 from mevid.model.schema.method import Method
 from mevid.model.schema.variable import Stage, Variable
 
 __all__ = ["Method", "Stage", "Variable"]
 
-VARIABLES = ingested.VARIABLES | computed.VARIABLES | integrated.VARIABLES | nested.VARIABLES
+VARIABLES = (
+    ingested.VARIABLES
+    | computed.VARIABLES
+    | integrated.VARIABLES
+    | nested.VARIABLES
+    | fit.VARIABLES
+)
 
 DERIVED: tuple[Stage, ...] = ("compute", "pool")
 """The stages whose variables follow from all the others."""
@@ -17,7 +23,15 @@ PER_RUN_ATTR = "mevid_per_run"
 """Marks a run's metadata, which selecting one run would leave looking like the dataset's."""
 
 INDEXES = {"tstep": "index of the temperature", "lag": "requested lag, in resampling events"}
-"""Dimensions whose coordinate simply counts from 0."""
+"""Dimensions whose coordinate counts from 0, and whose entries have their meaning by it."""
+
+COUNTERS = {
+    "particle": "index of the particle",
+    "fit_draw": "index of the draw",
+    "fit_mode": "index of the mode, the heaviest first",
+    "fit_other": "index of the other parameter",
+}
+"""Dimensions that count from 0 only so that xarray can join Datasets in which they differ."""
 
 RUN_BETA = Variable("ingest", ("run", "tstep"), "each run's beta, where printing made them differ")
 

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from mevid.model.kinds import PLOTS
 from mevid.support.errors import MevidError
@@ -63,7 +63,19 @@ def drawing_of(runs: "Runs", options: PlotOptions) -> Drawing:
             f"Use {' or '.join(suitable)}."
         )
     module = import_module(f"{__name__}.{runs.kind.plots[options.kind]}")
-    return cast(Drawing, module.drawing(runs, options))
+    draw = cast(Drawing, module.drawing(runs, options))
+    return draw if runs["pooled_reliable"] else partial(_marked_as_unreliable, draw)
+
+
+def _marked_as_unreliable(draw: Drawing, ax: "Axes") -> None:
+    """In the top line of the figure, or above the first panel if the figure holds more."""
+    is_alone = len(ax.figure.axes) == 1
+    draw(ax)
+    words: dict[str, Any] = {"color": "C3", "fontsize": "medium", "fontweight": "bold"}
+    if is_alone:
+        ax.figure.suptitle("UNRELIABLE result", **words)
+    else:
+        ax.set_title("UNRELIABLE result", loc="right", **words)
 
 
 def with_extension(path: AnyPath) -> str:

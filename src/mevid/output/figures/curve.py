@@ -12,7 +12,7 @@ from mevid.evidence.upstream_curve import UpstreamCurve, mean_curve
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.output.figures import Drawing, PlotOptions
-from mevid.output.figures.style import MOST_RUNS, beta_axis
+from mevid.output.figures.style import MOST_RUNS, beta_axis, legend_beside
 from mevid.output.text.report import with_error
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -30,7 +30,7 @@ class Refined(NamedTuple):
     peak: tuple[float, float, float]
     """beta, value and error"""
     is_reliable: bool
-    name: str = "refined"
+    name: str = "best estimate"
     colour: str = "black"
 
 
@@ -75,8 +75,8 @@ def refined_curves(result: Result) -> list[Refined]:
     beta, value, error = (
         result.variables[f"integrated_{name}"] for name in ("beta", "log_evidence", "error")
     )
-    integrated = Refined(beta, value, error, _peak(result), result.reliable, "new evaluations")
-    return [band._replace(name="the runs alone", colour="0.55"), integrated]
+    integrated = Refined(beta, value, error, _peak(result), result.reliable, "from new evaluations")
+    return [band._replace(name="from the runs alone", colour="0.55"), integrated]
 
 
 def _peak(result: Result) -> tuple[float, float, float]:
@@ -101,7 +101,8 @@ def _draw(
         )
         return
     for index, (beta, value, std) in enumerate(curves):
-        label = None if index else "documented" if std is None else "documented, mean ± s.d."
+        words = "sampler's own sum" + ", mean ± s.d." * (std is not None)
+        label = None if index else words
         if std is None:
             ax.plot(beta, value, "x", color="red", label=label)
         else:
@@ -117,7 +118,7 @@ def _draw(
         _draw_refined(ax, band)
     if focus is not None:
         _focus(ax, top, best, bands, focus)
-    ax.legend(loc="best", fontsize="x-small" if len(bands) > 1 else None)
+    legend_beside(ax)
 
 
 def _draw_refined(ax: "Axes", band: Refined) -> None:

@@ -8,13 +8,13 @@ import numpy as np
 from mevid.evidence.nested.points import Points, points_of
 from mevid.model.runs import Runs
 from mevid.output.figures import Drawing, PlotOptions
-from mevid.output.figures.style import literal, panels
+from mevid.output.figures.style import MOST_NAMED, legend_beside, literal, panels
 from mevid.support.arrays import Array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_BINS, _MOST_RUNS = 60, 10
+_BINS = 60
 # The lower panel shows this much of the climb in log Z, which begins far below.
 _CLIMB = 8
 
@@ -31,12 +31,12 @@ class _Curve(NamedTuple):
 
 
 def drawing(runs: Runs, options: PlotOptions) -> Drawing:
-    shown = runs.select("run", slice(_MOST_RUNS))
+    shown = runs.select("run", slice(MOST_NAMED))
     labels = [
         literal(label) + " (unreliable)" * (not is_reliable)
         for label, is_reliable in zip(shown["run"], shown["reliable"], strict=True)
     ]
-    result = (runs[f"pooled_{name}"].item() for name in ("log_evidence", "error", "reliable"))
+    result = (runs[f"pooled_{name}"].item() for name in ("log_evidence", "error"))
     return partial(_draw, list(map(_curve, labels, points_of(shown))), *result)
 
 
@@ -49,7 +49,7 @@ def _curve(label: str, points: Points) -> _Curve:
     return _Curve(label, edges[::-1], shares[::-1], integral.log_z, stop)
 
 
-def _draw(curves: list[_Curve], value: float, error: float, is_reliable: bool, ax: "Axes") -> None:
+def _draw(curves: list[_Curve], value: float, error: float, ax: "Axes") -> None:
     density, total = panels(ax, 2, 1)
     total.sharex(density)
     for number, (label, edges, shares, log_z, stop) in enumerate(curves):
@@ -61,9 +61,7 @@ def _draw(curves: list[_Curve], value: float, error: float, is_reliable: bool, a
             panel.axvline(stop, color=colour, ls=":", lw=1)
     density.plot([], [], "k:", lw=1, label="where the run stopped")
     total.axhspan(value - error, value + error, color="0.5", alpha=0.25, lw=0)
-    density.set(
-        title=f"log evidence {value:.2f} ± {error:.2f}" + ", unreliable" * (not is_reliable)
-    )
+    density.set(title=f"log evidence {value:.2f} ± {error:.2f}")
     density.set(ylabel="evidence share per unit of log X")
     density.set_xlim(0, min(curve.edges[-1] for curve in curves))
     highest = max(value + error, *(curve.log_z for curve in curves))
@@ -72,4 +70,4 @@ def _draw(curves: list[_Curve], value: float, error: float, is_reliable: bool, a
         panel.set(xlabel="log of the prior mass X inside the likelihood contour")
         panel.ticklabel_format(useOffset=False)
         panel.grid(visible=True, alpha=0.4)
-    density.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
+    legend_beside(density)

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 BETA_LABEL = "inverse temperature β"
 MOST_RUNS = 20
 """More lines than this could not be told apart."""
+MOST_NAMED = 10
+"""As many as have a colour of their own."""
 
+_LONGEST_LABEL = 60
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -68,11 +71,28 @@ def panels(ax: "Axes", rows: int, columns: int) -> list["Axes"]:
     return [ax, *(figure.add_subplot(grid[index]) for index in range(1, rows * columns))]
 
 
-def legend_beside(ax: "Axes") -> None:
+def legend_beside(ax: "Axes", entries_of: "Axes | None" = None) -> None:
     """To the right of the axes, where it covers no data. A figure of mevid's own grows to fit."""
-    legend = ax.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
-    figure = ax.figure.figure
-    if len(figure.axes) == 1:
-        longest = max(len(text.get_text()) for text in legend.get_texts())
-        figure.set_figwidth(figure.get_figwidth() + min(0.075 * longest, 6))
-        figure.set_layout_engine("constrained")
+    handles, labels = (entries_of or ax).get_legend_handles_labels()
+    shown = [label if len(label) < _LONGEST_LABEL else _shortened(label) for label in labels]
+    ax.legend(handles, shown, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
+    figure, inches = ax.figure.figure, 0.7 + 0.068 * max(map(len, shown), default=0)
+    if figure.get_layout_engine() is not None:
+        figure.set_figwidth(figure.get_figwidth() + inches * _is_own(ax))
+    elif _is_own(ax):
+        # A layout engine would double the time of the plot.
+        width, margins = figure.get_figwidth(), figure.subplotpars
+        share = width / (width + inches)
+        figure.set_figwidth(width + inches)
+        figure.subplots_adjust(left=margins.left * share, right=margins.right * share)
+
+
+def _is_own(ax: "Axes") -> bool:
+    """Whether the figure holds nothing but this plot."""
+    place = ax.get_subplotspec()
+    return place is not None and place.get_topmost_subplotspec().get_geometry()[:2] == (1, 1)
+
+
+def _shortened(label: str) -> str:
+    half = _LONGEST_LABEL // 2
+    return f"{label[:half]}…{label[-half:]}"

@@ -8,7 +8,7 @@ import numpy as np
 from mevid.evidence.posterior.chains import chains_of
 from mevid.model.runs import Runs
 from mevid.output.figures import Drawing, PlotOptions
-from mevid.output.figures.style import MOST_RUNS, literal, panels
+from mevid.output.figures.style import MOST_NAMED, legend_beside, literal, panels
 from mevid.support.arrays import Array
 from mevid.support.threads import Workers
 
@@ -20,11 +20,11 @@ _MOST_POINTS = 4000
 
 def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     # A run of several chains has a start-up in each, so `burn_in` cannot tell which rows stay.
-    kept = [np.sort(one.rows) for one in chains_of(runs, Workers())[:MOST_RUNS]]
-    return partial(_draw, runs.select("run", slice(MOST_RUNS)), kept)
+    kept = [np.sort(one.rows) for one in chains_of(runs, Workers())[:MOST_NAMED]]
+    return partial(_draw, runs.select("run", slice(MOST_NAMED)), kept, len(runs))
 
 
-def _draw(runs: Runs, kept: list[Array], ax: "Axes") -> None:
+def _draw(runs: Runs, kept: list[Array], count: int, ax: "Axes") -> None:
     whole, settled = panels(ax, 2, 1)
     name = "log_likelihood" if "log_likelihood" in runs else "log_posterior"
     quantity = name.replace("_", " ")
@@ -40,7 +40,9 @@ def _draw(runs: Runs, kept: list[Array], ax: "Axes") -> None:
         settled.plot(rows, runs[name][run, rows], color=colour, lw=0.7, alpha=0.8)
     settled.sharex(whole)
     for panel, label in ((whole, quantity), (settled, f"{quantity} after burn-in")):
-        panel.set(xlabel="row", ylabel=label)
+        panel.set(xlabel="draw", ylabel=label)
         panel.ticklabel_format(useOffset=False)
         panel.grid(visible=True, alpha=0.4)
-    whole.legend(loc="lower right", fontsize="small", ncols=1 + len(runs) // 8)
+    if count > len(runs):
+        whole.set_title(f"the first {len(runs)} of {count} chains", loc="left", fontsize="medium")
+    legend_beside(whole)

@@ -19,6 +19,7 @@ _ROWS_AT_ONCE = 10_000
 _PROSE = {"input_text", "source_notes", "pooled_warnings"}
 # Variables on these would add thousands of columns, and stay in the archive.
 _LONG_DIMENSIONS = {"weighted_point", "evaluation", "curve_point", "bridge_point", "bridge_draw"}
+_LONG_DIMENSIONS |= {"particle", "fit_parameter", "fit_draw", "fit_mode"}
 _PACKING = {"scale_factor", "add_offset", "_Unsigned"}
 # CF's names, and numpy's.
 _TIME_UNITS = {

@@ -11,7 +11,8 @@ from mevid.support.text import one_line, printable
 Data = Mapping[str, Any]
 
 _WIDTH = 100
-_MOST_RUNS = 12
+# The most lines of each sort that a summary prints. --json has them all.
+_MOST_RUNS, _MOST_PARAMETERS, _MOST_MODES, _MOST_WARNINGS, _MOST_NOTES = 8, 30, 4, 8, 6
 _WHY_TRUST = {
     "ladder": "It rests on column 5, and its error allows for slow mixing",
     "anchored_ladder": "It follows the ladder's steps from the last beta at which recycling holds",
@@ -21,10 +22,11 @@ _WHY_TRUST = {
     "mesh_sum": "It is the sum over the mesh nodes that the walkers tried",
     "smc": "Its error is the larger of the incremental one, which is often low, and the families'",
     "integration": "It rests on new evaluations, after a search that did not rely on the runs",
-    "gelfand_dey": "The harmonic mean is biased, and is shown for reference only",
+    "gelfand_dey": "It compares the draws with a density that was fitted to them",
     "bridge": "It compares the draws with new evaluations of the posterior",
     "nested_sampling": "Its error is that of the prior masses, and assumes that no mode was missed",
 }
+_MIRROR_HINT = "  If they are mirror images, --exchangeable puts their groups in order."
 _OBJECTIVES = {
     "squares": "the weighted sum of squares",
     "root": "the square root of the weighted sum of squares",
@@ -37,7 +39,6 @@ _ORIGINS = {
 }
 # The heading and the format of each column of the runs' table.
 _RUN_COLUMNS = {
-    "log_evidence_harmonic": ("harmonic mean", "{:.3f}"),
     "burn_in": ("burn-in", "{}"),
     "effective_draws": ("effective draws", "{:.0f}"),
     "variance_incremental": ("incremental", None),
@@ -57,14 +58,26 @@ _RUN_COLUMNS = {
 }
 
 
-def with_error(value: float | None, error: float | None) -> str:
-    """To the second digit of the error."""
+def with_error(value: float | None, error: float | None, scientific: bool = False) -> str:
+    """To the second digit of the error. `scientific` is for a quantity that can be of any size."""
     if value is None or not math.isfinite(value):
         return "none"
+    if scientific:
+        return (
+            f"{to_error(value, error)} +/- {'unknown' if error is None else to_error(error, error)}"
+        )
     if not error:
         return f"{value:.3f} +/- unknown" if error is None else f"{value:.3f}"
     digits = min(max(1 - math.floor(math.log10(error)), 2), 8)
     return f"{value:.{digits}f} +/- {error:.{digits}f}"
+
+
+def to_error(value: float | None, error: float | None) -> str:
+    """The value alone, down to the second digit of the error."""
+    if value is None or not (value and error):
+        return _number(value, "{:.6g}")
+    digits = 2 + math.floor(math.log10(abs(value))) - math.floor(math.log10(error))
+    return f"{value:#.{min(max(digits, 1), 16)}g}".replace(".e", "e").removesuffix(".")
 
 
 def headline(summary: Data) -> str:
@@ -95,8 +108,6 @@ def headline(summary: Data) -> str:
                     f"{difference['size']:+.3f}: {difference['cause']}",
                 )
             )
-    if "log_evidence_harmonic" in summary:
-        rows.append(("harmonic mean", _number(summary["log_evidence_harmonic"], "{:.4f}")))
     if summary.get("r_hat") is not None:
         sizes = (_number(summary[name], "{:,.0f}") for name in ("ess_bulk", "ess_folded"))
         rows.append(("R-hat", f"{summary['r_hat']:.3f} (split, rank-normalised)"))
@@ -105,11 +116,12 @@ def headline(summary: Data) -> str:
         added = f"{summary['bridge_offset']:+.4f}, by which the function exceeds the logged density"
         rows.append(("constant added", added))
     if any(summary.get("noise_sigma", ())):
-        rows.append(("noise sigma", ", ".join(f"{sigma:.4g}" for sigma in summary["noise_sigma"])))
+        pairs = zip(summary["noise_sigma"], summary["noise_sigma_error"], strict=True)
+        rows.append(("noise sigma", ", ".join(with_error(*one, scientific=True) for one in pairs)))
     if summary["spread"] is not None:
         rows.append(("spread between runs", f"{summary['spread']:.3g}"))
     title = f"Model evidence from {count} {KINDS[summary['kind']].run_noun}{'s' * (count != 1)}"
-    return "\n".join([title, *(_wrapped(text, f"  {label:22}") for label, text in rows)])
+    return "\n".join([title, *(wrapped(text, f"  {label:22}") for label, text in rows)])
 
 
 def _integration_rows(summary: Data) -> list[tuple[str, str]]:
@@ -132,11 +144,13 @@ def _with_standing(result: Data, at: str = "") -> str:
 def summary_report(summary: Data) -> str:
     sections = [headline(summary)]
     if summary["reliable"]:
-        sections.append(_wrapped(f"Trust the refined value. {_WHY_TRUST[summary['method']]}."))
+        sections.append(wrapped(f"Trust the refined value. {_WHY_TRUST[summary['method']]}."))
     if summary["warnings"]:
-        sections.append(
-            "\n".join(["Warnings", *(_wrapped(line, "  - ") for line in summary["warnings"])])
-        )
+        # The last one can say what to do.
+        *others, last = (wrapped(line, "  - ") for line in summary["warnings"])
+        sections.append("\n".join(["Warnings", *_first(others, _MOST_WARNINGS, "warnings"), last]))
+    if summary["parameters"]:
+        sections.append(_fit_report(summary))
     if summary["estimates"]:
         rows = [
             [
@@ -148,19 +162,60 @@ def summary_report(summary: Data) -> str:
         ]
         sections.append(_table(["estimator", "log evidence", "spread between runs"], rows))
     runs = summary["per_run"]
-    more = [f"  and {len(runs) - _MOST_RUNS} more runs; --json lists all"] * (
-        len(runs) > _MOST_RUNS
-    )
     if "log_evidence" in runs[0]:
-        sections.append("\n".join([_runs_table(runs[:_MOST_RUNS]), *more]))
-    origin = [
-        f"  {run['run']}: {run['source'] or 'arrays'} ({run['source_format']})"
-        for run in runs[:_MOST_RUNS]
-    ]
+        at = f" at the pooled beta = {summary['beta']:.5g}" if summary["beta"] else ""
+        lines = [f"Each run alone{at}", _runs_table(runs[:_MOST_RUNS])]
+        sections.append("\n".join([*lines, *_more(len(runs) - _MOST_RUNS, "runs")]))
+    origin = [f"  {r['run']}: {r['source'] or 'arrays'} ({r['source_format']})" for r in runs]
     notes = [one_line(f"  {name} = {value}") for name, value in summary["metadata"].items()]
     history = [f"  {line}" for line in summary["history"]]
-    sections.append("\n".join(["Sources", *origin, *more, "Metadata", *notes, "History", *history]))
-    return printable("\n\n".join(sections))
+    lines = ["Sources", *_first(origin, _MOST_RUNS, "runs"), "Metadata", *notes, "History"]
+    lines += _first(history[::-1], _MOST_NOTES, "steps before these")[::-1]
+    return printable("\n\n".join([*sections, "\n".join(lines)]))
+
+
+def _first(lines: Sequence[str], most: int, noun: str) -> list[str]:
+    return [*lines[:most], *_more(len(lines) - most, noun)]
+
+
+def _more(count: int, noun: str) -> list[str]:
+    return [f"  ({count:,} more {noun}; --json lists all)"] if count > 0 else []
+
+
+def _fit_report(summary: Data) -> str:
+    parameters, modes = summary["parameters"][:_MOST_PARAMETERS], summary["modes"]
+    standing = "reliable" if summary["fit_reliable"] else "UNRELIABLE"
+    draws = _number(summary["fit_effective_draws"], "{:,.0f}", "an unknown number of")
+    rows = [
+        [
+            one["name"],
+            with_error(one["mean"], one["sd"], scientific=True),
+            f"{to_error(one['lower'], one['sd'])} to {to_error(one['upper'], one['sd'])}",
+            to_error(one["best"], one["sd"]),
+        ]
+        for one in parameters
+    ]
+    lines = [
+        f"Parameters ({draws} effective draws; {standing})",
+        _table(["name", "mean +/- sd", "95% interval", "best"], rows),
+        *_more(len(summary["parameters"]) - _MOST_PARAMETERS, "parameters"),
+    ]
+    if len(modes) > 1:
+        columns = {
+            f"mode {number} ({mode['share']:.0%})": [
+                with_error(one["mean"], one["sd"], scientific=True)
+                for one in mode["parameters"][:_MOST_PARAMETERS]
+            ]
+            for number, mode in enumerate(modes[:_MOST_MODES], 1)
+        }
+        names = [one["name"] for one in parameters]
+        lines += [
+            f"  The posterior has {len(modes)} separate modes, which the table above mixes.",
+            *[_MIRROR_HINT] * ("objective" in summary),
+            _table(["name", *columns], zip(names, *columns.values(), strict=True)),
+            *_more(len(modes) - _MOST_MODES, "modes"),
+        ]
+    return "\n".join(lines)
 
 
 def _runs_table(runs: Sequence[Data]) -> str:
@@ -173,6 +228,7 @@ def _runs_table(runs: Sequence[Data]) -> str:
         [
             run["run"],
             with_error(run["log_evidence"], run["error"]),
+            "yes" if run["reliable"] else "no",
             *(
                 _number(run[key], form) if form else _root(run[key])
                 for key, (_, form) in shown.items()
@@ -180,7 +236,11 @@ def _runs_table(runs: Sequence[Data]) -> str:
         ]
         for run in runs
     ]
-    lines = [_table(["run", "log evidence", *(heading for heading, _ in shown.values())], rows)]
+    lines = [
+        _table(
+            ["run", "log evidence", "reliable", *(heading for heading, _ in shown.values())], rows
+        )
+    ]
     if "variance_incremental" in shown:
         lines.append(
             "  The incremental and Lee-Whiteley columns are standard errors of the ladder's log Z."
@@ -190,7 +250,7 @@ def _runs_table(runs: Sequence[Data]) -> str:
             "  The last scores test the new points. In a sound run they lie within 3 of 0."
         )
     if parameters := next(filter(None, (run.get("refined_parameters") for run in runs)), ""):
-        lines.append(_wrapped(parameters.replace("\n", ", "), "  Parameters: "))
+        lines.append(wrapped(parameters.replace("\n", ", "), "  The estimate is over: "))
     return "\n".join(lines)
 
 
@@ -257,7 +317,7 @@ def _root(variance: float | None) -> str:
     )
 
 
-def _wrapped(text: str, lead: str = "") -> str:
+def wrapped(text: str, lead: str = "") -> str:
     options: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
     return textwrap.fill(
         text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), **options

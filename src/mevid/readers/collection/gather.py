@@ -49,7 +49,7 @@ def gather(
         if not isinstance(outcome, FolderOfRuns):
             outcomes.append(outcome)
             continue
-        inner = _read(outcome.args, read_options, workers.part(0, 1), executor)
+        inner = _read(outcome.args[1:], read_options, workers.part(0, 1), executor)
         outcomes += map(_refuse_deeper_folders, inner)
     errors = [str(outcome) for outcome in outcomes if isinstance(outcome, MevidError)]
     if len(errors) > 1:
@@ -84,7 +84,7 @@ def _refuse_deeper_folders(outcome: Runs | MevidError) -> Runs | MevidError:
     """Folders of folders of runs are most likely several models."""
     if not isinstance(outcome, FolderOfRuns):
         return outcome
-    folder = os.path.dirname(outcome.args[0])
+    folder = outcome.args[0]
     return MevidError(f"{folder}: is itself a folder of runs. Name each model's folder on its own.")
 
 

@@ -45,7 +45,7 @@ def examine(source: Source, options: ReadOptions) -> Answer:
         return Claim(Likeness.CERTAIN, partial(_read, run, positions))
     # UltraNest's log_dir holds run1, run2 and so on.
     if source.is_folder and (inner := list(Path(folder).glob(f"run*/{_RUN}"))):
-        return claim_folder_of_runs(inner)
+        return claim_folder_of_runs(source.path, inner)
     return _NOT_ULTRANEST
 
 

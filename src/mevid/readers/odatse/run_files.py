@@ -36,7 +36,7 @@ def examine(source: Source, options: ReadOptions) -> Answer:
     if located := locate.locate(Path(source.path)):
         return Claim(Likeness.CERTAIN, partial(folder.read, located))
     if inner := locate.runs_in(Path(source.path)):
-        return claim_folder_of_runs(inner)
+        return claim_folder_of_runs(source.path, inner)
     return Objection(
         Likeness.CONTAINER,
         "holds no fx.txt, no 0/result.txt and no folders with these, so it is no ODAT-SE run of "

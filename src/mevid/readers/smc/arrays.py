@@ -1,14 +1,22 @@
 """A tempered SMC run from arrays in memory."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mevid.estimators.common.logspace import normalised
 from mevid.estimators.ladder import smc_variance
 from mevid.model.runs import Runs
 from mevid.readers.arrays import flat_floats, provenance_of
-from mevid.readers.smc.particles import Resampling, State, are_indices, tempered_run
+from mevid.readers.chains.arrays import named_columns
+from mevid.readers.smc.particles import (
+    Resampling,
+    State,
+    are_indices,
+    particle_variables,
+    tempered_run,
+)
 from mevid.support.errors import MevidError
 
 
@@ -17,6 +25,7 @@ def read(
     log_increments: Iterable[ArrayLike],
     ancestors: Iterable[ArrayLike | None] | None,
     scheme: str | None,
+    samples: ArrayLike | Mapping[str, ArrayLike] | None,
 ) -> Runs:
     increments = [flat_floats(step, "log_incremental_weights") for step in log_increments]
     parents = [None] * len(increments) if ancestors is None else list(ancestors)
@@ -58,4 +67,11 @@ def read(
         states.append(
             State(beta[index + 1], log_z, step.variance, log_weights, families, [resampling])
         )
-    return tempered_run(states, **provenance_of("smc-arrays", beta, *increments))
+    weights = normalised(states[-1].log_weights)
+    names, positions = named_columns(samples, None, weights.shape)
+    if positions.shape != (len(weights), len(names)):
+        raise MevidError(
+            f"samples must be the {len(weights)} last particles, not {positions.shape}."
+        )
+    last_particles = particle_variables(names, positions, weights)
+    return tempered_run(states, **last_particles, **provenance_of("smc-arrays", beta, *increments))

@@ -6,10 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mevid.estimators.common.logspace import normalised
+from mevid.estimators.fit.summaries import thinned
 from mevid.estimators.ladder import smc_variance
 from mevid.model.kinds import TEMPERED
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
+from mevid.support.text import storable
+
+# A convention: the archive keeps this many of the last particles of a run.
+_MOST_PARTICLES = 4000
 
 
 class Resampling(NamedTuple):
@@ -76,6 +81,22 @@ def tempered_run(states: Sequence[State], **more: object) -> Runs:
         fixed_lag_reason=no_fixed_lag,
         **more,
     )
+
+
+def particle_variables(
+    names: Sequence[str], positions: Array, weights: Array, log_density: Array | None = None
+) -> dict[str, object]:
+    """The last particles, or a sample of them. `positions` is (particle, parameter)."""
+    if not (names and np.isfinite(weights).all()):
+        return {}
+    density = np.full(len(weights), np.nan) if log_density is None else log_density
+    rows, weights = thinned(np.column_stack([positions, density]), weights, _MOST_PARTICLES)
+    return {
+        "parameter": list(map(storable, names)),
+        "particle_position": rows[:, :-1],
+        "particle_log_density": rows[:, -1],
+        "particle_weight": weights,
+    }
 
 
 def are_indices(values: Array, count: int) -> bool:

@@ -6,6 +6,8 @@ from mevid.model.kinds import TEMPERED
 from mevid.model.runs import Runs
 from mevid.model.stacking import stack
 from mevid.readers.arviz_groups import Group
+from mevid.readers.chains.variables import as_columns
+from mevid.readers.smc.particles import particle_variables
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 
@@ -23,14 +25,14 @@ def is_smc(statistics: Group) -> bool:
 
 def read(path: str, posterior: Group, statistics: Group) -> Runs:
     """A run for each chain. PyMC gives log Z only at its last stage, so that is one step here."""
-    first_chain = [posterior.values(name)[0] for name in posterior.names]
-    particles = len(first_chain[0])
-    dimension = _dimension(np.hstack([values.reshape(particles, -1) for values in first_chain]))
+    variables = {name: posterior.values(name) for name in posterior.names}
+    names, positions = as_columns(variables, next(iter(variables.values())).shape[:2])
+    particles, dimension = positions.shape[1], _dimension(positions[0])
     # PyMC chooses each stage so that this share of the particles stays effective. That fixes the
     # variance of the weights, but for the last stage, whose variance is smaller.
     threshold = float(statistics.attrs.get("threshold", np.nan))
-    runs = []
-    for beta, log_z in zip(*(_by_chain(statistics, n) for n in ("beta", _ESTIMATE)), strict=True):
+    runs, by_chain = [], (_by_chain(statistics, name) for name in ("beta", _ESTIMATE))
+    for beta, log_z, last in zip(*by_chain, positions, strict=True):
         stages = np.count_nonzero(~np.isnan(beta))
         if not (0 < stages <= len(log_z) and np.isfinite(log_z[stages - 1])):
             raise MevidError(
@@ -49,6 +51,7 @@ def read(path: str, posterior: Group, statistics: Group) -> Runs:
             fitted_parameters=[(stages - 1) * dimension * (dimension + 3) / 2, 0],
             lee_whiteley_reason=_NO_GENEALOGY,
             fixed_lag_reason=_NO_GENEALOGY,
+            **particle_variables(names, last, np.full(particles, 1 / particles)),
         )
         runs.append(run)
     return stack(runs)

@@ -8,11 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from mevid.estimators.common.logspace import normalised
 from mevid.model.runs import Runs
 from mevid.model.stacking import stack
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import NOT_HDF5, Answer, Claim, Likeness, Objection
-from mevid.readers.smc.particles import Resampling, State, are_indices, tempered_run
+from mevid.readers.smc.particles import (
+    Resampling,
+    State,
+    are_indices,
+    particle_variables,
+    tempered_run,
+)
 from mevid.readers.source import Source
 from mevid.support.errors import MevidError
 from mevid.support.text import storable
@@ -37,7 +44,12 @@ def examine(source: Source, options: ReadOptions) -> Answer:
 def _read(path: str, results: list[Any], workers: Workers) -> Runs:
     """A run for each result in the file."""
     try:
-        return stack([tempered_run(_states(path, one), source_format=FORMAT) for one in results])
+        return stack(
+            [
+                tempered_run(_states(path, one), source_format=FORMAT, **_last_particles(one))
+                for one in results
+            ]
+        )
     except MevidError:
         raise
     except (KeyError, IndexError, TypeError, ValueError) as error:
@@ -95,6 +107,24 @@ def _states(path: str, result: Any) -> list[State]:
     variance = np.nan if beta else 0.0
     states.insert(0, start._replace(beta=beta, increment_variance=variance, resamplings=()))
     return _with_dropped_increments(path, states, groups)
+
+
+def _last_particles(result: Any) -> dict[str, object]:
+    """sequince has no names for its parameters. Particles that are no plain array are left out."""
+    state = _children(result.groups["states"])[-1]
+    if "particles" not in state.variables:
+        return {}
+    weights = normalised(np.asarray(state.variables["log_weights"][...], float))
+    positions = np.asarray(state.variables["particles"][...], float).reshape(len(weights), -1)
+    parts = [
+        np.asarray(group.variables[name][...], float)
+        for group in _descendants(state)
+        for name in ("log_likelihood", "log_prior")
+        if name in group.variables
+    ]
+    is_whole = [part.shape for part in parts] == [weights.shape] * 2
+    names = [f"x{axis + 1}" for axis in range(positions.shape[1])]
+    return particle_variables(names, positions, weights, parts[0] + parts[1] if is_whole else None)
 
 
 def _with_dropped_increments(path: str, states: list[State], groups: list[Any]) -> list[State]:

@@ -1,0 +1,1 @@
+"""What a weighted sample says of the parameters."""

@@ -1,0 +1,131 @@
+"""The posterior of each parameter and of each pair, from the fit's weighted sample."""
+
+from functools import partial
+from itertools import combinations_with_replacement
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from mevid.estimators.fit import summaries
+from mevid.model.runs import Runs
+from mevid.output.figures import Drawing, PlotOptions
+from mevid.output.figures.style import literal
+from mevid.output.text.report import with_error
+from mevid.support.arrays import Array
+from mevid.support.errors import MevidError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_PARAMETERS = 12
+"""More panels than these would be too small to read."""
+_SHOWN = np.array([0.001, 0.999])
+_CONTOURS = np.array([0.95, 0.68])
+_BINS, _GRID = 30, 48
+_PANEL_INCHES = 1.7
+
+
+class _Fit(NamedTuple):
+    names: list[str]
+    sample: Array
+    weights: Array
+    mean: Array
+    sd: Array
+    best: Array
+    remark: str
+
+
+def drawing(runs: Runs, options: PlotOptions) -> Drawing:
+    if "fit_sample" not in runs or not (runs["fit_sd"] > 0).any():
+        raise MevidError(
+            "these runs hold no positions that vary, so they have no corner plot. For ODAT-SE, "
+            "ingest the run folders in place of fx.txt."
+        )
+    varying = np.flatnonzero(runs["fit_sd"] > 0)
+    shown = varying[:MOST_PARAMETERS]
+    remarks = ["contours: 68% and 95%"]
+    remarks += [f"the first {len(shown)} of {len(varying)} parameters"] * (
+        len(varying) > len(shown)
+    )
+    remarks += ["too few effective draws"] * bool(runs["pooled_reliable"] > runs["fit_reliable"])
+    fit = _Fit(
+        [literal(name) for name in runs["fit_parameter"][shown]],
+        runs["fit_sample"][:, shown],
+        runs["fit_draw_weight"],
+        runs["fit_mean"][shown],
+        runs["fit_sd"][shown],
+        runs["fit_best"][shown],
+        "\n".join(remarks),
+    )
+    return partial(_draw, fit)
+
+
+def _draw(fit: _Fit, ax: "Axes") -> None:
+    count, figure = len(fit.names), ax.figure
+    if len(figure.axes) == 1:
+        side = max(1.2 + _PANEL_INCHES * count, 4.5)
+        figure.figure.set_size_inches(side, side)
+        figure.figure.subplots_adjust(1 / side, 1 / side, 1 - 0.3 / side, 1 - 0.6 / side)
+    place = ax.get_subplotspec() or figure.add_gridspec()[0]
+    grid = place.subgridspec(count, count, wspace=0.08, hspace=0.08)
+    ax.set_subplotspec(grid[0, 0])
+    lower, upper = summaries.quantiles(fit.sample, fit.weights, _SHOWN)
+    margin = 0.1 * np.maximum(upper - lower, fit.sd)
+    ranges = np.column_stack([lower - margin, upper + margin])
+    for column, row in combinations_with_replacement(range(count), 2):
+        panel = figure.add_subplot(grid[row, column]) if row else ax
+        if row == column:
+            _draw_one(panel, fit, row, ranges[row])
+        else:
+            _draw_pair(panel, fit, [column, row], ranges[[column, row]])
+        _label(panel, fit.names, row, column)
+    if count > 1:
+        corner = figure.add_subplot(grid[0, -1])
+        corner.plot([], [], "+", color="C3", label="best point")
+        corner.legend(title=fit.remark, loc="upper right", fontsize="small", title_fontsize="small")
+        corner.set_axis_off()
+
+
+def _draw_one(panel: "Axes", fit: _Fit, index: int, ends: Array) -> None:
+    heights, edges = np.histogram(fit.sample[:, index], _BINS, tuple(ends), weights=fit.weights)
+    panel.stairs(heights, edges, fill=True, color="C0", alpha=0.6)
+    panel.axvline(fit.best[index], color="C3", lw=1)
+    value = with_error(fit.mean[index], fit.sd[index], scientific=True).replace("+/-", "±")
+    panel.set_title(value, fontsize="small")
+    panel.set(xlim=tuple(ends), yticks=[])
+
+
+def _draw_pair(panel: "Axes", fit: _Fit, pair: list[int], ends: Array) -> None:
+    centres = np.linspace(ends[:, 0], ends[:, 1], _GRID)
+    # Along the pair's own axes, so that a narrow correlation is not smeared across.
+    points = fit.sample[:, pair]
+    mean, covariance = summaries.mean_and_covariance(points, fit.weights)
+    cell = np.diag((centres[1] - centres[0]) ** 2)
+    kernel = np.linalg.inv(np.linalg.cholesky(covariance * _bandwidth(fit) ** 2 + 0.3 * cell))
+    grid = np.stack(np.meshgrid(*centres.T), axis=-1).reshape(-1, 2)
+    at, of = (((one - mean) @ kernel.T).astype(np.float32) for one in (grid, points))
+    exponent = at @ of.T - np.square(at).sum(axis=1)[:, None] / 2 - np.square(of).sum(axis=1) / 2
+    density = np.exp(exponent.clip(-60)) @ fit.weights.astype(np.float32)
+    ordered = np.sort(density)[::-1].astype(float)
+    levels = ordered[ordered.cumsum().searchsorted(_CONTOURS * ordered.sum())]
+    levels = np.unique(np.append(levels, 2 * ordered[0]))
+    shades = ["#a9cce8", "#3f8cc4"][-len(levels) + 1 :]
+    panel.contourf(*centres.T, density.reshape(_GRID, _GRID), levels, colors=shades)
+    panel.plot(*fit.best[pair], "+", color="C3")
+    panel.set(xlim=tuple(ends[0]), ylim=tuple(ends[1]))
+
+
+def _bandwidth(fit: _Fit) -> float:
+    """Scott's rule in two dimensions, as a share of the spread, but narrow enough for modes."""
+    return min(float(fit.weights @ fit.weights) ** (1 / 6), 0.2)
+
+
+def _label(panel: "Axes", names: list[str], row: int, column: int) -> None:
+    is_bottom, is_left = row == len(names) - 1, column == 0 and row > 0
+    panel.locator_params(nbins=3)
+    for axis in (panel.xaxis, panel.yaxis):
+        # An offset or a factor would be printed where the next panel is.
+        axis.set_major_formatter(lambda value, _: f"{value:.7g}")
+    panel.tick_params(labelbottom=is_bottom, labelleft=is_left, labelsize="small")
+    panel.tick_params(axis="x", labelrotation=45)
+    panel.set(xlabel=names[column] * is_bottom, ylabel=names[row] * is_left)
