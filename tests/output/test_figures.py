@@ -8,6 +8,7 @@ from helpers import DATA, MESSY, cli
 from matplotlib.figure import Figure
 
 import mevid
+from mevid.model.kinds import KINDS
 
 
 def drawn(runs, **options):
@@ -49,8 +50,8 @@ def test_the_refined_curve_is_drawn_where_logs_gave_one(every_kind):
         return " ".join(text.get_text() for text in ax.get_legend().get_texts())
 
     assert "peak" in legend(drawn(every_kind["folder"]))
-    assert "refined" not in legend(drawn(every_kind["fx"]))
-    assert "refined" in legend(drawn(every_kind["fx"], refined=True))
+    assert "best estimate" not in legend(drawn(every_kind["fx"]))
+    assert "best estimate" in legend(drawn(every_kind["fx"], refined=True))
 
 
 def test_diagnostics_and_trace(every_kind):
@@ -68,7 +69,7 @@ def test_diagnostics_and_trace(every_kind):
 )
 def test_plot_formats(any_kind, extension, start):
     mevid.save(any_kind, "runs.nc")
-    kind = "diagnostics" if extension == "pdf" and any_kind.kind != "posterior" else "evidence"
+    kind = "diagnostics" if extension == "pdf" and "beta" in any_kind else "evidence"
     cli("plot", "runs.nc", "-o", f"plot.{extension}", "--kind", kind, "--auto-focus")
     assert Path(f"plot.{extension}").read_bytes().startswith(start)
 
@@ -77,3 +78,54 @@ def test_the_legend_says_if_the_peak_is_unreliable(poly3):
     for runs, is_reliable in [(poly3, True), (poly3.isel(run=[0]), False)]:
         legend = drawn(runs, refined=True).get_legend().get_texts()
         assert any("unreliable" in text.get_text() for text in legend) != is_reliable
+
+
+def plots_of(runs):
+    return [kind for kind in KINDS[runs.kind].plots if kind != "corner" or "fit_mean" in runs]
+
+
+def test_no_legend_covers_a_panel_or_leaves_the_figure(any_kind):
+    labelled = any_kind.assign_coords(
+        run=[f"{'long name ' * 12}{run}" for run in any_kind.run.values]
+    )
+    for kind in plots_of(any_kind):
+        figure = mevid.plot(labelled, "plot.png", kind=kind).figure
+        figure.draw_without_rendering()
+        panels = [ax.get_tightbbox(bbox_extra_artists=[]) for ax in figure.axes if ax.axison]
+        for legend in filter(None, (ax.get_legend() for ax in figure.axes)):
+            box = legend.get_window_extent()
+            assert not box.count_overlaps(panels), kind
+            assert figure.bbox.contains(*box.p0) and figure.bbox.contains(*box.p1), kind
+
+
+def test_every_plot_marks_an_unreliable_result(every_kind):
+    cases = [
+        every_kind["fx"].isel(run=[0]),
+        mevid.compute(every_kind["folder"], 300),
+        every_kind["chain"].isel(draw=slice(20)),
+    ]
+    for runs in cases:
+        for kind in plots_of(runs):
+            assert "UNRELIABLE" in drawn(runs, kind=kind).figure.get_suptitle()
+    assert not drawn(every_kind["fx"]).figure.get_suptitle()
+
+
+def test_diagnostics_mark_the_chosen_beta_and_tell_runs_apart(poly3):
+    acceptance = drawn(poly3, kind="diagnostics").figure.axes[2]
+    mark, *runs = acceptance.lines
+    assert mark.get_xdata()[0] == poly3.pooled_beta
+    assert len({line.get_color() for line in runs}) == 4
+
+
+def test_the_corner_plot_has_the_contours_of_a_gaussian():
+    x = np.random.default_rng(0).multivariate_normal([5, -3], [[4, 1.8], [1.8, 1]], 4000)
+    chain = mevid.from_chain(-np.square(x - [5, -3]).sum(axis=1), samples=x, names=["$a", "_b"])
+    pair = drawn(chain, kind="corner").figure.axes[1]
+    assert (pair.get_xlabel(), pair.get_ylabel()) == (r"\$a", " _b")
+    inner = pair.collections[0].get_paths()[-1]
+    assert inner.contains_points(x).mean() == pytest.approx(0.68, abs=0.03)
+
+
+def test_a_corner_plot_needs_positions(poly3):
+    with pytest.raises(mevid.MevidError, match="ingest the run folders"):
+        drawn(poly3, kind="corner")

@@ -160,11 +160,11 @@ def export(runs: Dataset | Comparison, path: AnyPath = "model_evidence.txt") -> 
 
     Args:
         runs: A Dataset, or what `compare` returned.
-        path: For a Dataset, .txt gives the text, .csv every variable, and .md or .tex a table of
+        path: For a Dataset, .txt gives the text, .csv every variable, and .md or .tex tables of
             the results. "-" stands for standard output. A comparison takes .csv, .md or .tex.
     """
     if isinstance(runs, Comparison):
-        exporting.save_table(paper_table.of_comparison(runs), path, _sources_of(runs))
+        exporting.save_tables([paper_table.of_comparison(runs)], path, _sources_of(runs))
     else:
         exporting.export(to_stored_runs(runs), path, Workers.up_to(None))
 

@@ -22,7 +22,7 @@ from mevid.support.paths import AnyPath
 from mevid.support.spelling import argument
 from mevid.support.threads import Workers
 from mevid.workflows.archives import load
-from mevid.workflows.export import save_table
+from mevid.workflows.export import save_tables
 from mevid.workflows.plot import save_figure
 
 
@@ -55,6 +55,6 @@ def save_comparison(
 ) -> None:
     """The extension chooses between a table and a plot."""
     if extension_of(path) in paper_table.WRITERS:
-        save_table(paper_table.of_comparison(compared), path, sources)
+        save_tables([paper_table.of_comparison(compared)], path, sources)
     else:
         save_figure(path, partial(figures.render, drawing_of(compared, results, kind)), sources)

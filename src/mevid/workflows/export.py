@@ -31,17 +31,19 @@ def export(runs: Runs, path: AnyPath, workers: Workers) -> None:
         _export_every_variable(runs, name, workers)
     elif extension_of(name) in paper_table.WRITERS:
         summary = summarize(current_runs(runs, workers), workers)
-        save_table(paper_table.of_summary(summary), name, [])
+        save_tables(paper_table.of_summary(summary), name, [])
     else:
         _export_text(runs, name, workers)
 
 
-def save_table(columns: paper_table.Columns, path: AnyPath, sources: Iterable[AnyPath]) -> None:
+def save_tables(
+    tables: list[paper_table.Columns], path: AnyPath, sources: Iterable[AnyPath]
+) -> None:
     if (write := paper_table.WRITERS.get(extension_of(path))) is None:
         raise MevidError(f"{path}: the name of a table must end in .csv, .md or .tex.")
     check_outputs([path], sources)
     refuse_replacing_data(path)
-    write_all({path: write(columns).encode()})
+    write_all({path: "\n".join(map(write, tables)).encode()})
 
 
 def _export_text(runs: Runs, name: str, workers: Workers) -> None:

@@ -206,3 +206,19 @@ def test_a_part_of_the_weighted_sample_is_refused(trapping, cut):
 def test_groups_must_be_names(mirrored, groups):
     with pytest.raises(mevid.MevidError, match="groups of names"):
         mevid.compute(mirrored, NDATA, exchangeable=groups)
+
+
+def test_the_fit_has_each_mode_once_however_many_runs_saw_it(mirrored):
+    runs = one_sided(mirrored)
+    first = side(runs)
+    result = mevid.compute(runs.isel(run=[*np.flatnonzero(first), np.argmin(first)]), NDATA)
+    assert result.fit_mode_share.values == pytest.approx([0.5, 0.5], abs=0.05)
+    assert np.sort(result.fit_mode_mean[:, 0]) == pytest.approx([-1, 1], abs=0.01)
+
+
+def test_the_fit_puts_exchangeable_groups_in_order(mirrored):
+    result = mevid.compute(mirrored, NDATA, exchangeable="x1/x2")
+    assert result.sizes["fit_mode"] == 1
+    assert result.fit_mean.values == pytest.approx([-1, 1], abs=0.005)
+    assert result.fit_best.values == pytest.approx([-1, 1], abs=0.02)
+    assert result.fit_sd.values == pytest.approx([(16 * result.pooled_beta) ** -0.5] * 2, rel=0.05)

@@ -109,8 +109,8 @@ def fit(result: Result) -> dict[str, object]:
 
 def integrate(runs: Runs, request: Request, workers: Workers) -> Runs:
     raise MevidError(
-        "SMC runs keep no prior density, so they cannot be integrated. For a smaller error, run the "
-        "sampler again with more particles."
+        "SMC runs keep no prior density, so they cannot be integrated. For a smaller error, run "
+        "the sampler again with more particles."
     )
 
 

@@ -1,5 +1,6 @@
 """The posterior of each parameter and of each pair, from the fit's weighted sample."""
 
+import math
 from functools import partial
 from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,17 +18,19 @@ from mevid.support.errors import MevidError
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_PARAMETERS = 12
-"""More panels than these would be too small to read."""
+# More panels than these give would be too small to read.
+_MOST_PARAMETERS = 12
 _SHOWN = np.array([0.001, 0.999])
 _CONTOURS = np.array([0.95, 0.68])
-_BINS, _GRID = 30, 48
+_BINS, _GRID, _LEAST_KERNEL_CELLS = 30, 48, 0.5
 _PANEL_INCHES = 1.7
 
 
 class _Fit(NamedTuple):
     names: list[str]
     sample: Array
+    offsets: Array
+    """Each draw less the mean of its mode."""
     weights: Array
     mean: Array
     sd: Array
@@ -42,7 +45,7 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
             "ingest the run folders in place of fx.txt."
         )
     varying = np.flatnonzero(runs["fit_sd"] > 0)
-    shown = varying[:MOST_PARAMETERS]
+    shown = varying[:_MOST_PARAMETERS]
     remarks = ["contours: 68% and 95%"]
     remarks += [f"the first {len(shown)} of {len(varying)} parameters"] * (
         len(varying) > len(shown)
@@ -51,6 +54,7 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     fit = _Fit(
         [literal(name) for name in runs["fit_parameter"][shown]],
         runs["fit_sample"][:, shown],
+        (runs["fit_sample"] - runs["fit_mode_mean"][runs["fit_draw_mode"]])[:, shown],
         runs["fit_draw_weight"],
         runs["fit_mean"][shown],
         runs["fit_sd"][shown],
@@ -79,6 +83,7 @@ def _draw(fit: _Fit, ax: "Axes") -> None:
         else:
             _draw_pair(panel, fit, [column, row], ranges[[column, row]])
         _label(panel, fit.names, row, column)
+    figure.align_labels()
     if count > 1:
         corner = figure.add_subplot(grid[0, -1])
         corner.plot([], [], "+", color="C3", label="best point")
@@ -97,11 +102,14 @@ def _draw_one(panel: "Axes", fit: _Fit, index: int, ends: Array) -> None:
 
 def _draw_pair(panel: "Axes", fit: _Fit, pair: list[int], ends: Array) -> None:
     centres = np.linspace(ends[:, 0], ends[:, 1], _GRID)
-    # Along the pair's own axes, so that a narrow correlation is not smeared across.
-    points = fit.sample[:, pair]
-    mean, covariance = summaries.mean_and_covariance(points, fit.weights)
-    cell = np.diag((centres[1] - centres[0]) ** 2)
-    kernel = np.linalg.inv(np.linalg.cholesky(covariance * _bandwidth(fit) ** 2 + 0.3 * cell))
+    # The kernel has the shape of the modes, and the points are drawn in by as much as it spreads
+    # them, so that the contours keep their size. Its width is by Scott's rule.
+    offsets, width = fit.offsets[:, pair], float(fit.weights @ fit.weights) ** (1 / 6)
+    points = fit.sample[:, pair] - (1 - math.sqrt(1 - width**2)) * offsets
+    _, covariance = summaries.mean_and_covariance(offsets, fit.weights)
+    least = np.diag(_LEAST_KERNEL_CELLS * (centres[1] - centres[0])) ** 2
+    kernel = np.linalg.inv(np.linalg.cholesky(covariance * width**2 + least))
+    mean = fit.mean[pair]
     grid = np.stack(np.meshgrid(*centres.T), axis=-1).reshape(-1, 2)
     at, of = (((one - mean) @ kernel.T).astype(np.float32) for one in (grid, points))
     exponent = at @ of.T - np.square(at).sum(axis=1)[:, None] / 2 - np.square(of).sum(axis=1) / 2
@@ -113,11 +121,6 @@ def _draw_pair(panel: "Axes", fit: _Fit, pair: list[int], ends: Array) -> None:
     panel.contourf(*centres.T, density.reshape(_GRID, _GRID), levels, colors=shades)
     panel.plot(*fit.best[pair], "+", color="C3")
     panel.set(xlim=tuple(ends[0]), ylim=tuple(ends[1]))
-
-
-def _bandwidth(fit: _Fit) -> float:
-    """Scott's rule in two dimensions, as a share of the spread, but narrow enough for modes."""
-    return min(float(fit.weights @ fit.weights) ** (1 / 6), 0.2)
 
 
 def _label(panel: "Axes", names: list[str], row: int, column: int) -> None:

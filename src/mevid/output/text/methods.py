@@ -19,8 +19,7 @@ _REFERENCES = {
         "K. Hukushima and K. Nemoto, Journal of the Physical Society of Japan 65, 1604 (1996)"
     ),
     "Schuster and Klebanov 2021": (
-        "I. Schuster and I. Klebanov, Journal of Computational and Graphical Statistics 30, 260 "
-        "(2021)"
+        "I. Schuster and I. Klebanov, Journal of Computational and Graphical Statistics 30 (2021)"
     ),
     "Owen and Zhou 2000": (
         "A. Owen and Y. Zhou, Journal of the American Statistical Association 95, 135 (2000)"

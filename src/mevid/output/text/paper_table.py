@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from mevid.output.text.report import method_in_words, with_error
+from mevid.output.text.report import method_in_words, to_error, with_error
 from mevid.output.text.spreadsheet import quoted
 from mevid.support.text import one_line
 
@@ -29,6 +29,7 @@ _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]<>|&~$!#@:]")
 class Number(NamedTuple):
     value: float | None
     form: str = "{:.4g}"
+    """A format, or the finished figures."""
 
 
 class Measured(NamedTuple):
@@ -69,14 +70,30 @@ def of_comparison(comparison: Data) -> Columns:
     )
 
 
-def of_summary(summary: Data) -> Columns:
-    """A row for each run, and one for them all."""
+def of_summary(summary: Data) -> list[Columns]:
+    """A table with a row for each run and one for them all; then one of any fitted parameters."""
     rows = [*summary["per_run"], {**summary, "run": "all runs"}]
-    return {
+    of_runs: Columns = {
         "run": [row["run"] for row in rows],
         "log evidence": [Measured(row["log_evidence"], row["error"]) for row in rows],
         "reliable": [_yes_or_no(row["reliable"]) for row in rows],
     }
+    if not (fitted := summary["parameters"]):
+        return [of_runs]
+
+    def rounded(key: str) -> list[Cell]:
+        return [Number(one[key], to_error(one[key], one["sd"])) for one in fitted]
+
+    of_parameters: Columns = {
+        "parameter": [one["name"] for one in fitted],
+        "mean": rounded("mean"),
+        "standard deviation": rounded("sd"),
+        "lower end": rounded("lower"),
+        "upper end": rounded("upper"),
+        "best": rounded("best"),
+        "reliable": [_yes_or_no(summary["fit_reliable"])] * len(fitted),
+    }
+    return [of_runs, _without_empty(of_parameters)]
 
 
 def _without_empty(columns: Columns) -> Columns:

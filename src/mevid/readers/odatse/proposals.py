@@ -95,7 +95,8 @@ def recycled(
         reason = "The proposals are not plain Gaussians (a mesh, or periodic axes)"
         return {}, [f"{reason}, so they can be used only with the run's input.toml."]
     if len(step) > importance_sampling.MOST_PARAMETERS:
-        return {}, []
+        most = importance_sampling.MOST_PARAMETERS
+        return {}, [f"With more than {most} parameters, only the ladder is used."]
     region = settings.region if settings and settings.region else logged.explored
     result = importance_sampling.recycle(proposals, step, region, ladder.beta, workers)
     sample = proposals.batch(0)

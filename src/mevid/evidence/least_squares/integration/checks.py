@@ -47,14 +47,17 @@ def check_values(positions: Array, found: Array, known: Array) -> None:
         )
 
 
-def check_mean(runs: Runs, prior_f: Array) -> None:
-    """Where no point was logged, there is only the mean of f at the ladder's hot end."""
+def check_mean(runs: Runs, prior_f: Array) -> bool:
+    """Where no point was logged, there is only the mean of f at the ladder's hot end.
+
+    Returns whether even that could be checked.
+    """
     f = prior_f[np.isfinite(prior_f)]
     beta, logged, replicas = (runs[name][0, 0] for name in ("beta", "fx_mean", "nreplica"))
     weights = normalised(-beta * f)
     draws = float(kish_size(weights))
     if draws < _FEWEST_EFFECTIVE_DRAWS or not replicas > 1 or runs.optional("chosen_start")[0]:
-        return
+        return False
     mean = weights @ f
     own_error = np.sqrt(weights @ np.square(f - mean) * (1 / draws + 1 / replicas))
     if abs(mean - logged) > _ERRORS_OF_MARGIN * np.hypot(own_error, runs["fx_error"][0, 0]):
@@ -62,6 +65,7 @@ def check_mean(runs: Runs, prior_f: Array) -> None:
             f"the mean of f at beta = {beta:.6g} is {mean:.6g}, and fx.txt has {logged:.6g}. "
             + _CAUSE
         )
+    return True
 
 
 def check_is_likelihood(f: Array, likelihood: Likelihood, prior_f: Array) -> None:

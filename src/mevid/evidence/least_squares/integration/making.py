@@ -65,8 +65,10 @@ def make_integration(runs: Runs, settings: Settings, request: Request) -> Integr
     prior = integrator.survey()
     prior_f = prior.f
     if not len(chosen):
-        checks.check_mean(runs, prior_f)
-        warn(["The runs hold no logged points, so f could be checked only by its mean."])
+        how = (
+            "be checked only by its mean" if checks.check_mean(runs, prior_f) else "not be checked"
+        )
+        warn([f"The runs hold no logged points, so f could {how}."])
     integral = integrator.integrate(prior, None if request.evaluations else GOOD_ENOUGH)
     return _integration(runs, request, space, meter, prior, integral)
 

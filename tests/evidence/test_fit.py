@@ -1,0 +1,149 @@
+"""The fitted parameters of every kind of source, against exact posteriors."""
+
+from dataclasses import replace
+
+import arviz_stats
+import numpy as np
+import pytest
+import xarray as xr
+from conjugate_model import Y
+from helpers import cli, cli_json, gaussian_chain, integrated, write_chain
+from sampler_files import SAMPLERS
+
+import mevid
+from benchmarks import smc_problem
+from benchmarks.odatse_problems import Problem, ladder, run, tilted_well, well
+
+NDATA, CORRELATION = 40, 0.8
+TILTED = Problem(
+    1,
+    [tilted_well(9, CORRELATION), well(30, 0.5)],
+    (-2, 2),
+    NDATA,
+    0.1,
+    ladder(0.01, 60, 21, 20, 30),
+)
+CURVATURE = 2 * np.array([[9, -9 * CORRELATION, 0], [-9 * CORRELATION, 9, 0], [0, 0, 30]])
+PEAK_BETA = (NDATA - 3) / 2
+
+
+def assert_gaussian(result, mean, covariance, tolerance=0.1):
+    sd = np.sqrt(np.diag(covariance))
+    assert result.fit_mean.values / sd == pytest.approx(mean / sd, abs=tolerance)
+    scale = np.outer(sd, sd)
+    assert result.fit_covariance.values / scale == pytest.approx(
+        covariance / scale, abs=2 * tolerance
+    )
+    for end, errors in ((result.fit_lower, -1.96), (result.fit_upper, 1.96)):
+        assert end.values / sd == pytest.approx(mean / sd + errors, abs=3 * tolerance)
+    assert result.sizes["fit_mode"] == 1
+
+
+@pytest.fixture(scope="module")
+def tilted(tmp_path_factory):
+    folder = run(TILTED, 1, tmp_path_factory.mktemp("tilted"))
+    return mevid.compute(mevid.ingest(folder), NDATA, exchangeable="none")
+
+
+def test_a_folder(tilted):
+    assert_gaussian(tilted, [0, 0, 0.5], np.linalg.inv(PEAK_BETA * CURVATURE), 0.03)
+    assert tilted.fit_reliable and tilted.fit_best.values == pytest.approx([0, 0, 0.5], abs=0.03)
+
+
+def test_new_evaluations(tilted):
+    result = integrated(tilted, TILTED.f_of_rows, 6000)
+    assert_gaussian(result, [0, 0, 0.5], np.linalg.inv(PEAK_BETA * CURVATURE))
+    assert result.pooled_method == "integration" and result.fit_reliable
+
+
+def test_the_error_of_the_noise_is_the_width_of_its_posterior(tilted):
+    sigma = np.linspace(0.08, 0.4, 300)
+    weights = np.exp(TILTED.log_evidence(1 / (2 * sigma**2))) / sigma
+    variance = np.cov(sigma, aweights=weights)
+    assert tilted.fit_noise_sigma.item() == pytest.approx((2 * PEAK_BETA) ** -0.5, rel=0.01)
+    assert tilted.fit_noise_error.item() == pytest.approx(variance**0.5, rel=0.08)
+
+
+def test_the_root_of_the_sum_gives_the_posterior_of_the_sum():
+    class Root(Problem):
+        def f(self, x):
+            return super().f(x) ** 0.5
+
+    folder = run(Root(**vars(replace(TILTED, pamc=ladder(0.01, 120, 21, 20, 30)))), 1, "root")
+    result = mevid.compute(mevid.ingest(folder), NDATA, objective="root", exchangeable="none")
+    assert_gaussian(result, [0, 0, 0.5], np.linalg.inv(PEAK_BETA * CURVATURE))
+
+
+def test_a_periodic_parameter_is_one_mode_across_its_ends():
+    problem = replace(TILTED, terms=[lambda x: 30 * (2 - abs(x)) ** 2])
+    result = mevid.compute(mevid.ingest(run(problem, 1, "run", param={"pbc_list": [True]})), NDATA)
+    assert_gaussian(result, 2 * np.sign(result.fit_best.values), np.array([[1 / (60 * 19.5)]]))
+
+
+def test_chains_without_their_burn_in_and_their_derived_columns():
+    columns = gaussian_chain(draws=4000)
+    columns["x1"][:200] += 30
+    columns["log.likelihood"][:200] -= 450
+    path = write_chain("chain.txt", columns | {"square": columns["x2"] ** 2})
+    result = mevid.compute(mevid.ingest(path), parameters="x2,x1")
+    assert result.fit_parameter.values.tolist() == ["x1", "x2"]
+    assert_gaussian(result, np.zeros(2), np.eye(2))
+    assert result.fit_reliable and np.abs(result.fit_best).max() < 0.1
+
+
+def test_weighted_draws():
+    x = np.random.default_rng(0).normal(0, 2, 20_000)
+    chain = mevid.from_chain(
+        -((x - 1) ** 2) / 2, 0, {"x": x}, weights=np.exp(x**2 / 8 - (x - 1) ** 2 / 2)
+    )
+    assert_gaussian(mevid.compute(chain, parameters="x"), np.ones(1), np.eye(1))
+
+
+def test_sequince():
+    smc_problem.run(1, 3000).save_to_file("smc.h5")
+    result = mevid.compute(mevid.ingest("smc.h5"))
+    assert_gaussian(result, np.zeros(2), smc_problem.WIDTH**2 * np.eye(2))
+    assert np.abs(result.fit_best).max() < 0.05
+
+
+def test_pymc_smc_and_arrays():
+    result = mevid.compute(mevid.ingest(SAMPLERS / "pymc_smc_two_parts.nc"))
+    precision = len(Y) + 1 / 4
+    mu = result.sel(fit_parameter="mu")
+    assert mu.fit_mean == pytest.approx(sum(Y) / precision, abs=0.1 * precision**-0.5)
+    x = np.random.default_rng(0).normal(0, 2, 20_000)
+    arrays = mevid.from_smc([1], [x**2 / 8 - (x - 1) ** 2 / 2], [None], samples={"x": x})
+    assert_gaussian(mevid.compute(arrays), np.ones(1), np.eye(1))
+
+
+def test_nested_sampling():
+    result = mevid.compute(mevid.ingest(SAMPLERS / "ultranest"))
+    assert_gaussian(result, np.full(2, 0.5), 0.05**2 * np.eye(2), 0.15)
+    assert result.pooled_reliable and not result.fit_reliable
+
+
+def test_show_and_arviz_give_the_fit(tilted):
+    mevid.save(tilted, "runs.nc")
+    shown = cli_json("show", "runs.nc")["parameters"]
+    assert [one["name"] for one in shown] == ["x1", "x2", "x3"]
+    assert shown[2]["mean"] == pytest.approx(0.5, abs=0.003)
+    assert "0.500 +/- 0.030" in cli("show", "runs.nc").stdout
+    table = arviz_stats.summary(mevid.to_arviz(tilted), kind="stats", round_to=5)
+    assert table.loc["x3"][["mean", "sd"]].tolist() == pytest.approx([0.5, 0.03], abs=0.002)
+
+
+def test_an_unreliable_fit_says_so_wherever_it_goes():
+    short = mevid.ingest(write_chain("chain.txt", gaussian_chain(draws=30)))
+    assert "draws; UNRELIABLE" in str(mevid.summarize(short))
+    with pytest.warns(mevid.MevidWarning, match="unreliable"):
+        assert not mevid.to_arviz(short).posterior.attrs["reliable"]
+
+
+def test_results_with_samples_of_other_sizes_can_be_joined():
+    for seed, count in ((1, 100), (2, 150)):
+        smc_problem.run(seed, count).save_to_file(f"smc{seed}.h5")
+    parts = [mevid.compute(mevid.ingest(f"smc{seed}.h5")) for seed in (1, 2)]
+    joined = mevid.compute(xr.concat(parts, "run", join="outer", data_vars="all"))
+    assert np.array_equal(
+        joined.fit_mean, mevid.compute(mevid.ingest(["smc1.h5", "smc2.h5"])).fit_mean
+    )
