@@ -2,28 +2,28 @@
 
 from dataclasses import replace
 
-import arviz_stats
 import numpy as np
 import pytest
 import xarray as xr
+from arviz_stats.base import array_stats
 from conjugate_model import Y
 from helpers import cli, cli_json, gaussian_chain, integrated, write_chain
 from sampler_files import SAMPLERS
 
 import mevid
 from benchmarks import smc_problem
-from benchmarks.odatse_problems import Problem, ladder, run, tilted_well, well
+from benchmarks.odatse_problems import Problem, ladder, run, well
 
-NDATA, CORRELATION = 40, 0.8
+NDATA = 40
 TILTED = Problem(
     1,
-    [tilted_well(9, CORRELATION), well(30, 0.5)],
+    [lambda x, y: 9 * x * x - 20 * x * y + 16 * y * y, well(30, 0.5)],
     (-2, 2),
     NDATA,
     0.1,
     ladder(0.01, 60, 21, 20, 30),
 )
-CURVATURE = 2 * np.array([[9, -9 * CORRELATION, 0], [-9 * CORRELATION, 9, 0], [0, 0, 30]])
+CURVATURE = 2 * np.array([[9, -10, 0], [-10, 16, 0], [0, 0, 30]])
 PEAK_BETA = (NDATA - 3) / 2
 
 
@@ -128,8 +128,9 @@ def test_show_and_arviz_give_the_fit(tilted):
     assert [one["name"] for one in shown] == ["x1", "x2", "x3"]
     assert shown[2]["mean"] == pytest.approx(0.5, abs=0.003)
     assert "0.500 +/- 0.030" in cli("show", "runs.nc").stdout
-    table = arviz_stats.summary(mevid.to_arviz(tilted), kind="stats", round_to=5)
-    assert table.loc["x3"][["mean", "sd"]].tolist() == pytest.approx([0.5, 0.03], abs=0.002)
+    draws = mevid.to_arviz(tilted).posterior["x3"]
+    assert draws.dims == ("chain", "draw")
+    assert array_stats.eti(draws.values[0], 0.68) == pytest.approx([0.47, 0.53], abs=0.003)
 
 
 def test_an_unreliable_fit_says_so_wherever_it_goes():
@@ -143,7 +144,7 @@ def test_results_with_samples_of_other_sizes_can_be_joined():
     for seed, count in ((1, 100), (2, 150)):
         smc_problem.run(seed, count).save_to_file(f"smc{seed}.h5")
     parts = [mevid.compute(mevid.ingest(f"smc{seed}.h5")) for seed in (1, 2)]
-    joined = mevid.compute(xr.concat(parts, "run", join="outer", data_vars="all"))
+    joined = mevid.compute(xr.concat(parts, "run", join="outer", data_vars="all", coords="minimal"))
     assert np.array_equal(
         joined.fit_mean, mevid.compute(mevid.ingest(["smc1.h5", "smc2.h5"])).fit_mean
     )

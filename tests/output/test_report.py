@@ -51,7 +51,7 @@ def test_the_methods_give_the_result_and_a_reference_for_each_citation(any_kind)
     text, references = mevid.methods(any_kind).split("\n\nReferences\n")
     text = text.replace("\n", " ")
     value = float(re.search(r"evidence is (\S+) ±", text)[1])
-    assert value == pytest.approx(any_kind.pooled_log_evidence, abs=0.006)
+    assert value == pytest.approx(any_kind.pooled_log_evidence.item(), abs=0.006)
     years = re.findall(r"(\d{4})\)", text)
     assert years and sorted(years) == sorted(re.findall(r"\((\d{4})\)", references))
 

@@ -123,7 +123,7 @@ def test_trapped_runs_are_named_and_do_not_outvote_the_others(trapping):
 
 def test_the_pooled_curve_is_smooth_and_its_peak_is_its_maximum(trapping):
     ax = mevid.plot(trapping, ax=Figure().add_subplot(), refined=True)
-    line = next(line for line in ax.lines if line.get_label().startswith("refined"))
+    line = next(line for line in ax.lines if line.get_label().startswith("best estimate"))
     beta, value = line.get_xydata()[np.isfinite(line.get_ydata())].T
     assert value.max() == pytest.approx(trapping.pooled_log_evidence.item(), abs=1e-3)
     assert np.abs(value - TRAPPING.log_evidence(beta))[beta > 3].max() < 0.3
@@ -221,4 +221,4 @@ def test_the_fit_puts_exchangeable_groups_in_order(mirrored):
     assert result.sizes["fit_mode"] == 1
     assert result.fit_mean.values == pytest.approx([-1, 1], abs=0.005)
     assert result.fit_best.values == pytest.approx([-1, 1], abs=0.02)
-    assert result.fit_sd.values == pytest.approx([(16 * result.pooled_beta) ** -0.5] * 2, rel=0.05)
+    assert result.fit_sd.values == pytest.approx([(16 * result.pooled_beta.item()) ** -0.5] * 2, rel=0.05)

@@ -119,7 +119,8 @@ def _region(runs: Runs) -> Region | None:
 
     for text in filter(None, runs.optional("input_text")):
         with suppress(MevidError):
-            if parsed := settings.parse(text.encode(), Path("input.toml")):
+            parsed = settings.parse(text.encode(), Path("input.toml"))
+            if parsed and parsed.region and len(parsed.region.lower) == len(runs["parameter"]):
                 return parsed.region
     return None
 

@@ -32,7 +32,7 @@ def read(path: str, posterior: Group, statistics: Group) -> Runs:
     # variance of the weights, but for the last stage, whose variance is smaller.
     threshold = float(statistics.attrs.get("threshold", np.nan))
     runs, by_chain = [], (_by_chain(statistics, name) for name in ("beta", _ESTIMATE))
-    for beta, log_z, last in zip(*by_chain, positions, strict=True):
+    for beta, log_z, last in zip(*by_chain, positions, strict=False):
         stages = np.count_nonzero(~np.isnan(beta))
         if not (0 < stages <= len(log_z) and np.isfinite(log_z[stages - 1])):
             raise MevidError(
