@@ -61,3 +61,13 @@ def test_compare_takes_the_options_of_chains_for_all_models_or_for_one():
         assert all(model["reliable"] for model in models)
     for wrong, words in {"x3": "no model has a column", "tiny=x1": "no model is named"}.items():
         assert words in cli(*shared.split(), "--parameters", wrong, status=1).stderr
+
+
+def test_imcoalhmms_scales_are_known_where_it_logs_only_the_posterior():
+    runs, exact = migration_model()
+    names = ["isolation.period", "migration.period", "theta", "rho", "migration"]
+    columns = dict(zip(names, runs["sample"].values[0, :300].T, strict=True))
+    columns["posterior"] = (runs.log_likelihood + runs.log_prior).values[0, :300]
+    result = mevid.compute(mevid.ingest(write_chain("chain.txt", columns)), normalised=True)
+    assert is_right(result, exact)
+    assert not mevid.compute(result, parameters="log:*").pooled_reliable
