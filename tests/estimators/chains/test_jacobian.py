@@ -30,3 +30,10 @@ def test_any_bounds_are_found_with_their_constant(low, width, spread, centre):
 def test_a_missing_term_is_no_jacobian():
     assert np.isnan(offset_from_any_bounds(U.T, -(U[0] ** 2) / 50, 1e-7))
     assert np.isnan(offset_from_any_bounds(U.T, U[0] * U[1] / 1000, 1e-7))
+
+
+def test_a_bound_is_found_among_more_columns_than_can_be_fitted():
+    points = np.random.default_rng(1).normal(size=(600, 400))
+    points[:, 250] = 10 * expit(U[2])
+    difference = np.log(10) + LOGISTIC
+    assert offset_from_any_bounds(points, difference, 1e-7) == pytest.approx(0, abs=1e-3)

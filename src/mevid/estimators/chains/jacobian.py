@@ -18,6 +18,7 @@ from mevid.support.arrays import Array
 
 # A convention: the rows that a fit needs for each of its terms, and those that it takes besides.
 _ROWS_PER_TERM, _SPARE_ROWS = 3, 200
+_ROWS_PER_COLUMN = 2 * _ROWS_PER_TERM + 1
 # Numerical: a value that was printed close to its bound has lost the digits of its distance.
 _EXACT_SHARE = 0.99
 # Numerical: these bound the cost.
@@ -58,9 +59,10 @@ def offset_from_any_bounds(points: Array, difference: Array, rounding: float) ->
     Gauss-Newton fits a sum of log (1 + s z + t z^2) over the standardised columns z, and that
     condition gives the factor of each polynomial that is not constant.
     """
-    count = points.shape[1]
-    if count > _MOST_COLUMNS_WITH_ANY_BOUNDS or len(points) < _ROWS_PER_TERM * (2 * count + 1):
+    count = min(points.shape[1], _MOST_COLUMNS_WITH_ANY_BOUNDS, len(points) // _ROWS_PER_COLUMN)
+    if not count:
         return np.nan
+    points = _most_related(points, difference, count)
     scale = points.std(axis=0)
     standard = (points - points.mean(axis=0)) / scale
     rows = _some_rows(len(points), 2 * count)
@@ -70,6 +72,17 @@ def offset_from_any_bounds(points: Array, difference: Array, rounding: float) ->
     log_factors = np.log(scale) - np.log(slope**2 - 4 * curvature) / 2
     residual = difference - terms.sum(axis=1) - log_factors[is_bounded].sum()
     return float(np.median(residual)) if _is_constant(residual, rounding) else np.nan
+
+
+def _most_related(points: Array, difference: Array, count: int) -> Array:
+    """The columns that could be the bounded ones, where there are too many to fit them all."""
+    if count == points.shape[1]:
+        return points
+    rows = _some_rows(len(points), _MOST_TERMS)
+    standard = (points[rows] - points[rows].mean(axis=0)) / points[rows].std(axis=0)
+    centred = difference[rows] - difference[rows].mean()
+    relation = (centred @ standard) ** 2 + (centred @ standard**2) ** 2 / 2
+    return points[:, np.argsort(-relation)[:count]]
 
 
 def _fit_polynomials(standard: Array, difference: Array) -> tuple[Array, Array]:

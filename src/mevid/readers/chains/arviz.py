@@ -9,9 +9,10 @@ import numpy as np
 from mevid.model.runs import Runs
 from mevid.readers.arrays import provenance_of
 from mevid.readers.arviz_groups import Group, groups_of_file, groups_of_object
-from mevid.readers.chains import emcee, hamiltonian
+from mevid.readers.chains import divergences, emcee, hamiltonian
 from mevid.readers.chains.chain import Chain, chain_runs, notes_on
-from mevid.readers.chains.hamiltonian import Density, Parameters
+from mevid.readers.chains.free_parameters import Parameters
+from mevid.readers.chains.hamiltonian import Density
 from mevid.readers.chains.variables import as_columns, element_names, summed_terms
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import NOT_HDF5, Answer, Claim, Likeness, Objection
@@ -31,6 +32,10 @@ _DOUBLE, _SINGLE, _STAN = 1e-11, 1e-6, 5e-6
 _HOW_TO_LOG = (
     "In PyMC, call `pm.compute_log_likelihood` and `pm.stats.compute_log_prior`. In NumPyro, run "
     "with `extra_fields=['potential_energy']`."
+)
+_LKJ = (
+    "The model seems to have an LKJCholeskyCov, whose density in PyMC 5 does not integrate to 1. "
+    "The value is off by a constant that depends on its n and eta."
 )
 
 
@@ -60,7 +65,7 @@ def _read(path: str, groups: Mapping[str, Group], given: ReadOptions) -> Runs:
         raise MevidError(f"{path}: its posterior has no variable on the dimensions chain and draw.")
     if pymc.is_smc(statistics):
         return pymc.read(path, posterior, statistics)
-    program = _program(posterior)
+    program = _program(groups)
     variables = {name: posterior.values(name) for name in posterior.names}
     shape = next(iter(variables.values())).shape[:2]
     if not all(shape):
@@ -71,28 +76,39 @@ def _read(path: str, groups: Mapping[str, Group], given: ReadOptions) -> Runs:
         raise MevidError(f"{path}: has neither sample_stats/lp nor a log likelihood. {_HOW_TO_LOG}")
     totals = [_total(path, terms, shape) for terms in (likelihood, prior, lp)]
     # A log_prior group has a variable for each that is free, and none for a derived one.
-    free = list(prior) if prior.keys() <= variables.keys() else []
+    free = prior if prior.keys() <= variables.keys() else {}
     names, sample = as_columns(variables, shape)
-    logged = Chain(sample, totals[0], totals[1], log_posterior=totals[2])
+    whole = totals[2] if given.posterior_column else _with_sign_of_density(totals[2], statistics)
+    logged = Chain(sample, totals[0], totals[1], log_posterior=whole)
 
     if (prior and likelihood) or (lp and _is_hamiltonian(program, statistics)):
         is_single = any(v.dtype == np.float32 for v in (*likelihood.values(), *lp.values()))
         precision = _STAN if program == "stan" else _SINGLE if is_single else _DOUBLE
-        parameters = _parameters(names, variables, free)
+        parameters = _parameters(names, sample, variables, free)
         density = hamiltonian.choose_density(logged, names, parameters, precision, program, given)
     else:
         density = _plain_density(logged, names, program)
-    stated = density.stated
+    stated, notes = density.stated, list(density.notes)
     if discrete := [name for name in free if variables[name].dtype.kind != "f"]:
         stated["gelfand_dey_reason"] = f"the model has discrete parameters ({listing(discrete)})"
-    notes = notes_on(path, density.notes)
-    return chain_runs(density.chains, names, source_format=FORMAT, source_notes=notes, **stated)
+    if any({f"{name}_corr", f"{name}_stds"} <= variables.keys() for name in variables):
+        advice = f"{_LKJ} {stated.get('normalisation_advice', '')}".rstrip()
+        stated |= {"known_normalised": False, "normalisation_advice": advice}
+    if "diverging" in statistics.names:
+        notes += divergences.notes(statistics.values("diverging"))
+    stated |= {"source_format": FORMAT, "source_notes": notes_on(path, notes)}
+    return chain_runs(density.chains, names, **stated)
 
 
-def _program(posterior: Group) -> str:
-    library = str(posterior.attrs.get("inference_library", "")).lower()
+def _program(groups: Mapping[str, Group]) -> str:
+    attrs = groups["posterior"].attrs
+    library = str(attrs.get("inference_library", "")).lower()
     # ArviZ does not name the program when it converts CmdStan's files, but keeps their settings.
-    library = "stan" if "stan_version" in posterior.attrs else library
+    if "stan_version" in attrs:
+        return "stan"
+    # nutpie samples Stan's models too, but only PyMC adds a log prior to its output.
+    if library == "nutpie" and "log_prior" in groups:
+        return "pymc"
     return next((program for program in _PROGRAMS if program in library), library)
 
 
@@ -124,10 +140,12 @@ def _terms(
         groups.get(name, Group()) for name in ("log_likelihood", "log_prior", "sample_stats")
     )
     stan_likelihood, stan_prior = hamiltonian.STAN_NAMES
+    # nutpie calls it logp.
+    lp = [name for name in ("lp", "logp") if name in statistics.names][:1]
     return [
         terms(given.likelihood_column, stan_likelihood, likelihood, likelihood.names),
         terms(given.prior_column, stan_prior, prior, prior.names),
-        terms(given.posterior_column, "lp__", statistics, ["lp"] * ("lp" in statistics.names)),
+        terms(given.posterior_column, "lp__", statistics, lp),
     ]
 
 
@@ -145,16 +163,31 @@ def _total(path: str, terms: Mapping[str, Array], shape: tuple[int, ...]) -> Arr
     return total if terms else None
 
 
-def _parameters(names: list[str], variables: Mapping[str, Array], free: list[str]) -> Parameters:
+def _with_sign_of_density(lp: Array | None, statistics: Group) -> Array | None:
+    """With `nuts_sampler="numpyro"`, PyMC stores the potential energy as lp, which is minus it.
+
+    The whole energy is that plus the kinetic one, which is independent of it and never negative.
+    """
+    if lp is None or "energy" not in statistics.names:
+        return lp
+    energy = statistics.values("energy")
+    is_potential = energy.shape == lp.shape and (energy >= lp).all()
+    return -lp if is_potential and np.var(energy - lp) < np.var(energy + lp) else lp
+
+
+def _parameters(
+    names: list[str], sample: Array, variables: Mapping[str, Array], priors: Mapping[str, Array]
+) -> Parameters:
+    """`priors` are those of the free variables, or none if these are not known."""
     places = {name: index for index, name in enumerate(names)}
-    columns, simplexes = [], []
-    for name in free or variables:
-        values = variables[name]
-        elements = [places[element] for element in element_names(name, values.shape[2:])]
-        columns += elements
-        if values.ndim > 2 and hamiltonian.is_simplex(values):
-            simplexes += np.reshape(elements, (-1, values.shape[-1])).tolist()
-    return Parameters(sorted(columns), simplexes, are_sure=bool(free))
+    parameters, zero = Parameters(are_sure=bool(priors)), []
+    for name in priors or variables:
+        shape = variables[name].shape[2:]
+        if elements := [places[element] for element in element_names(name, shape)]:
+            vectors = np.reshape(elements, (-1, shape[-1] if shape else 1)).tolist()
+            parameters = parameters.with_variable(sample, vectors)
+            zero += elements if priors and not priors[name].any() else []
+    return parameters._replace(with_zero_prior=zero)
 
 
 def _plain_density(logged: Chain, names: list[str], program: str) -> Density:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from functools import partial
 from itertools import groupby
 
@@ -10,11 +11,12 @@ import numpy as np
 from mevid.model.runs import Runs
 from mevid.model.schema.ingested import AS_STORED, UNCONSTRAINED
 from mevid.model.stacking import padded, stack
-from mevid.readers.chains import hamiltonian
+from mevid.readers.chains import divergences, hamiltonian
 from mevid.readers.chains.chain import Chain, chain_run, notes_on
-from mevid.readers.chains.column_roles import array_of, find_named
+from mevid.readers.chains.column_roles import array_of, find_named, matching
 from mevid.readers.chains.columns import Columns
-from mevid.readers.chains.hamiltonian import Density, Parameters
+from mevid.readers.chains.free_parameters import Parameters
+from mevid.readers.chains.hamiltonian import Density
 from mevid.readers.chains.row_order import RowOrder, find_order
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import NOT_TEXT, Answer, Claim, Likeness, Objection
@@ -29,6 +31,7 @@ _SETTING = re.compile(r'^"?#\s*(\w+) ?= ?([\w.+-]+)', re.MULTILINE)
 _METRIC = re.compile(r'(Diagonal e|E)lements of inverse mass matrix:.*\n((?:"?# *-?\d.*\n)+)')
 _NUMBER = re.compile(r"-?\d+(?:\.\d*)?(?:e[-+]?\d+)?")
 _COMMENT = re.compile(rb'\n("?#.*)')
+_LAST_INDEX = re.compile(r"\d+\]?$")
 _YES = ("1", "true")
 # Stan prints six digits unless sig_figs says otherwise. Its own sums spoil those past twelve.
 _DEFAULT_DIGITS, _MOST_DIGITS = 6, 12
@@ -84,8 +87,11 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
         # They belong to the first columns, unless somebody has changed the order.
         variances = _adapted_variances(table, settings) if own[:1] == [0] else np.empty(0)
         density = _choose_density(chain.rows(draws), kept, variances, settings, given)
-    notes = notes_on(table.path, [*columns.notes, *density.notes])
-    stated = {"source_format": "cmdstan", "source_notes": notes, **density.stated}
+    notes = [*columns.notes, *density.notes]
+    for index in set(matching(names, "divergent")).intersection(own, columns.numeric):
+        notes += divergences.notes(columns[index][draws])
+    stated = density.stated | {"source_format": "cmdstan"}
+    stated["source_notes"] = notes_on(table.path, notes)
     return stack([chain_run(density.chains.rows(rows), kept, **stated) for rows in order.chains])
 
 
@@ -100,7 +106,9 @@ def _choose_density(
     digits = settings.get("sig_figs", "")
     precision = 5 * 10.0 ** -min(int(digits) if digits.isdigit() else _DEFAULT_DIGITS, _MOST_DIGITS)
     density = hamiltonian.choose_density(chain, names, parameters, precision, "stan", given)
-    if density.stated["density_space"] == UNCONSTRAINED and 0 < len(variances) <= len(names):
+    # A very short warm-up leaves the variances at 1, which still tells their number.
+    are_adapted = (variances != 1).any() and len(variances) <= len(names)
+    if density.stated["density_space"] == UNCONSTRAINED and are_adapted:
         density.stated["unconstrained_variance"] = padded(variances, [len(names)], np.nan)
     return density
 
@@ -151,19 +159,17 @@ def _adapted_variances(table: Table, settings: dict[str, str]) -> Array:
     rows = [_NUMBER.findall(line) for line in found[2].splitlines()]
     if found[1] == "E":
         rows = [[row[index] for index, row in enumerate(rows) if len(row) == len(rows)]]
-    variances = np.array(rows[0], float)
-    # A very short warm-up leaves them all at 1.
-    return variances if (variances != 1).any() else np.empty(0)
+    return np.array(rows[0], float)
 
 
 def _leading_parameters(names: list[str], sample: Array, count: int) -> Parameters:
     """The first variables, if they have `count` unbounded values between them."""
-    columns: list[int] = []
-    simplexes: list[list[int]] = []
+    parameters = Parameters()
     for _, elements in groupby(range(len(names)), lambda index: array_of(names[index])):
-        columns += (variable := list(elements))
-        if hamiltonian.is_simplex(sample[:, variable]):
-            simplexes.append(variable)
-        if len(columns) - len(simplexes) == count:
-            return Parameters(columns, simplexes)
-    return Parameters(columns, simplexes, are_sure=False)
+        vectors = defaultdict(list)
+        for index in elements:
+            vectors[_LAST_INDEX.sub("", names[index])].append(index)
+        parameters = parameters.with_variable(sample, list(vectors.values()))
+        if parameters.dimension == count:
+            return parameters
+    return parameters._replace(are_sure=False)

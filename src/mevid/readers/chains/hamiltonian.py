@@ -14,15 +14,14 @@ import numpy as np
 from mevid.estimators.chains import jacobian
 from mevid.model.schema.ingested import AS_STORED, UNCONSTRAINED
 from mevid.readers.chains.chain import Chain
+from mevid.readers.chains.free_parameters import Parameters
 from mevid.readers.options import ReadOptions
-from mevid.support.arrays import Array
+from mevid.support.text import listing
 
 # Numerical: the errors of this many roundings may add up in a difference of densities.
 _ROUNDINGS = 4
-# Numerical: a constant below this is 0, and so is a sum's distance from 1, or an eigenvalue.
-_NO_OFFSET, _SIMPLEX_ROUNDING, _FLAT = 2e-3, 1e-4, 1e-9
-# Numerical: this many draws for each column are enough to see whether they are independent.
-_ROWS_PER_COLUMN = 3
+# Numerical: a constant below this is 0.
+_NO_OFFSET = 2e-3
 
 STAN_NAMES = ("log_lik", "lprior")
 """What Stan's users call the log likelihood and the log prior, by convention."""
@@ -31,7 +30,6 @@ STAN_ADVICE = (
     "`target += ..._lpdf(...)`, give every parameter a proper prior, and subtract the `_lccdf` of "
     "a prior that a bound cuts."
 )
-_ADVICE = {"stan": STAN_ADVICE}
 _LP_PROMISE = (
     "The sampler's lp is a density over its unbounded parameters. So the promise is also that "
     "--parameters has log:x for each x with a lower bound of 0, and that no other has a bound."
@@ -39,8 +37,8 @@ _LP_PROMISE = (
 _BETTER_THAN_LP = {
     "stan": "For any bounds, give the file that CmdStan writes with `output diagnostic_file=...`.",
     "pymc": (
-        "PyMC keeps all constants, and needs neither option if you save the result after "
-        "`pm.compute_log_likelihood` and `pm.stats.compute_log_prior`."
+        "PyMC keeps all constants of proper priors, and needs neither option if you save the "
+        "result after `pm.compute_log_likelihood` and `pm.stats.compute_log_prior`."
     ),
     "numpyro": "NumPyro keeps all constants.",
 }
@@ -48,31 +46,22 @@ _PARTS_PROMISE = (
     "The file's log likelihood and log prior are used. The promise is that between them they hold "
     "every term of the model, with its constants."
 )
+_IMPROPER = (
+    "The log prior of {} is 0 at every draw, as that of Flat or HalfFlat is. A model with such an "
+    "improper prior has no evidence, so give it a proper one."
+)
+_TIED = (
+    "Some of the parameters determine others, in a way that mevid does not know. The promise is "
+    "also that the prior is a density over just those that --parameters names."
+)
+_PERHAPS_ZERO_SUM = (
+    "the vector that begins with {} sums to 0. If it was sampled so, and --parameters names all of "
+    "its K elements but one, add log(K) / 2 to the log evidence."
+)
 _INCOMPLETE = (
     "its log likelihood and log prior differ from lp by more than a Jacobian that mevid knows, so "
     "they may lack a term. lp is used instead."
 )
-
-
-class Parameters(NamedTuple):
-    """What a file shows of the variables that were sampled."""
-
-    columns: list[int]
-    simplexes: Sequence[list[int]] = ()
-    """The columns of each variable whose elements are positive and sum to 1."""
-    are_sure: bool = True
-    """If not, these are all the variables, and some may be derived."""
-
-    def free(self, sample: Array) -> list[int]:
-        """A simplex has a density over all its elements but the last. Other ties leave no list."""
-        last = {simplex[-1] for simplex in self.simplexes}
-        free = [column for column in self.columns if column not in last]
-        rows = sample.reshape(-1, sample.shape[-1])
-        rows = rows[:: max(len(rows) // (_ROWS_PER_COLUMN * len(free) + 100), 1), free]
-        if not (self.are_sure and free and np.isfinite(rows).all() and np.ptp(rows, axis=0).all()):
-            return []
-        correlation = np.atleast_2d(np.corrcoef(rows, rowvar=False))
-        return free if np.linalg.eigvalsh(correlation)[0] > _FLAT else []
 
 
 class Density(NamedTuple):
@@ -91,12 +80,6 @@ class _Verdict(Enum):
     INCOMPLETE = auto()
 
 
-def is_simplex(elements: Array) -> bool:
-    """For (..., element)."""
-    is_positive = elements.shape[-1] > 1 and bool((elements >= 0).all())
-    return is_positive and bool((abs(elements.sum(axis=-1) - 1) < _SIMPLEX_ROUNDING).all())
-
-
 def choose_density(
     logged: Chain,
     names: list[str],
@@ -109,8 +92,8 @@ def choose_density(
 
     `logged` has lp as its log posterior. `precision` is the relative error of the file's numbers.
     """
-    advice = _ADVICE.get(program, "")
-    if given.posterior_column not in (None, "lp", "lp__"):
+    advice = STAN_ADVICE * (program == "stan")
+    if given.posterior_column not in (None, "lp", "lp__", "logp"):
         # The user's own variable has none of the sampler's Jacobians.
         own = Chain(logged.sample, log_posterior=logged.log_posterior)
         return Density(own, {"density_space": "", "normalisation_advice": advice})
@@ -125,18 +108,50 @@ def choose_density(
         stated: dict[str, object] = {"density_space": UNCONSTRAINED, "normalisation_advice": advice}
         by_lp = logged._replace(log_prior=None).with_parts_of_posterior()
         return Density(by_lp, stated, [_INCOMPLETE] * has_both)
-    # PyMC and NumPyro keep every constant in lp.
-    is_normalised = verdict is _Verdict.WHOLE and program in ("pymc", "numpyro")
-    if verdict is not _Verdict.WHOLE or not advice:
-        advice = f"{_PARTS_PROMISE} {advice}".rstrip()
-    free = parameters.free(logged.sample)
+    return _density_of_parts(logged, names, parameters, precision, program, verdict)
+
+
+def _density_of_parts(
+    logged: Chain,
+    names: list[str],
+    parameters: Parameters,
+    precision: float,
+    program: str,
+    verdict: _Verdict,
+) -> Density:
+    free, doubts = parameters.free(logged.sample), []
+    # PyMC and NumPyro keep every constant in lp, and Stan's users can.
+    if verdict is not _Verdict.WHOLE or program not in ("pymc", "numpyro", "stan"):
+        doubts.append(_PARTS_PROMISE)
+    if program == "stan":
+        doubts.append(STAN_ADVICE)
+    if parameters.are_sure and not free:
+        doubts.append(_TIED)
+    if flat := _improper_columns(logged, parameters, precision):
+        doubts.append(_IMPROPER.format(listing(names[index] for index in flat)))
     stated = {
         "density_space": AS_STORED,
         "sampled_parameters": "\n".join(names[index] for index in free),
-        "known_normalised": is_normalised,
-        "normalisation_advice": "" if is_normalised else advice,
+        "known_normalised": not doubts,
+        "normalisation_advice": " ".join(doubts),
     }
-    return Density(logged._replace(log_posterior=None), stated)
+    assert logged.log_prior is not None
+    prior = logged.log_prior + parameters.log_jacobian_of_zero_sums * bool(free)
+    notes = [_PERHAPS_ZERO_SUM.format(names[one[0]]) for one in parameters.zero_sums if not free]
+    return Density(logged._replace(log_prior=prior, log_posterior=None), stated, notes[:1])
+
+
+def _improper_columns(logged: Chain, parameters: Parameters, precision: float) -> list[int]:
+    """Those with a log prior of 0, unless lp has the Jacobian of the interval (0, 1) for each."""
+    in_simplex = {column for simplex in parameters.simplexes for column in simplex}
+    flat = [column for column in parameters.with_zero_prior if column not in in_simplex]
+    values = logged.sample[..., flat]
+    if not flat or logged.log_posterior is None or not 0 < values.min() <= values.max() < 1:
+        return flat
+    lp = logged.log_posterior - np.log(values * (1 - values)).sum(axis=-1)
+    others = parameters._replace(columns=sorted(set(parameters.columns).difference(flat)))
+    verdict = _compare_with_lp(logged._replace(log_posterior=lp), others, precision)
+    return [] if verdict is _Verdict.WHOLE else flat
 
 
 def _compare_with_lp(logged: Chain, parameters: Parameters, precision: float) -> _Verdict:
@@ -145,7 +160,7 @@ def _compare_with_lp(logged: Chain, parameters: Parameters, precision: float) ->
         return _Verdict.INCOMPLETE
     difference = terms[0] - terms[1] - terms[2]
     rounding = _ROUNDINGS * precision * (1 + abs(terms).sum(axis=0).max())
-    points = logged.sample.reshape(len(difference), -1)[:, parameters.columns]
+    points = logged.sample.reshape(len(difference), -1)[:, list(parameters.columns)]
     points = points[:, np.isfinite(points).all(axis=0) & (np.ptp(points, axis=0) > 0)]
     # The transforms of a simplex with K elements differ in a factor: 1, sqrt(K) or K.
     log_sizes = sum(np.log(len(simplex)) for simplex in parameters.simplexes)
