@@ -48,3 +48,9 @@ def test_sorted_and_shuffled_rows_get_one_order_with_their_repeats_together():
     one, other = (table[find(table).chains[0]] for table in tables)
     np.testing.assert_array_equal(one, other)
     np.testing.assert_array_equal(one[::2], one[1::2])
+
+
+@pytest.mark.parametrize("steps", [3, 4, 5])
+def test_many_walkers_with_few_steps_are_parted(steps):
+    points = autoregressive(RNG(7), (200, steps, 3), 0.95).swapaxes(0, 1).reshape(-1, 3)
+    assert rows_of(find(points)) == np.arange(200 * steps).reshape(steps, 200).T.tolist()

@@ -15,7 +15,7 @@ SHAPES = {"gaussian": independent(*[stats.norm()] * 3), "funnel": funnel(3)}
 
 def computed(draws, log_likelihood, parameters=None):
     chain = mevid.from_chain(log_likelihood, 0, draws)
-    return mevid.compute(chain, parameters=parameters or chain.parameter.values)
+    return mevid.compute(chain, parameters=parameters or chain.parameter.values, normalised=True)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

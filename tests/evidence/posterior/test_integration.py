@@ -23,7 +23,7 @@ def counted(function, counts):
 
 
 def computed(draws=DRAWS, logged=None):
-    chain = mevid.from_chain(density(draws) if logged is None else logged, 0, draws)
+    chain = mevid.from_chain(5 + (density(draws) if logged is None else logged), -5, draws)
     return mevid.compute(chain, parameters="x1,x2")
 
 
@@ -58,7 +58,8 @@ def test_the_function_gets_the_columns_in_their_order_and_units_and_may_give_nan
             return log_normal(np.log(x[:, 0])) + np.log(x[:, 1]) - x[:, 1]
 
     draws = np.column_stack([np.exp(DRAWS[:, 0]), RNG(2).gamma(2, size=1000)])
-    runs = mevid.compute(mevid.from_chain(over_log_scale(draws), 0, draws), parameters="x2,log:x1")
+    chain = mevid.from_chain(over_log_scale(draws) + 5, -5, draws)
+    runs = mevid.compute(chain, parameters="x2,log:x1")
     assert_right(integrated(runs, over_log_scale), 0, 0.01)
 
 
@@ -132,6 +133,12 @@ def test_the_function_supplies_the_constants_that_a_log_dropped_and_they_stay():
     assert_right(integrated(vouched, density, 100), -500, 0.005)
     fallen_back = mevid.compute(vouched, burn_in=333)
     assert fallen_back.pooled_log_evidence == pytest.approx(-500, abs=0.03)
+
+
+def test_the_function_supplies_the_constant_of_a_prior_that_was_logged_as_0():
+    runs = mevid.compute(mevid.from_chain(density(DRAWS), 0, DRAWS), parameters="all")
+    result = integrated(runs, lambda x: density(x) - np.log(400))
+    assert_right(mevid.compute(result, normalised=True), -500 - np.log(400), 0.005)
 
 
 @pytest.mark.parametrize("in_function", [0, -np.log(9)])

@@ -124,3 +124,11 @@ def test_many_parameters_give_a_result_and_too_many_are_refused():
     assert_right(computed(RNG(9).normal(size=(4, 500, 130))), 0.05)
     with pytest.raises(mevid.MevidError, match="limit of 1,000"):
         computed(RNG(9).normal(size=(1, 50, 1001)))
+
+
+def test_an_error_too_large_to_trust_is_unreliable():
+    # The rows are neither in order nor converged, so only the tests of the density can tell.
+    draws = RNG(7).permutation(autoregressive(RNG(8), (1, 2000, 70), 0.9)[0])
+    result = computed([draws])
+    assert result.pooled_error > 0.25
+    assert not result.pooled_reliable

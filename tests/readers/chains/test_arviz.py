@@ -110,3 +110,88 @@ def test_what_cannot_be_used_is_refused_with_its_cause():
     for words, data in causes.items():
         with pytest.raises(mevid.MevidError, match=words):
             mevid.from_arviz(data)
+
+
+def pymc_output(free, likelihood, log_jacobian=0.0, library="pymc", **derived):
+    """`free` gives each variable's draws and its log prior, both on (chain, draw, ...)."""
+
+    def group(variables):
+        dims = {name: ("chain", "draw", f"{name}_dim")[: v.ndim] for name, v in variables.items()}
+        variables = {name: (dims[name], values) for name, values in variables.items()}
+        return xr.Dataset(variables, attrs={"inference_library": library})
+
+    lp = likelihood + sum(prior for _, prior in free.values()) + log_jacobian
+    return {
+        "posterior": group({name: draws for name, (draws, _) in free.items()} | derived),
+        "log_prior": group({name: prior for name, (_, prior) in free.items()}),
+        "log_likelihood": group({"y": likelihood}),
+        "sample_stats": group({"lp": lp}),
+    }
+
+
+def computed(data, **options):
+    return mevid.compute(mevid.from_arviz(data), **options)
+
+
+def test_the_potential_energy_that_pymc_stores_as_lp_is_negated():
+    data = tree()
+    potential = -data["sample_stats/lp"]
+    kinetic = np.random.default_rng(0).chisquare(5, potential.shape) / 2
+    data["sample_stats/lp"], data["sample_stats/energy"] = potential, potential + kinetic
+    assert is_right(computed(data), exact())
+
+
+def test_nutpies_name_for_lp():
+    data = tree()
+    data["sample_stats"] = data["sample_stats"].to_dataset().rename(lp="logp")
+    data["posterior"].attrs["inference_library"] = "nutpie"
+    assert is_right(computed(data), exact())
+
+
+def test_a_vector_that_sums_to_zero_has_its_density_over_that_plane():
+    # a ~ ZeroSumNormal(1), and each element is observed as 0 with a noise of 1.
+    noise = np.random.default_rng(0).normal(0, np.sqrt(0.5), (2, 500, 4))
+    a = noise - noise.mean(axis=-1, keepdims=True)
+    likelihood = stats.norm.logpdf(a).sum(axis=-1)
+    data = pymc_output({"a": (a, likelihood + np.log(2 * np.pi) / 2)}, likelihood)
+    truth = stats.multivariate_normal(cov=2 * np.eye(4) - 1 / 4).logpdf(np.zeros(4))
+    for parameters in ("auto", "a[0],a[1],a[2]"):
+        assert is_right(computed(data, parameters=parameters), truth)
+
+
+def test_other_ties_leave_the_scale_of_the_prior_in_doubt():
+    x = np.random.default_rng(0).normal(size=(2, 500))
+    free = {"pair": (np.stack([x, x], axis=-1), stats.norm.logpdf(x))}
+    result = computed(pymc_output(free, 0 * x - 1), parameters="pair[0]")
+    assert not result.pooled_reliable
+    assert "determine others" in warnings_of(result)
+
+
+@pytest.mark.parametrize("prior", ["Flat", "HalfFlat", "Uniform"])
+def test_an_improper_prior_has_no_evidence_and_a_uniform_one_has(prior):
+    p = np.random.default_rng(0).beta(4, 98, (2, 500))
+    jacobian = {"Flat": 0, "HalfFlat": np.log(p), "Uniform": np.log(p * (1 - p))}[prior]
+    result = computed(pymc_output({"p": (p, 0 * p)}, stats.binom.logpmf(3, 100, p), jacobian))
+    assert is_right(result, -np.log(101)) == (prior == "Uniform")
+    assert ("improper prior" in warnings_of(result)) == (prior != "Uniform")
+
+
+def test_an_lkj_prior_is_not_taken_as_normalised():
+    data = tree()
+    data["posterior/rate_stds"] = data["posterior/rate_corr"] = data["posterior/rate"] ** 2
+    result = computed(data)
+    assert not result.pooled_reliable
+    assert "LKJCholeskyCov" in warnings_of(result)
+
+
+@pytest.mark.parametrize(("every", "is_reliable"), [(400, True), (2, False)])
+def test_divergences_raise_the_error(every, is_reliable):
+    data = tree()
+    data["sample_stats/diverging"] = (data["sample_stats/lp"] < np.inf) & (
+        data["sample_stats/draw"] % every == 0
+    )
+    with pytest.warns(mevid.MevidWarning, match="of its transitions diverged"):
+        result = computed(data)
+    assert result.pooled_error > computed(tree()).pooled_error
+    assert result.pooled_reliable == is_reliable
+    assert ("non-centred form" in warnings_of(result)) != is_reliable

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from conjugate_model import exact
-from helpers import gaussian_chain, warnings_of, write_chain
+from helpers import autoregressive, gaussian_chain, warnings_of, write_chain
 from sampler_files import SAMPLERS, is_right
+from scipy import stats
 
 import mevid
 
@@ -48,14 +49,60 @@ def test_the_mass_matrix_suggests_the_scales_and_checks_them(path):
         assert not mevid.compute(unnamed, parameters=wrong).pooled_reliable
 
 
+def write_draws(path, columns, variances):
+    write_chain(path, columns, ",", "# model = mine\n# engaged = 1\n")
+    header = ",".join(columns) + "\n"
+    metric = f"# Diagonal elements of inverse mass matrix:\n# {', '.join(map(str, variances))}\n"
+    Path(path).write_text(Path(path).read_text().replace(header, header + metric))
+    return path
+
+
 def test_parameters_without_bounds_need_not_be_listed():
     x1, x2, prior, likelihood = gaussian_chain().values()
     columns = {"lp__": prior + likelihood, "a": 20 + x1, "b": x2, "derived": x1 * x2}
-    settings = "# model = mine\n# engaged = 1\n"
-    path = Path(write_chain("draws.csv", columns, ",", settings))
-    metric = "# Diagonal elements of inverse mass matrix:\n# 1.1, 0.9\n"
-    path.write_text(path.read_text().replace("derived\n", f"derived\n{metric}"))
-    assert is_right(computed(path, normalised=True), -5)
+    assert is_right(computed(write_draws("draws.csv", columns, [1.1, 0.9]), normalised=True), -5)
+
+
+def test_an_array_of_simplexes_after_a_warm_up_too_short_to_adapt():
+    counts, rng = np.array([[3, 0, 1], [2, 2, 5]]), np.random.default_rng(0)
+    p = np.stack([rng.dirichlet(2 + row, 1000) for row in counts], axis=1)
+    prior = sum(stats.dirichlet.logpdf(p[:, k].T, [2] * 3) for k in (0, 1))
+    likelihood = (counts * np.log(p)).sum(axis=(1, 2))
+    columns = {"lp__": prior + likelihood + np.log(p).sum(axis=(1, 2))}
+    # Stan's first index varies fastest.
+    columns |= {f"p.{k + 1}.{j + 1}": p[:, k, j] for j in range(3) for k in (0, 1)}
+    path = write_draws("draws.csv", columns | {"lprior": prior, "log_lik": likelihood}, [1] * 4)
+    centre = np.full(3, 1 / 3)
+    truth = sum(
+        row @ np.log(centre) + stats.dirichlet.logpdf(centre, [2] * 3) - posterior.logpdf(centre)
+        for row, posterior in ((row, stats.dirichlet(2 + row)) for row in counts)
+    )
+    assert is_right(computed(path, normalised=True), truth)
+
+
+def test_a_stuck_chain_in_a_file_of_its_own_is_not_left_out():
+    chains = np.random.default_rng(0).normal(size=(4, 500))
+    chains[3] = 3
+    for number, x in enumerate(chains):
+        half = stats.norm.logpdf(x) / 2
+        columns = {"lp__": 2 * half, "x": x, "lprior": half, "log_lik": half}
+        write_draws(f"draws_{number}.csv", columns, [0.9])
+    result = computed(sorted(Path().glob("*.csv")), normalised=True)
+    assert not result.pooled_reliable
+    assert "Far from the rest: draws_3" in warnings_of(result)
+
+
+def test_the_error_covers_the_part_that_divergences_kept_a_chain_from():
+    x = autoregressive(np.random.default_rng(0), (1, 5000), 0.9)[0]
+    # The chain turns back from a tail that holds a tenth of the mass.
+    is_reached = x > stats.norm.ppf(0.1)
+    has_diverged = np.append(~is_reached[1:], False)[is_reached]
+    x = x[is_reached]
+    columns = {"lp__": stats.norm.logpdf(x), "divergent__": 1 * has_diverged, "x": x}
+    with pytest.warns(mevid.MevidWarning, match="of its transitions diverged"):
+        result = computed(write_draws("draws.csv", columns, [1]), parameters="x", normalised=True)
+    assert result.pooled_log_evidence == pytest.approx(np.log(0.9), abs=0.03)
+    assert abs(result.pooled_log_evidence) < 2 * result.pooled_error
 
 
 def test_a_table_of_several_chains_from_r_or_python():

@@ -101,7 +101,8 @@ def _likeness_by_lag(series: Array) -> Array:
         series, [0.05, 0.5, 0.95], axis=1, keepdims=True, method="lower"
     )
     bounded = np.nan_to_num((series.clip(low, high) - middle) / (high - low))
-    lags = min(_MOST_WALKERS, series.shape[1] // 4) + 1
+    # A thinned ensemble may have kept only three steps.
+    lags = min(_MOST_WALKERS, series.shape[1] // 2) + 1
     products = lagged_products(np.vstack([bounded, np.abs(bounded)]))[:, :lags]
     return np.asarray(np.abs(np.nan_to_num(products / products[:, :1])).mean(axis=0))
 

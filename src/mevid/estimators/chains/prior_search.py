@@ -58,6 +58,27 @@ def proven_columns(columns: Array, log_prior: Array) -> dict[int, bool]:
     return {int(usable[column]): is_log for column, is_log in found.items()}
 
 
+def is_bare_kernel(points: Array, log_prior: Array) -> bool:
+    """Whether the prior is a product of normal and exponential densities without their constants.
+
+    Its logarithm is then 0 at its peak. `points` is (draw, parameter).
+    """
+    points, log_prior = distinct_rows(points, log_prior)
+    count = points.shape[1]
+    if len(points) < _ROWS_PER_TERM * (2 * count + 1) or not np.ptp(log_prior) > 0:
+        return False
+    mean, scale = points.mean(axis=0), points.std(axis=0)
+    standard = ((points - mean) / scale).T
+    terms = np.vstack([standard, standard**2, np.ones(len(points))])
+    coefficients = polynomial.least_squares(terms, log_prior)
+    rounding = _EXACT * log_prior.std()
+    if (coefficients @ terms - log_prior).std() > rounding:
+        return False
+    slope, curvature = (coefficients * (abs(coefficients) > rounding))[:-1].reshape(2, count)
+    peak = np.divide(-slope, 2 * curvature, out=-mean / scale, where=curvature < 0)
+    return bool(abs(coefficients[-1] + slope @ peak + curvature @ peak**2) < _NORMALISED)
+
+
 class _Fits:
     """Least-squares fits of the log prior by the terms of one family for each column."""
 

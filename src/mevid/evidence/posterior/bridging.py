@@ -66,13 +66,13 @@ def revised(
     """The findings about the joined sample, once the `stored_estimate` has had its say."""
     if joint.fit is None or not stored:
         return findings | {Finding.UNUSED_EVALUATIONS: ""} if "bridge_digest" in runs else findings
-    # The terms of a bridge are bounded, so Gelfand-Dey's heavy tail is no concern of it.
-    findings = {
-        finding: text for finding, text in findings.items() if finding != Finding.HEAVY_TAIL
-    }
     error = stored["bridge_error"]
+    # The terms of a bridge are bounded, so Gelfand-Dey's heavy tail and noise are no concern of it.
+    are_draws_at_fault = joint.fit.bias_of_draws > LARGEST_NOISE and Finding.IMPRECISE in findings
+    cured = {Finding.HEAVY_TAIL} if are_draws_at_fault else {Finding.HEAVY_TAIL, Finding.IMPRECISE}
+    findings = {finding: text for finding, text in findings.items() if finding not in cured}
     excess = stored["bridge_log_evidence"] - joint.fit.result.log_evidence - log_shift(runs)
-    if error > LARGEST_NOISE:
+    if error > LARGEST_NOISE and not are_draws_at_fault:
         findings[Finding.FEW_DRAWS] = "Or give integrate more evaluations."
     elif excess > max(_SIGNIFICANT * np.hypot(error, joint.fit.noise), _LEAST_EXCESS):
         findings[Finding.UNVISITED_MASS] = ""

@@ -47,16 +47,6 @@ class Stated(NamedTuple):
         return stated._replace(unconstrained_variance=tuple(np.exp(logs).tolist()))
 
 
-def is_normalised(draws: Draws, stated: Stated) -> bool:
-    """Whether the density counts as keeping its constants without the user's `normalised`.
-
-    For a prior that is logged apart, naming the parameters is the user's word for its constant,
-    unless the reader knows of a reason to doubt it.
-    """
-    has_likelihood = not np.isnan(draws.log_likelihood[0])
-    return bool(stated.known_normalised or (has_likelihood and not stated.normalisation_advice))
-
-
 def choose(draws: Draws, stated: Stated, named: list[str]) -> list[str]:
     """The named parameters, or those that the source states or its numbers prove, or none."""
     has_posterior = not np.isnan(draws.log_posterior).any()
@@ -91,7 +81,7 @@ def contradicts(draws: Draws, stated: Stated, named: list[str]) -> bool:
         return set(_plain(draws, named)) != set(leading) or adapted_variances.contradict(
             draws.sample[:, : len(leading)], are_logarithms, np.array(variances)
         )
-    proven = _columns_of_prior(draws)
+    proven = columns_of_prior(draws)
     # Further named parameters may have a uniform prior on (0, 1).
     differs = bool(proven) and not (set(proven) <= set(named) or _are_same(draws, proven, named))
     return (
@@ -185,7 +175,8 @@ def _has_no_derived_column(draws: Draws) -> bool:
     return False
 
 
-def _columns_of_prior(draws: Draws) -> list[str]:
+def columns_of_prior(draws: Draws) -> list[str]:
+    """The parameters over which the logged prior proves to be a normalised density, if any."""
     is_finite = np.isfinite(draws.log_prior + draws.log_posterior).all()
     if is_finite and len(draws.weight) >= _FEWEST_ROWS:
         with suppress(np.linalg.LinAlgError):
@@ -200,7 +191,7 @@ def _proven_by_prior(draws: Draws, stated: Stated) -> list[str]:
     Such a parameter has a uniform prior of width 1. A column is none if it spans more than that,
     or if it is computed from the others.
     """
-    chosen = _columns_of_prior(draws)
+    chosen = columns_of_prior(draws)
     if not chosen or (stated.sampled_come_first and not _come_first(draws, chosen)):
         return []
     used = [draws.names.index(name) for name in _plain(draws, chosen)]

@@ -9,9 +9,10 @@ from mevid.estimators.chains.reference_density import CROSS_FIT_VARIANCE_FACTOR
 from mevid.evidence.posterior import joint_estimate
 from mevid.evidence.posterior.chain_parameters import Stated
 from mevid.evidence.posterior.chains import Chains, chains_of, median_traces
-from mevid.evidence.posterior.joined import is_normalised, join, join_usable, log_shift
+from mevid.evidence.posterior.joined import join, join_usable, log_shift
 from mevid.evidence.posterior.joint_estimate import FEWEST_EFFECTIVE_DRAWS, JointEstimate
 from mevid.evidence.posterior.joint_variables import joint_variables
+from mevid.evidence.posterior.normalisation import is_taken_as_normalised
 from mevid.evidence.result import flags
 from mevid.model.findings import Finding
 from mevid.model.identity import find_representatives
@@ -118,7 +119,7 @@ def _row(
         Finding.HARMONIC_MEAN: row["refined_method"] == Method.HARMONIC_MEAN,
         Finding.ERROR_UNKNOWN: row["refined_method"] != Method.HARMONIC_MEAN
         and np.isnan(row["log_evidence_refined"] + row["log_evidence_refined_error"]),
-        Finding.NOT_NORMALISED: not is_normalised(runs, draws, Stated.of(runs, run)),
+        Finding.NOT_NORMALISED: not is_taken_as_normalised(runs, draws, Stated.of(runs, run)),
         Finding.FEW_DRAWS: effective < FEWEST_EFFECTIVE_DRAWS,
         Finding.IMPOSSIBLE_ROWS: len(chains.impossible) > 0,
         Finding.UNORDERED_ROWS: not chains.is_ordered,

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.evidence.posterior.joined import Joined, is_normalised
+from mevid.evidence.posterior.joined import Joined
+from mevid.evidence.posterior.normalisation import is_normalised
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -60,8 +61,8 @@ def checked_offset(runs: Runs, joined: Joined, evaluate: Callable[[Array], Array
     for expected in (known, known - np.log(float(runs["volume"]))):
         if abs(offset - expected) <= tolerance:
             return Offset(expected, known)
-    if is_normalised(runs, draws, joined.stated):
-        is_vouched = not is_normalised(runs.updated(normalised=False), draws, joined.stated)
+    if is_normalised(runs, joined):
+        is_vouched = not is_normalised(runs.updated(normalised=False), joined)
         raise MevidError(
             f"{draws.label}: the function differs from the logged density by the constant "
             f"{offset - known:+.6g}, so one of them lacks a constant that goes straight into the "

@@ -16,6 +16,7 @@ from mevid.evidence.posterior.chains import Chains
 from mevid.evidence.posterior.draws import Draws
 from mevid.model.identity import is_repeat
 from mevid.model.runs import Runs
+from mevid.readers.chains import divergences
 from mevid.support import limits
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -36,6 +37,8 @@ class Joined(NamedTuple):
     """Empty if they are not known."""
     is_ordered: bool
     """Whether the rows of every chain are in the order of time."""
+    divergent_share: float
+    """Of a Hamiltonian sampler's transitions."""
 
     @property
     def columns(self) -> list[str]:
@@ -86,10 +89,6 @@ def named_parameters(runs: Runs) -> list[str]:
     return [name for name in runs["parameters_option"].item().split("\n") if name]
 
 
-def is_normalised(runs: Runs, draws: Draws, stated: Stated) -> bool:
-    return bool(runs["normalised"] or chain_parameters.is_normalised(draws, stated))
-
-
 def log_shift(runs: Runs) -> float:
     """What the logged density lacks: a flat prior's 1 / volume, or what `integrate` found."""
     offset = float(runs.arrays.get("bridge_offset", 0))
@@ -104,7 +103,8 @@ def log_shift(runs: Runs) -> float:
 def join_usable(runs: Runs, chains: list[Chains]) -> Joined:
     """The runs that have the same parameters as most of the draws; all, if none has any.
 
-    Parameters are chosen for all the runs of which their readers say the same.
+    Parameters are chosen for all the runs of which their readers say the same. A file that shows
+    none takes those of the rest, since the cause may be that its chain is stuck.
     """
     groups = defaultdict(list)
     distinct = np.flatnonzero(~is_repeat(runs)).tolist()
@@ -117,8 +117,9 @@ def join_usable(runs: Runs, chains: list[Chains]) -> Joined:
     for members in groups.values():
         joined = join(runs, chains, members, [])
         chosen = chain_parameters.choose(joined.draws, joined.stated, named_parameters(runs))
-        if chosen and np.isfinite(joined.draws.log_posterior).all():
+        if np.isfinite(joined.draws.log_posterior).all() and not joined.stated.gelfand_dey_reason:
             usable[tuple(chosen)].append(joined._replace(parameters=chosen))
+    undecided = usable.pop((), [])
     if not usable:
         return joined if len(groups) == 1 else join(runs, chains, distinct, [])
     first, *others = max(usable.values(), key=lambda some: sum(one.lengths.sum() for one in some))
@@ -128,6 +129,7 @@ def join_usable(runs: Runs, chains: list[Chains]) -> Joined:
             f"{limits.CHAIN_PARAMETERS:,} for an evidence from posterior draws. Integrate some of "
             "them out, or use stepping-stone sampling or SMC."
         )
+    others += [one for one in undecided if one.stated.density_space == first.stated.density_space]
     members = [run for one in (first, *others) for run in one.runs]
     return join(runs, chains, members, first.parameters) if others else first
 
@@ -159,7 +161,9 @@ def join(runs: Runs, chains: list[Chains], members: list[int], parameters: list[
     fields["weight"] *= np.repeat([scales[run] for run in run_of_chain], lengths)
     draws = parts[0][0]._replace(label=listing(runs["run"][members]), **fields)
     stated, is_ordered = Stated.of(runs, members[0]), all(chains[run].is_ordered for run in members)
-    return Joined(members, draws, lengths, run_of_chain, stated, parameters, is_ordered)
+    shares = list(map(divergences.share_in, runs.optional("source_notes")[run_of_chain]))
+    divergent = float(np.average(shares, weights=lengths))
+    return Joined(members, draws, lengths, run_of_chain, stated, parameters, is_ordered, divergent)
 
 
 def _weight_scale(weight: Array) -> float:

@@ -13,6 +13,7 @@ from mevid.estimators.common.logspace import kish_size
 from mevid.evidence.posterior import chain_parameters
 from mevid.evidence.posterior.draws import LOG_PREFIX
 from mevid.evidence.posterior.joined import Convergence, Joined, diagnose, named_parameters
+from mevid.evidence.posterior.normalisation import sign_of_dropped_constants
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
@@ -34,6 +35,11 @@ _REFIT_EXCESS = 4
 # A convention: for each stray draw, as many again lie between it and the posterior.
 _BIAS_PER_STRAY = 2
 
+_LONGER = "Run the chains longer."
+_DIVERGED = (
+    "The cause is the divergent transitions. Raise adapt_delta or target_accept, or write the "
+    "model in a non-centred form."
+)
 _FINDING_OF = {
     Fault.SIGN: Finding.WRONG_SIGN,
     Fault.SCALE: Finding.WRONG_SCALE,
@@ -48,6 +54,7 @@ class Fit(NamedTuple):
     """On the scale of the logged density."""
     verdict: consistency.Verdict
     stray_share: float
+    divergent_share: float
 
     @property
     def noise(self) -> float:
@@ -56,11 +63,24 @@ class Fit(NamedTuple):
     @property
     def bias_of_draws(self) -> float:
         """What any estimate from them shares. Stray draws raise it by their share."""
-        return _BIAS_PER_STRAY * self.stray_share + self.verdict.leak
+        return _BIAS_PER_STRAY * self.stray_share + self.verdict.leak + self.missed_share
+
+    @property
+    def missed_share(self) -> float:
+        """The mass that a Hamiltonian sampler could not enter, roughly. The rule is mevid's own.
+
+        A region's mass is the rate at which a chain enters it times the length of a stay. Each
+        divergence is taken for a failed entry, and the autocorrelation time for that length.
+        """
+        return min(self.divergent_share * len(self.sample.weight) / self.sample.effective, 1)
 
     @property
     def bias(self) -> float:
         return self.result.bias + self.bias_of_draws
+
+    @property
+    def error(self) -> float:
+        return float(np.hypot(self.noise, self.bias))
 
 
 class JointEstimate(NamedTuple):
@@ -119,7 +139,7 @@ def _fit(sample: Sample, joined: Joined, workers: Workers) -> Fit | None:
     )
     log_density = sample.log_posterior - result.log_evidence
     strays = burn_in.stray_share(sample.points, log_density, sample.weight)
-    return Fit(sample, folds, result, verdict, strays)
+    return Fit(sample, folds, result, verdict, strays, joined.divergent_share)
 
 
 def _moves_enough(sample: Sample) -> bool:
@@ -156,6 +176,14 @@ def shared_findings(runs: Runs, joint: JointEstimate) -> dict[Finding, str]:
         ),
     }
     findings = {finding: "" for finding, holds in found.items() if holds}
+    # So large an error rests on rough rules, and the miss can be many times larger.
+    if fit.error > gelfand_dey.LARGEST_NOISE:
+        if fit.missed_share > fit.error / 2:
+            findings[Finding.IMPRECISE] = _DIVERGED
+        elif not (fault or fit.result.is_dominated):
+            findings[Finding.IMPRECISE] = _LONGER
+    if named and (sign := sign_of_dropped_constants(runs, joined)):
+        findings[Finding.NOT_NORMALISED] = sign
     return findings | {_FINDING_OF[fault]: _describe(fit, joined)} if fault else findings
 
 

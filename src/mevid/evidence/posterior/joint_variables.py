@@ -39,7 +39,7 @@ def joint_variables(
         "joint_details": json.dumps(details),
         "joint_log_evidence_harmonic": _harmonic_mean_of_all(distinct),
         "joint_log_evidence": fit.result.log_evidence + log_shift(runs) if fit else np.nan,
-        "joint_error": np.hypot(fit.noise, fit.bias) if fit else np.nan,
+        "joint_error": fit.error if fit else np.nan,
         "joint_bias": fit.bias if fit else np.nan,
         "joint_share": _shares(len(runs), joint),
         "r_hat": joint.convergence.r_hat,
