@@ -1,6 +1,8 @@
 """The choice among the readers, and the provenance of what they read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from mevid.model.runs import Runs
 from mevid.readers.formats import READERS
@@ -34,10 +36,25 @@ def choose_reader(source: Source, options: ReadOptions) -> Claim:
 
 def read_source(source: Source, options: ReadOptions, workers: Workers) -> Runs:
     with source:
-        runs = choose_reader(source, options).read(workers)
-        source.close_hdf5()
+        claim = choose_reader(source, options)
+        with _hashing_meanwhile(source, options, workers):
+            runs = claim.read(workers)
+            source.close_hdf5()
         # The reader of a folder knows which of its files it used, and records them itself.
         return with_provenance(runs, [source.file], options) if source.file else runs
+
+
+@contextmanager
+def _hashing_meanwhile(source: Source, options: ReadOptions, workers: Workers) -> Iterator[None]:
+    """Text is hashed as it is read. An HDF5 file takes a second pass, as long as the first."""
+    file = source.file
+    if not (file and source.is_hdf5 and options.digests and workers.jobs > 1):
+        yield
+        return
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(file.sha256)
+        yield
+        digest.result()
 
 
 def with_provenance(runs: Runs, files: Sequence[TextFile], options: ReadOptions) -> Runs:

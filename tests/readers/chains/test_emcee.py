@@ -1,5 +1,7 @@
 """Files that the real emcee writes, for a model whose evidence is known."""
 
+import hashlib
+
 import emcee
 import h5py
 import numpy as np
@@ -116,3 +118,10 @@ def test_a_blob_gives_the_likelihood_and_the_prior_apart(blobs, dtype, options):
 def test_blobs_without_names_are_left_alone(blobs):
     backend = with_blobs(blobs)
     np.testing.assert_array_equal(mevid.ingest("blobs.h5").log_posterior.T, backend.get_log_prob())
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_digest_is_that_of_the_whole_file(backend, jobs):
+    with open(backend.filename, "rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    assert set(mevid.ingest(backend.filename, jobs=jobs).source_sha256.values) == {digest}

@@ -141,7 +141,7 @@ def _terms(
     )
     stan_likelihood, stan_prior = hamiltonian.STAN_NAMES
     # nutpie calls it logp.
-    lp = [name for name in ("lp", "logp") if name in statistics.names][:1]
+    lp: list[str] = [name for name in ("lp", "logp") if name in statistics.names][:1]
     return [
         terms(given.likelihood_column, stan_likelihood, likelihood, likelihood.names),
         terms(given.prior_column, stan_prior, prior, prior.names),
