@@ -129,6 +129,14 @@ def test_a_prior_that_lacks_a_term_is_not_used():
         assert not computed("draws.csv", normalised=True).pooled_reliable
 
 
+def test_a_prior_that_lacks_a_constant_is_named_whatever_the_user_promises():
+    x = np.random.default_rng(0).normal(size=500)
+    half = stats.norm.logpdf(x) / 2
+    write_draws("draws.csv", {"lp__": 2 * half - 5, "x": x, "lprior": half, "log_lik": half}, [1])
+    with pytest.warns(mevid.MevidWarning, match="by a constant"):
+        assert "by a constant" in warnings_of(computed("draws.csv", normalised=True))
+
+
 def test_the_mass_matrix_is_not_used_once_the_columns_have_been_moved():
     lines = FOUR_PARTS.read_text().splitlines()
     moved = [line if line[0] == "#" else ",".join(line.upper().split(",")[::-1]) for line in lines]

@@ -25,6 +25,8 @@ from mevid.support.threads import Workers
 
 FORMAT = "arviz"
 _PROGRAMS = ("stan", "pymc", "numpyro", "emcee")
+# The second is nutpie's.
+_NAMES_OF_LP = ["lp", "logp"]
 _HAMILTONIAN_STATISTICS = {"diverging", "energy", "step_size", "tree_depth"}
 # Numerical: the relative error that long sums leave in double and in single precision. Stan's
 # numbers have passed through text with six digits.
@@ -140,8 +142,7 @@ def _terms(
         groups.get(name, Group()) for name in ("log_likelihood", "log_prior", "sample_stats")
     )
     stan_likelihood, stan_prior = hamiltonian.STAN_NAMES
-    # nutpie calls it logp.
-    lp: list[str] = [name for name in ("lp", "logp") if name in statistics.names][:1]
+    lp = [name for name in _NAMES_OF_LP if name in statistics.names][:1]
     return [
         terms(given.likelihood_column, stan_likelihood, likelihood, likelihood.names),
         terms(given.prior_column, stan_prior, prior, prior.names),

@@ -58,6 +58,10 @@ _PERHAPS_ZERO_SUM = (
     "the vector that begins with {} sums to 0. If it was sampled so, and --parameters names all of "
     "its K elements but one, add log(K) / 2 to the log evidence."
 )
+_CONSTANT_DIFFERS = (
+    "its log likelihood and log prior differ from lp by a constant. Using them is right if lp "
+    "drops constants, as with Stan's `~`, and wrong if they lack a term, such as a wide prior."
+)
 _INCOMPLETE = (
     "its log likelihood and log prior differ from lp by more than a Jacobian that mevid knows, so "
     "they may lack a term. lp is used instead."
@@ -137,8 +141,10 @@ def _density_of_parts(
     }
     assert logged.log_prior is not None
     prior = logged.log_prior + parameters.log_jacobian_of_zero_sums * bool(free)
-    notes = [_PERHAPS_ZERO_SUM.format(names[one[0]]) for one in parameters.zero_sums if not free]
-    return Density(logged._replace(log_prior=prior, log_posterior=None), stated, notes[:1])
+    notes = [_CONSTANT_DIFFERS] * (verdict is _Verdict.CONSTANT_DIFFERS)
+    if parameters.zero_sums and not free:
+        notes.append(_PERHAPS_ZERO_SUM.format(names[parameters.zero_sums[0][0]]))
+    return Density(logged._replace(log_prior=prior, log_posterior=None), stated, notes)
 
 
 def _improper_columns(logged: Chain, parameters: Parameters, precision: float) -> list[int]:

@@ -31,12 +31,10 @@ _HIDES_THE_TREE = {"beast": "BEAST", "mrbayes": "MrBayes"}
 _NEVER_WEIGHTED = ("beast", "mrbayes", "revbayes")
 # IMCoalHMM's priors are over logarithms, but for that of the migration rate. Where it logs only the
 # posterior, no numbers can prove that, so its two models are known by their columns.
-_IMCOALHMM_SCALES = {
-    ("split.time", "theta", "rho"): "log:split.time log:theta log:rho",
-    ("isolation.period", "migration.period", "theta", "rho", "migration"): (
-        "log:isolation.period log:migration.period log:theta log:rho migration"
-    ),
-}
+_IMCOALHMM_MODELS = (
+    {"splittime", "theta", "rho"},
+    {"isolationperiod", "migrationperiod", "theta", "rho", "migration"},
+)
 # Numerical: how far a sum of numbers that were printed with few digits may be from its total.
 _RELATIVE_ROUNDING, _ABSOLUTE_ROUNDING = 1e-4, 2e-2
 # Numerical: how far a weight may be from its printed logarithm's, as a share of the largest.
@@ -89,8 +87,10 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
         stated["gelfand_dey_reason"] = f"{program} leaves the tree out of its columns"
     if posterior is not None and whole.log_posterior is None:
         stated["normalisation_advice"] = PART_OF_POSTERIOR
-    if whole.log_posterior is not None and (scales := _IMCOALHMM_SCALES.get((*parameter_names,))):
-        stated["sampled_parameters"] = scales.replace(" ", "\n")
+    if whole.log_posterior is not None and {*map(plain_name, parameter_names)} in _IMCOALHMM_MODELS:
+        stated["sampled_parameters"] = "\n".join(
+            name if plain_name(name) == "migration" else f"log:{name}" for name in parameter_names
+        )
     chains = [columns.possible_rows(whole, rows) for rows in order.chains]
     try:
         return stack([chain_run(chain, parameter_names, **stated) for chain in chains])
