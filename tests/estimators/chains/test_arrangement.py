@@ -54,3 +54,10 @@ def test_sorted_and_shuffled_rows_get_one_order_with_their_repeats_together():
 def test_many_walkers_with_few_steps_are_parted(steps):
     points = autoregressive(RNG(7), (200, steps, 3), 0.95).swapaxes(0, 1).reshape(-1, 3)
     assert rows_of(find(points)) == np.arange(200 * steps).reshape(steps, 200).T.tolist()
+
+
+def test_a_short_table_of_thinned_walkers_is_parted_and_one_of_independent_rows_is_not():
+    points = autoregressive(RNG(8), (32, 6, 8), 0.7).swapaxes(0, 1).reshape(-1, 8)
+    assert len(find(points).chains) == 32
+    for columns in (1, 2, 8):
+        assert all(len(find(one).chains) == 1 for one in RNG(9).normal(size=(30, 150, columns)))

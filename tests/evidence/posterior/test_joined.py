@@ -132,3 +132,16 @@ def test_an_error_too_large_to_trust_is_unreliable():
     result = computed([draws])
     assert result.pooled_error > 0.25
     assert not result.pooled_reliable
+
+
+def test_too_few_draws_for_the_parameters_are_named_as_the_cause():
+    result = computed(RNG(9).normal(size=(2, 100, 50)))
+    assert not result.pooled_reliable
+    assert "needs at least 300 distinct draws" in warnings_of(result)
+
+
+def test_many_walkers_with_three_steps_each_are_too_short():
+    walkers = autoregressive(RNG(10), (100, 3, 12), 0.95)
+    result = computed([walkers.swapaxes(0, 1).reshape(-1, 12)])
+    assert not result.pooled_reliable
+    assert "in chains of 8 or more" in warnings_of(result)

@@ -22,6 +22,10 @@ _SHORTEST_CHAIN = 20
 # Derived: the correlation of n independent rows has a standard error of 1 / sqrt(n), and among
 # thousands of lags none reaches this many of those.
 _SIGNIFICANT = 6
+# Derived: the size of such a correlation has a median absolute deviation of 0.4 standard errors.
+_PEAK_PER_SCATTER = _SIGNIFICANT / 0.4
+# A convention: a Hamiltonian sampler's own swings can raise the correlation at lags up to this.
+_LONGEST_SWING = 8
 # A convention: the number of walkers is the first lag that comes this close to the highest peak,
 # since its multiples can be as high.
 _NEAR_PEAK = 0.8
@@ -66,7 +70,7 @@ def find(trace: Array, columns: Array) -> Arrangement:
         return Arrangement([np.argsort(_hashes(some), kind="stable")], is_ordered=False)
     likeness = _likeness_by_lag(np.array([one[last] for one in some]))
     rise, chance = likeness[1:] - likeness[1], _SIGNIFICANT / np.sqrt(len(rows[last]))
-    if rise.max() > chance:
+    if rise.max() > chance or _has_late_peak(rise):
         walkers = 1 + int(np.argmax(rise >= _NEAR_PEAK * rise.max()))
         return Arrangement([rows[walker::walkers] for walker in range(walkers)])
     if likeness[1] < chance and len(some) > 1 and _has_scattered_repeats(hashes := _hashes(some)):
@@ -105,6 +109,12 @@ def _likeness_by_lag(series: Array) -> Array:
     lags = min(_MOST_WALKERS, series.shape[1] // 2) + 1
     products = lagged_products(np.vstack([bounded, np.abs(bounded)]))[:, :lags]
     return np.asarray(np.abs(np.nan_to_num(products / products[:, :1])).mean(axis=0))
+
+
+def _has_late_peak(rise: Array) -> bool:
+    """A mean over several quantities is less noisy than one, which matters in a short table."""
+    late = rise[_LONGEST_SWING:]
+    return bool(late.max() > _PEAK_PER_SCATTER * np.median(np.abs(late - np.median(late))) > 0)
 
 
 def _hashes(quantities: list[Array]) -> Array:

@@ -19,8 +19,8 @@ from mevid.support.arrays import Array
 
 # Numerical: this bounds the cost. More draws are thinned, which can only lower the effective size.
 _MOST_DRAWS = 1 << 18
-# A convention: a half needs two pairs of lags.
-_SHORTEST_HALF = 4
+# A convention: each half of a chain needs two pairs of lags.
+SHORTEST_CHAIN = 8
 # From Vehtari et al. (2021): Blom's offset of the ranks.
 _RANK_OFFSET = 3 / 8
 # A convention: a chain stands apart if its mean score is off by this many standard errors, which
@@ -53,9 +53,9 @@ def split(weight: Array, lengths: Array) -> Halves:
     are_counts = are_multiplicities(weight)
     steps = np.array([weight[span].sum() for span in spans(lengths)]) if are_counts else lengths
     steps = (steps // np.ceil(steps.sum() / _MOST_DRAWS)).astype(int)
-    chains, rows = np.flatnonzero(steps >= 2 * _SHORTEST_HALF), [np.empty(0, int)]
+    chains, rows = np.flatnonzero(steps >= SHORTEST_CHAIN), [np.empty(0, int)]
     for span, count in zip(spans(lengths), steps, strict=True):
-        if count >= 2 * _SHORTEST_HALF:
+        if count >= SHORTEST_CHAIN:
             whole = span.start + resampled_rows(weight[span], count)
             rows += [whole[: count // 2], whole[-(count // 2) :]]
     return Halves(np.concatenate(rows), np.repeat(steps[chains] // 2, 2), chains)

@@ -78,7 +78,7 @@ def contradicts(draws: Draws, stated: Stated, named: list[str]) -> bool:
     if variances := stated.unconstrained_variance:
         leading = draws.names[: len(variances)]
         are_logarithms = np.array([name not in named for name in leading])
-        return set(_plain(draws, named)) != set(leading) or adapted_variances.contradict(
+        return set(map(draws.column_name, named)) != set(leading) or adapted_variances.contradict(
             draws.sample[:, : len(leading)], are_logarithms, np.array(variances)
         )
     proven = columns_of_prior(draws)
@@ -98,7 +98,7 @@ def _expand(draws: Draws, stated: Stated, named: list[str]) -> list[str]:
         if entry in draws.names:
             chosen[entry] = entry
         elif entry == ALL:
-            chosen |= {name: name for name in _all_columns(draws, stated, named)}
+            chosen |= {draws.column_name(name): name for name in _all_columns(draws, stated, named)}
         else:
             pattern = entry.removeprefix(LOG_PREFIX)
             # The sampler's own transforms are not the user's to undo where the reader has done so.
@@ -194,7 +194,7 @@ def _proven_by_prior(draws: Draws, stated: Stated) -> list[str]:
     chosen = columns_of_prior(draws)
     if not chosen or (stated.sampled_come_first and not _come_first(draws, chosen)):
         return []
-    used = [draws.names.index(name) for name in _plain(draws, chosen)]
+    used = [draws.names.index(draws.column_name(name)) for name in chosen]
     narrow = [i for i in np.flatnonzero(np.ptp(draws.sample, axis=0) <= 1) if i not in used]
     with suppress(np.linalg.LinAlgError):
         inputs = draws.sample[:, used]
@@ -202,10 +202,6 @@ def _proven_by_prior(draws: Draws, stated: Stated) -> list[str]:
             # Uniform priors of widths such as 2 and 1/2 would leave it unchanged too.
             return [] if _lacks_one(draws, chosen) else chosen
     return []
-
-
-def _plain(draws: Draws, parameters: list[str]) -> list[str]:
-    return [name if name in draws.names else name.removeprefix(LOG_PREFIX) for name in parameters]
 
 
 def _come_first(draws: Draws, parameters: list[str]) -> bool:
@@ -221,7 +217,7 @@ def _are_same(draws: Draws, ones: list[str], others: list[str]) -> bool:
 
 def _lacks_one(draws: Draws, parameters: list[str]) -> bool:
     """Whether another column varies on its own and bears on the posterior."""
-    used = set(_plain(draws, parameters))
+    used = set(map(draws.column_name, parameters))
     others = [index for index, name in enumerate(draws.names) if name not in used][:_MOST_OTHERS]
     rest = draws.points(parameters), draws.log_posterior
     with suppress(np.linalg.LinAlgError):

@@ -7,6 +7,7 @@ import numpy as np
 
 from mevid.estimators.chains import burn_in, consistency, gelfand_dey, reference_density
 from mevid.estimators.chains.consistency import Fault
+from mevid.estimators.chains.convergence import SHORTEST_CHAIN
 from mevid.estimators.chains.reference_density import Fold
 from mevid.estimators.chains.sample import Sample
 from mevid.estimators.common.logspace import kish_size
@@ -107,8 +108,8 @@ class JointEstimate(NamedTuple):
 def estimate(runs: Runs, joined: Joined, workers: Workers) -> JointEstimate:
     points = joined.draws.points(joined.parameters)
     found = diagnose(joined, points, workers)
-    fewest_rows = max(FEWEST_EFFECTIVE_DRAWS, _ROWS_PER_PARAMETER * points.shape[1])
-    if not joined.parameters or len(points) < fewest_rows:
+    is_short = len(points) < _fewest_rows(joined) or joined.lengths.max() < SHORTEST_CHAIN
+    if is_short or not joined.parameters:
         return JointEstimate(joined, found, None)
     draws = joined.draws
     sample = Sample(points, draws.log_posterior, draws.weight, joined.lengths, found.effective)
@@ -125,6 +126,10 @@ def estimate(runs: Runs, joined: Joined, workers: Workers) -> JointEstimate:
             ) from None
         fit = None
     return JointEstimate(joined, found, fit)
+
+
+def _fewest_rows(joined: Joined) -> int:
+    return max(FEWEST_EFFECTIVE_DRAWS, _ROWS_PER_PARAMETER * len(joined.parameters))
 
 
 def _fit(sample: Sample, joined: Joined, workers: Workers) -> Fit | None:
@@ -159,9 +164,7 @@ def shared_findings(runs: Runs, joint: JointEstimate) -> dict[Finding, str]:
     joined, fit = joint.joined, joint.fit
     draws, named = joined.draws, named_parameters(runs)
     if fit is None:
-        found = {Finding.FEW_DRAWS: bool(joined.parameters)}
-        found[Finding.WRONG_SIGN] = consistency.looks_negated(draws.traces[0], draws.weight)
-        return {finding: "" for finding, holds in found.items() if holds}
+        return _findings_without_fit(joined)
     fault = fit.verdict.fault
     # Chains that have not converged cannot follow their density, and that is then the cause.
     if fault == Fault.SHAPE and (joint.disagrees or joint.effective < FEWEST_EFFECTIVE_DRAWS):
@@ -185,6 +188,18 @@ def shared_findings(runs: Runs, joint: JointEstimate) -> dict[Finding, str]:
     if named and (sign := sign_of_dropped_constants(runs, joined)):
         findings[Finding.NOT_NORMALISED] = sign
     return findings | {_FINDING_OF[fault]: _describe(fit, joined)} if fault else findings
+
+
+def _findings_without_fit(joined: Joined) -> dict[Finding, str]:
+    draws, findings = joined.draws, {}
+    if consistency.looks_negated(draws.traces[0], draws.weight):
+        findings[Finding.WRONG_SIGN] = ""
+    if joined.parameters:
+        findings[Finding.FEW_DRAWS] = (
+            f"Gelfand-Dey needs at least {_fewest_rows(joined):,} distinct draws past the burn-in "
+            f"for these parameters, in chains of {SHORTEST_CHAIN} or more."
+        )
+    return findings
 
 
 def _describe(fit: Fit, joined: Joined) -> str:

@@ -27,7 +27,7 @@ def joint_variables(
         apart = f" Far from the rest: {listing(runs['run'][joint.apart])}." * are_few
         findings[Finding.CHAINS_DISAGREE] = f"R-hat is {joint.convergence.r_hat:.2f}.{apart}"
     if joint.effective < FEWEST_EFFECTIVE_DRAWS:
-        findings[Finding.FEW_DRAWS] = ""
+        findings.setdefault(Finding.FEW_DRAWS, "")
     bridge = bridging.stored_estimate(runs, joint)
     findings = bridging.revised(findings, runs, joint, bridge)
     details = {finding.name: text for finding, text in findings.items() if text}
