@@ -47,16 +47,6 @@ class Stated(NamedTuple):
         return stated._replace(unconstrained_variance=tuple(np.exp(logs).tolist()))
 
 
-def is_normalised(draws: Draws, stated: Stated) -> bool:
-    """Whether the density counts as keeping its constants without the user's `normalised`.
-
-    For a prior that is logged apart, naming the parameters is the user's word for its constant,
-    unless the reader knows of a reason to doubt it.
-    """
-    has_likelihood = not np.isnan(draws.log_likelihood[0])
-    return bool(stated.known_normalised or (has_likelihood and not stated.normalisation_advice))
-
-
 def choose(draws: Draws, stated: Stated, named: list[str]) -> list[str]:
     """The named parameters, or those that the source states or its numbers prove, or none."""
     has_posterior = not np.isnan(draws.log_posterior).any()
@@ -88,10 +78,10 @@ def contradicts(draws: Draws, stated: Stated, named: list[str]) -> bool:
     if variances := stated.unconstrained_variance:
         leading = draws.names[: len(variances)]
         are_logarithms = np.array([name not in named for name in leading])
-        return set(_plain(draws, named)) != set(leading) or adapted_variances.contradict(
+        return set(map(draws.column_name, named)) != set(leading) or adapted_variances.contradict(
             draws.sample[:, : len(leading)], are_logarithms, np.array(variances)
         )
-    proven = _columns_of_prior(draws)
+    proven = columns_of_prior(draws)
     # Further named parameters may have a uniform prior on (0, 1).
     differs = bool(proven) and not (set(proven) <= set(named) or _are_same(draws, proven, named))
     return (
@@ -108,7 +98,7 @@ def _expand(draws: Draws, stated: Stated, named: list[str]) -> list[str]:
         if entry in draws.names:
             chosen[entry] = entry
         elif entry == ALL:
-            chosen |= {name: name for name in _all_columns(draws, stated, named)}
+            chosen |= {draws.column_name(name): name for name in _all_columns(draws, stated, named)}
         else:
             pattern = entry.removeprefix(LOG_PREFIX)
             # The sampler's own transforms are not the user's to undo where the reader has done so.
@@ -185,7 +175,8 @@ def _has_no_derived_column(draws: Draws) -> bool:
     return False
 
 
-def _columns_of_prior(draws: Draws) -> list[str]:
+def columns_of_prior(draws: Draws) -> list[str]:
+    """The parameters over which the logged prior proves to be a normalised density, if any."""
     is_finite = np.isfinite(draws.log_prior + draws.log_posterior).all()
     if is_finite and len(draws.weight) >= _FEWEST_ROWS:
         with suppress(np.linalg.LinAlgError):
@@ -200,10 +191,10 @@ def _proven_by_prior(draws: Draws, stated: Stated) -> list[str]:
     Such a parameter has a uniform prior of width 1. A column is none if it spans more than that,
     or if it is computed from the others.
     """
-    chosen = _columns_of_prior(draws)
+    chosen = columns_of_prior(draws)
     if not chosen or (stated.sampled_come_first and not _come_first(draws, chosen)):
         return []
-    used = [draws.names.index(name) for name in _plain(draws, chosen)]
+    used = [draws.names.index(draws.column_name(name)) for name in chosen]
     narrow = [i for i in np.flatnonzero(np.ptp(draws.sample, axis=0) <= 1) if i not in used]
     with suppress(np.linalg.LinAlgError):
         inputs = draws.sample[:, used]
@@ -211,10 +202,6 @@ def _proven_by_prior(draws: Draws, stated: Stated) -> list[str]:
             # Uniform priors of widths such as 2 and 1/2 would leave it unchanged too.
             return [] if _lacks_one(draws, chosen) else chosen
     return []
-
-
-def _plain(draws: Draws, parameters: list[str]) -> list[str]:
-    return [name if name in draws.names else name.removeprefix(LOG_PREFIX) for name in parameters]
 
 
 def _come_first(draws: Draws, parameters: list[str]) -> bool:
@@ -230,7 +217,7 @@ def _are_same(draws: Draws, ones: list[str], others: list[str]) -> bool:
 
 def _lacks_one(draws: Draws, parameters: list[str]) -> bool:
     """Whether another column varies on its own and bears on the posterior."""
-    used = set(_plain(draws, parameters))
+    used = set(map(draws.column_name, parameters))
     others = [index for index, name in enumerate(draws.names) if name not in used][:_MOST_OTHERS]
     rest = draws.points(parameters), draws.log_posterior
     with suppress(np.linalg.LinAlgError):

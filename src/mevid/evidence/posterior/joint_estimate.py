@@ -7,12 +7,14 @@ import numpy as np
 
 from mevid.estimators.chains import burn_in, consistency, gelfand_dey, reference_density
 from mevid.estimators.chains.consistency import Fault
+from mevid.estimators.chains.convergence import SHORTEST_CHAIN
 from mevid.estimators.chains.reference_density import Fold
 from mevid.estimators.chains.sample import Sample
 from mevid.estimators.common.logspace import kish_size
 from mevid.evidence.posterior import chain_parameters
 from mevid.evidence.posterior.draws import LOG_PREFIX
 from mevid.evidence.posterior.joined import Convergence, Joined, diagnose, named_parameters
+from mevid.evidence.posterior.normalisation import sign_of_dropped_constants
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
@@ -34,6 +36,11 @@ _REFIT_EXCESS = 4
 # A convention: for each stray draw, as many again lie between it and the posterior.
 _BIAS_PER_STRAY = 2
 
+_LONGER = "Run the chains longer."
+_DIVERGED = (
+    "The cause is the divergent transitions. Raise adapt_delta or target_accept, or write the "
+    "model in a non-centred form."
+)
 _FINDING_OF = {
     Fault.SIGN: Finding.WRONG_SIGN,
     Fault.SCALE: Finding.WRONG_SCALE,
@@ -48,6 +55,7 @@ class Fit(NamedTuple):
     """On the scale of the logged density."""
     verdict: consistency.Verdict
     stray_share: float
+    divergent_share: float
 
     @property
     def noise(self) -> float:
@@ -56,11 +64,24 @@ class Fit(NamedTuple):
     @property
     def bias_of_draws(self) -> float:
         """What any estimate from them shares. Stray draws raise it by their share."""
-        return _BIAS_PER_STRAY * self.stray_share + self.verdict.leak
+        return _BIAS_PER_STRAY * self.stray_share + self.verdict.leak + self.missed_share
+
+    @property
+    def missed_share(self) -> float:
+        """The mass that a Hamiltonian sampler could not enter, roughly. The rule is mevid's own.
+
+        A region's mass is the rate at which a chain enters it times the length of a stay. Each
+        divergence is taken for a failed entry, and the autocorrelation time for that length.
+        """
+        return min(self.divergent_share * len(self.sample.weight) / self.sample.effective, 1)
 
     @property
     def bias(self) -> float:
         return self.result.bias + self.bias_of_draws
+
+    @property
+    def error(self) -> float:
+        return float(np.hypot(self.noise, self.bias))
 
 
 class JointEstimate(NamedTuple):
@@ -87,8 +108,8 @@ class JointEstimate(NamedTuple):
 def estimate(runs: Runs, joined: Joined, workers: Workers) -> JointEstimate:
     points = joined.draws.points(joined.parameters)
     found = diagnose(joined, points, workers)
-    fewest_rows = max(FEWEST_EFFECTIVE_DRAWS, _ROWS_PER_PARAMETER * points.shape[1])
-    if not joined.parameters or len(points) < fewest_rows:
+    is_short = len(points) < _fewest_rows(joined) or joined.lengths.max() < SHORTEST_CHAIN
+    if is_short or not joined.parameters:
         return JointEstimate(joined, found, None)
     draws = joined.draws
     sample = Sample(points, draws.log_posterior, draws.weight, joined.lengths, found.effective)
@@ -107,6 +128,10 @@ def estimate(runs: Runs, joined: Joined, workers: Workers) -> JointEstimate:
     return JointEstimate(joined, found, fit)
 
 
+def _fewest_rows(joined: Joined) -> int:
+    return max(FEWEST_EFFECTIVE_DRAWS, _ROWS_PER_PARAMETER * len(joined.parameters))
+
+
 def _fit(sample: Sample, joined: Joined, workers: Workers) -> Fit | None:
     folds = reference_density.cross_fit(sample, workers)
     ratios = gelfand_dey.ratios(sample, folds, workers)
@@ -119,7 +144,7 @@ def _fit(sample: Sample, joined: Joined, workers: Workers) -> Fit | None:
     )
     log_density = sample.log_posterior - result.log_evidence
     strays = burn_in.stray_share(sample.points, log_density, sample.weight)
-    return Fit(sample, folds, result, verdict, strays)
+    return Fit(sample, folds, result, verdict, strays, joined.divergent_share)
 
 
 def _moves_enough(sample: Sample) -> bool:
@@ -139,9 +164,7 @@ def shared_findings(runs: Runs, joint: JointEstimate) -> dict[Finding, str]:
     joined, fit = joint.joined, joint.fit
     draws, named = joined.draws, named_parameters(runs)
     if fit is None:
-        found = {Finding.FEW_DRAWS: bool(joined.parameters)}
-        found[Finding.WRONG_SIGN] = consistency.looks_negated(draws.traces[0], draws.weight)
-        return {finding: "" for finding, holds in found.items() if holds}
+        return _findings_without_fit(joined)
     fault = fit.verdict.fault
     # Chains that have not converged cannot follow their density, and that is then the cause.
     if fault == Fault.SHAPE and (joint.disagrees or joint.effective < FEWEST_EFFECTIVE_DRAWS):
@@ -156,7 +179,27 @@ def shared_findings(runs: Runs, joint: JointEstimate) -> dict[Finding, str]:
         ),
     }
     findings = {finding: "" for finding, holds in found.items() if holds}
+    # So large an error rests on rough rules, and the miss can be many times larger.
+    if fit.error > gelfand_dey.LARGEST_NOISE:
+        if fit.missed_share > fit.error / 2:
+            findings[Finding.IMPRECISE] = _DIVERGED
+        elif not (fault or fit.result.is_dominated):
+            findings[Finding.IMPRECISE] = _LONGER
+    if named and (sign := sign_of_dropped_constants(runs, joined)):
+        findings[Finding.NOT_NORMALISED] = sign
     return findings | {_FINDING_OF[fault]: _describe(fit, joined)} if fault else findings
+
+
+def _findings_without_fit(joined: Joined) -> dict[Finding, str]:
+    draws, findings = joined.draws, {}
+    if consistency.looks_negated(draws.traces[0], draws.weight):
+        findings[Finding.WRONG_SIGN] = ""
+    if joined.parameters:
+        findings[Finding.FEW_DRAWS] = (
+            f"Gelfand-Dey needs at least {_fewest_rows(joined):,} distinct draws past the burn-in "
+            f"for these parameters, in chains of {SHORTEST_CHAIN} or more."
+        )
+    return findings
 
 
 def _describe(fit: Fit, joined: Joined) -> str:
