@@ -8,7 +8,7 @@ from mevid.support.errors import MevidError, MevidWarning
 if TYPE_CHECKING:
     from mevid.api.estimation import compute, integrate, log_evidence_error, log_evidence_variance
     from mevid.api.results import bayes_factor, compare, export, plot, summarize
-    from mevid.api.sources import from_arviz, from_chain, from_smc, ingest
+    from mevid.api.sources import from_arviz, from_chain, from_power_posterior, from_smc, ingest
     from mevid.api.storing import load, save, verify
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "export",
     "from_arviz",
     "from_chain",
+    "from_power_posterior",
     "from_smc",
     "ingest",
     "integrate",

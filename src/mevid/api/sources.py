@@ -12,6 +12,7 @@ from mevid.readers.chains import arrays as chain_arrays
 from mevid.readers.chains import arviz
 from mevid.readers.collection.metadata import Metadata
 from mevid.readers.options import ReadOptions
+from mevid.readers.power import arrays as power_arrays
 from mevid.readers.smc import arrays as smc_arrays
 from mevid.storage.datasets import (
     Dataset,
@@ -40,8 +41,8 @@ def ingest(
     """Read the runs of one model into a Dataset. Warns of anything that was left out.
 
     Args:
-        paths: One or more fx.txt files, ODAT-SE run folders, sequince results, MCMC logs, or
-            files of emcee, ArviZ, CmdStan, Cobaya or GetDist.
+        paths: One or more fx.txt files, ODAT-SE run folders, sequince results, MCMC logs, power
+            posteriors, or files of emcee, ArviZ, CmdStan, Cobaya or GetDist.
         attrs: Metadata for the whole Dataset, which is stored as text.
         run_attrs: Metadata for just these runs. Each entry becomes a variable on `run`.
         append_to: A Dataset whose runs come first in the result, without their evidence.
@@ -119,6 +120,27 @@ def from_chain(
     """
     runs = chain_arrays.read(log_likelihood, log_prior, log_posterior, samples, names, weights)
     return to_dataset(ingesting.label_runs(runs, label, Metadata.check(attrs)))
+
+
+def from_power_posterior(
+    betas: ArrayLike,
+    log_likelihoods: Iterable[ArrayLike],
+    *,
+    label: str = "powers",
+    attrs: Mapping[str, object] | None = None,
+) -> Dataset:
+    """Make a Dataset of one run at several powers of the likelihood, as in parallel tempering.
+
+    Args:
+        betas: The powers, in any order. They must include 0 and 1.
+        log_likelihoods: For each power, the log likelihood of its draws in the order of time, not
+            multiplied by the power: on (power, draw) or (power, walker, step), or as a list of
+            arrays of any lengths. A flat array will do if `betas` has the power of each draw.
+        label: The run's label on the dimension `run`.
+        attrs: Metadata for the Dataset, which is stored as text.
+    """
+    run = power_arrays.read(betas, log_likelihoods)
+    return to_dataset(ingesting.label_runs(run, label, Metadata.check(attrs)))
 
 
 def from_arviz(

@@ -8,7 +8,8 @@ from mevid.cli import help_texts
 
 Archive = Annotated[str, Argument(metavar="ARCHIVE", help="An archive made by `mevid ingest`.")]
 BurnIn = Annotated[
-    str | None, Option(metavar="ROWS|N%", help="Rows to discard from each chain (default: auto).")
+    str | None,
+    Option(metavar="ROWS|N%", help="Rows to discard from each chain or power (default: auto)."),
 ]
 LikelihoodColumn = Annotated[str | None, Option(metavar="NAME", help="A chain's log likelihood.")]
 PriorColumn = Annotated[str | None, Option(metavar="NAME", help="A chain's log prior.")]

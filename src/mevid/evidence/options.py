@@ -1,6 +1,7 @@
 """What `compute` can be told. Each kind's package checks its own options and stores them."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -55,6 +56,25 @@ def positive_numbers(given: Numbers | None, name: str) -> list[float]:
     if not numbers or not all(0 < number < math.inf for number in numbers):
         raise MevidError(f"{argument(name)} must be positive and finite, not {given}.")
     return numbers
+
+
+def burn_in_text(burn_in: int | str) -> str:
+    """The option as it is stored: a number of rows, a percentage, or '' for auto."""
+    text = str(burn_in).replace(" ", "").lower()
+    if not re.fullmatch(r"auto|\d{1,15}|\d?\d(\.\d*)?%", text, re.ASCII):
+        raise MevidError(
+            f"{argument('burn_in')} must be a number of rows, a percentage below 100 such as 10%, "
+            f"or auto; not {text}."
+        )
+    return text.removeprefix("auto")
+
+
+def burn_in_rows(option: str, length: int, label: str) -> int:
+    """How many of `length` rows the stored option discards. Raises if that is all of them."""
+    rows = int(length * float(option[:-1]) / 100) if option.endswith("%") else int(option)
+    if rows >= length:
+        raise MevidError(f"{label}: a burn-in of {option} leaves none of its {length} rows.")
+    return rows
 
 
 def describe_options(runs: Runs) -> str:

@@ -61,6 +61,12 @@ class Finding(IntFlag):
     UNUSED_EVALUATIONS = 1 << 49
     UNVISITED_MASS = 1 << 50
     FAILED_EVALUATIONS = 1 << 51
+    MISSING_STEP = 1 << 52
+    POWERS_APART = 1 << 53
+    WRONG_POWERS = 1 << 54
+    STONES_DRIFT = 1 << 55
+    BADLY_PLACED = 1 << 56
+    ONLY_SUMS = 1 << 57
 
 
 GRAVE: dict[Finding, str] = {
@@ -176,6 +182,23 @@ GRAVE: dict[Finding, str] = {
         "The run has no state at beta = 1 reached from beta = 0, so its normalising constant is "
         "not the posterior's evidence and is not pooled. Run it from beta = 0 to 1."
     ),
+    Finding.MISSING_STEP: (
+        "A step is missing from the regular schedule of powers, so a part of the run failed or was "
+        "lost. Run that step again."
+    ),
+    Finding.POWERS_APART: (
+        "The powers are too few: the draws at neighbouring powers hardly overlap, so neither the "
+        "value nor its error can be believed."
+    ),
+    Finding.STONES_DRIFT: (
+        "The log likelihood still drifts within the steps, so the sampler lags behind its power. "
+        "Run each step longer."
+    ),
+    Finding.WRONG_POWERS: (
+        "The log likelihood does not rise with the power as its spread says that it must. Either "
+        "the sampler was stuck, and each step must run longer, or the column is not the plain log "
+        "likelihood to which the power was applied."
+    ),
     Finding.HARMONIC_MEAN: (
         "Only the harmonic mean is possible, and it is often too high by several units or more. "
         "If the log holds every parameter and a normalised prior, name them with --parameters; "
@@ -220,6 +243,11 @@ ADVICE: dict[Finding, str] = {
     Finding.COARSE_LADDER: (
         "The ladder is too coarse here: one step puts most of the weight on a few particles. "
         "Use more temperatures."
+    ),
+    Finding.BADLY_PLACED: "More powers, or better placed ones, would lower the error.",
+    Finding.ONLY_SUMS: (
+        "The source holds one sum for each step and no draws, so the error rests on the spread "
+        "between its runs. That cannot show a lag which all the runs share."
     ),
     Finding.UNFINISHED: "The run is unfinished, so only what it had completed is used.",
     Finding.VOLUME_DIFFERS: (

@@ -12,6 +12,8 @@ from mevid.support.arrays import Array
 _SAME, _AS_PRINTED = 1e-11, 1e-5
 _ABSOLUTE_ROUNDING = 1e-13
 _DIGEST_LENGTH = 64
+# Where a row holds many values, these many tell runs apart, even if they start from one state.
+_KEY_VALUES = 8
 
 
 def is_repeat(runs: Runs) -> Array:
@@ -46,6 +48,7 @@ def fullness(runs: Runs, run: int, length: int) -> tuple[int, ...]:
         len(runs["source_sha256"][run]),
         runs.optional("reduction_version")[run],
         int(np.nansum(runs["effective_points"][run])) if "effective_points" in runs else 0,
+        sum(int(np.count_nonzero(~np.isnan(runs[name][run]))) for name in _identity(runs)),
     )
 
 
@@ -72,14 +75,15 @@ def _with_same_key(runs: Runs) -> Iterator[tuple[list[int], None]]:
 def _with_same_values(runs: Runs, lengths: Array) -> Iterator[tuple[list[int], int]]:
     """Runs that agree over their first `length` rows. Sorting by the last makes them neighbours."""
     # Two keys, since a run may lack either. Runs that are not the same often share their betas.
-    keys = [name for name in _identity(runs) if name != "beta" and runs[name].ndim == 2][:2]
+    keys = [name for name in _identity(runs) if name != "beta"][:2]
     for length in sorted(set(lengths.tolist())):
         members = np.flatnonzero(lengths >= length)
         whole = {name: runs[name][:, :length] for name in _identity(runs)}
         # Copied, since they are then quick to pick from.
         last = {name: values[:, -1:].copy() for name, values in whole.items()}
         for name in keys if len(members) > 1 else ():
-            order = members[np.argsort(last[name][members, 0], kind="stable")]
+            key = last[name][members, 0].reshape(len(members), -1)[:, :_KEY_VALUES].sum(axis=1)
+            order = members[np.argsort(key, kind="stable")]
             agree = _agree(runs, last, order[:-1], order[1:])
             agree[agree] = _agree(runs, whole, order[:-1][agree], order[1:][agree])
             edges = np.flatnonzero(np.diff(agree, prepend=0, append=0)).reshape(-1, 2)

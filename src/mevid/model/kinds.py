@@ -82,6 +82,21 @@ POSTERIOR = Kind(
     parameters_are_columns=True,
     is_fitted=True,
 )
+POWER_POSTERIOR = Kind(
+    name="power_posterior",
+    title="Model evidence from power posteriors",
+    run_noun="power-posterior run",
+    row_dim="stone",
+    required=("power",),
+    identity=("stone_log_likelihood", "stone_contribution", "power"),
+    options=("burn_in",),
+    needed_options=(),
+    plots={"evidence": "powers"},
+    has_peak=False,
+    is_upstream=False,
+    parameters_are_columns=False,
+    is_fitted=False,
+)
 
-KINDS = {kind.name: kind for kind in (LEAST_SQUARES, TEMPERED, POSTERIOR)}
+KINDS = {kind.name: kind for kind in (LEAST_SQUARES, TEMPERED, POSTERIOR, POWER_POSTERIOR)}
 PLOTS = tuple({plot: None for kind in KINDS.values() for plot in kind.plots})

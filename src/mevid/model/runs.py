@@ -40,6 +40,7 @@ SAME_BETA = 6e-6
 _EXTENT = {
     "tstep": ("beta",),
     "draw": ("log_likelihood", "log_posterior"),
+    "stone": ("power",),
     "weighted_point": ("point_f",),
     "lag": ("traced_resampling_events",),
 }

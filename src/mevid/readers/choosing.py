@@ -36,8 +36,10 @@ def read_source(source: Source, options: ReadOptions, workers: Workers) -> Runs:
     with source:
         runs = choose_reader(source, options).read(workers)
         source.close_hdf5()
-        # The reader of a folder knows which of its files it used, and records them itself.
-        return with_provenance(runs, [source.file], options) if source.file else runs
+        # A reader whose numbers come from other files records those itself.
+        if not source.file or "source_path" in runs:
+            return runs
+        return with_provenance(runs, [source.file], options)
 
 
 def with_provenance(runs: Runs, files: Sequence[TextFile], options: ReadOptions) -> Runs:

@@ -15,6 +15,7 @@ from mevid.readers.chains import (
 )
 from mevid.readers.odatse import fx, run_files
 from mevid.readers.options import ReadOptions
+from mevid.readers.power import beast1, beast2, mrbayes, power_table, revbayes
 from mevid.readers.recognition import Answer
 from mevid.readers.smc import sequince
 from mevid.readers.source import Source
@@ -29,9 +30,14 @@ READERS: list[Callable[[Source, ReadOptions], Answer]] = [
     emcee.examine,
     arviz.examine,
     fx.examine,
+    beast1.examine,
+    beast2.examine,
+    mrbayes.examine,
+    revbayes.examine,
     other_methods.examine,
     cmdstan.examine,
     cobaya.examine,
+    power_table.examine,
     log_table.examine,
     getdist.examine,
 ]

@@ -20,7 +20,7 @@ from mevid.support.threads import Workers
 # These follow from fixed formulas, so every release must agree on them.
 _FIXED = {"log_evidence", "log_evidence_mean", "log_evidence_std", "run_count"}
 # The wording may be improved, and the digest covers last digits.
-_NOT_REPEATABLE = {"pooled_warnings", "compute_digest", "joint_details"}
+_NOT_REPEATABLE = {"pooled_warnings", "compute_digest", "joint_details", "power_details"}
 # A chain's fit can take another path on another processor.
 _FITTED = {
     "log_evidence_refined",

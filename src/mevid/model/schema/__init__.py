@@ -1,12 +1,13 @@
 """The one table of the dataset's variables. Attributes, schemas/ and the docs all come from it."""
 
-from mevid.model.schema import computed, ingested, integrated
+from mevid.model.schema import computed, ingested, integrated, power_posterior
 from mevid.model.schema.method import Method
 from mevid.model.schema.variable import Stage, Variable
 
 __all__ = ["Method", "Stage", "Variable"]
 
 VARIABLES = ingested.VARIABLES | computed.VARIABLES | integrated.VARIABLES
+VARIABLES |= power_posterior.VARIABLES
 
 DERIVED: tuple[Stage, ...] = ("compute", "pool")
 """The stages whose variables follow from all the others."""

@@ -18,6 +18,8 @@ class Method(IntEnum):
     GELFAND_DEY = 9
     INTEGRATION = 10
     BRIDGE = 11
+    STEPPING_STONES = 12
+    BRIDGED_STONES = 13
 
     @property
     def label(self) -> str:

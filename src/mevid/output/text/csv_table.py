@@ -1,4 +1,4 @@
-"""Every variable in one CSV table, with a row for each run and temperature, or run and draw."""
+"""Every variable in one CSV table, with a row for each run and temperature, draw or power."""
 
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -16,9 +16,10 @@ from mevid.support.threads import Workers
 
 _ROWS_AT_ONCE = 10_000
 # Too long to repeat, these stand only in the first row of their run, or of the table.
-_PROSE = {"input_text", "source_notes", "pooled_warnings"}
+_PROSE = {"input_text", "source_notes", "pooled_warnings", "power_details"}
 # Variables on these would add thousands of columns, and stay in the archive.
 _LONG_DIMENSIONS = {"weighted_point", "evaluation", "curve_point", "bridge_point", "bridge_draw"}
+_LONG_DIMENSIONS |= {"stone_draw"}
 _PACKING = {"scale_factor", "add_offset", "_Unsigned"}
 # CF's names, and numpy's.
 _TIME_UNITS = {

@@ -23,6 +23,8 @@ _WHY_TRUST = {
     "integration": "It rests on new evaluations, after a search that did not rely on the runs",
     "gelfand_dey": "The harmonic mean is biased, and is shown for reference only",
     "bridge": "It compares the draws with new evaluations of the posterior",
+    "stepping_stones": "It is the mean in Z of the program's own sums, and its runs agree",
+    "bridged_stones": "It uses each power's draws on both sides, and allows for autocorrelation",
 }
 _OBJECTIVES = {
     "squares": "the weighted sum of squares",
@@ -37,6 +39,10 @@ _ORIGINS = {
 # The heading and the format of each column of the runs' table.
 _RUN_COLUMNS = {
     "log_evidence_harmonic": ("harmonic mean", "{:.3f}"),
+    "powers": ("powers", "{}"),
+    "log_evidence_stepping_stones": ("stepping stones", "{:.6f}"),
+    "log_evidence_path_sampling": ("path sampling", "{:.6f}"),
+    "least_overlap": ("overlap", "{:.2f}"),
     "burn_in": ("burn-in", "{}"),
     "effective_draws": ("effective draws", "{:.0f}"),
     "variance_incremental": ("incremental", None),
@@ -90,6 +96,9 @@ def headline(summary: Data) -> str:
             )
     if "log_evidence_harmonic" in summary:
         rows.append(("harmonic mean", _number(summary["log_evidence_harmonic"], "{:.4f}")))
+    for method in ("stepping_stones", "path_sampling"):
+        if (value := summary.get(f"log_evidence_{method}")) is not None:
+            rows.append((_words(method), f"{value:.6f}"))
     if summary.get("r_hat") is not None:
         sizes = (_number(summary[name], "{:,.0f}") for name in ("ess_bulk", "ess_folded"))
         rows.append(("R-hat", f"{summary['r_hat']:.3f} (split, rank-normalised)"))

@@ -13,6 +13,7 @@ from mevid.model.stacking import stack
 from mevid.readers.odatse import fx
 from mevid.readers.odatse.solvers import SolverObjectives
 from mevid.readers.options import ReadOptions
+from mevid.readers.power.pieces import join_pieces
 from mevid.readers.small_files import read_paths
 from mevid.support.errors import MevidError
 from mevid.support.forks import can_fork
@@ -62,7 +63,7 @@ def gather(
         raise MevidError("\n  ".join(lines))
     if errors:
         raise MevidError(errors[0])
-    parts = [outcome for outcome in outcomes if isinstance(outcome, Runs)]
+    parts = join_pieces([outcome for outcome in outcomes if isinstance(outcome, Runs)])
     # Bare fx.txt files can always be one model's. Stacked now, they are not held twice for long.
     return [stack(parts)] if all(p["source_format"][0] == fx.FORMAT for p in parts) else parts
 

@@ -1,6 +1,7 @@
 """Short unique labels for runs, from their paths."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -41,6 +42,10 @@ def _telling_parts(path: str) -> list[str]:
     # The logs of a run with no fx.txt lie in the folder of rank 0.
     if stem in ("result", "combined", "weight") and name.endswith(".txt") and folders[-1:] == ["0"]:
         folders.pop()
+    # The first stone of power posteriors stands for all of them.
+    stem = re.sub(r"_stone_\d+$", "", stem) if "_stone_" in stem else stem
+    if name == "likelihood.log" and folders and re.fullmatch(r"step\d+", folders[-1]):
+        folders[-1] = stem = ""
     return [part for part in (*folders, stem) if part.lower() not in _SAY_NOTHING] or [
         stem or "run"
     ]

@@ -33,6 +33,7 @@ class Table:
         self.layout = find_layout(path, head)
         self._top = head[self.layout.offset :]
         self._parsed: tuple[list[int], Chunk] | None = None
+        self._read: tuple[list[int], list[Chunk]] | None = None
         self.unfinished: int | None = None
 
     def first_rows(self, columns: Sequence[int]) -> Array:
@@ -56,12 +57,15 @@ class Table:
         return workers.map(partial(self._parse, columns), blocks)
 
     def read(self, columns: Sequence[int], workers: Workers, *, vital: int = -1) -> list[Chunk]:
-        """All the chunks. Raises if they hold no row."""
+        """All the chunks. Raises if they hold no row. The same columns can be read again."""
+        if self._read and self._read[0] == columns:
+            return self._read[1]
         if (parsed := self._parsed_ahead(columns)) and not self._is_cut(self._top, vital):
             return [parsed]
         chunks = list(self.chunks(columns, workers, vital=vital))
         if not any(len(chunk.lines) for chunk in chunks):
             raise self.error(self.layout.first_line, " is cut short, and there are no other rows")
+        self._read = list(columns), chunks
         return chunks
 
     def error(self, line: int, fault: str, remedy: str = "Mend the line") -> MevidError:

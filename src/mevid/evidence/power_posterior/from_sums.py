@@ -1,0 +1,77 @@
+"""The evidence of a run that has only its program's sum for each step, as MrBayes's has."""
+
+import math
+
+import numpy as np
+
+from mevid.estimators.power import schedule
+from mevid.evidence.power_posterior.checks import where_to_add
+from mevid.evidence.power_posterior.outcome import Outcome
+from mevid.model.findings import Finding
+from mevid.model.runs import Runs
+from mevid.model.schema import Method
+from mevid.support.arrays import Array
+
+# Numerical: MrBayes prints four decimals of each power, and its quantiles are good to about 1e-5.
+_ROUNDING = 7e-5
+# Derived: for Gaussian log likelihoods, stepping stones' weights have a relative variance of
+# exp(J) - 1 at a divergence J. This overlap is J = 5.4, where 1 draw in 200 is effective. The sums
+# cannot show how many there were.
+_LEAST_OVERLAP = 0.25
+
+
+def have_sums(runs: Runs) -> Array:
+    return np.asarray(~np.isnan(runs.optional("stone_contribution")).all(axis=1))
+
+
+def estimate(runs: Runs, run: int) -> Outcome:
+    """The run alone has no error. Pooling finds one from the spread between runs."""
+    order = np.flatnonzero(~np.isnan(runs["stone_contribution"][run]))[::-1]
+    printed, sums = runs["power"][run, order], runs["stone_contribution"][run, order]
+    # Printed powers can be 0.0000 before the last step, so only the schedule shows the end.
+    if (power := schedule.whole_schedule(printed, _ROUNDING)) is None:
+        reach = f"Its {len(sums)} steps are not a whole schedule of powers."
+        return Outcome(order, {}, {Finding.STOPPED_SHORT: reach})
+    mean = sums / np.diff(power)
+    overlap = _overlap(power, mean)
+    variables: dict[str, Array | float] = {
+        "stone_mean": mean,
+        "stone_log_z": np.cumsum(sums) - sums,
+        "stone_overlap": overlap,
+        "log_evidence_refined": sums.sum(),
+        "log_evidence_stepping_stones": sums.sum(),
+        "refined_method": Method.STEPPING_STONES,
+    }
+    findings = {Finding.ONLY_SUMS: ""}
+    if not overlap.min() >= _LEAST_OVERLAP:
+        findings[Finding.POWERS_APART] = where_to_add(power, np.nan_to_num(overlap))
+    return Outcome(order, variables, findings)
+
+
+def _overlap(power: Array, mean: Array) -> Array:
+    """Roughly, from each step's `mean` log likelihood, whose slope is the variance.
+
+    With J = variance * rise^2, two Gaussian stones overlap by 1 / (1 + J / 4) for small J, and by
+    about exp(-J / 8) for large.
+    """
+    if len(mean) < 2:
+        return np.full(1, math.nan)
+    middle = (power[1:] + power[:-1]) / 2
+    divergence = np.gradient(mean, middle).clip(0) * np.diff(power) ** 2
+    return np.asarray(np.exp(-divergence / 8) / np.sqrt(1 + divergence / 4))
+
+
+def noise_between_runs(runs: Runs, used: Array) -> Array:
+    """The error of each run among `used` that shares its powers with another; otherwise NaN.
+
+    It is the root of the sum over steps of the variance between runs. Two runs thus give about as
+    many degrees of freedom as they have steps, where their totals give one.
+    """
+    noise = np.full(len(runs), np.nan)
+    schedules = np.unique(np.nan_to_num(runs["power"], nan=-1), axis=0, return_inverse=True)[1]
+    for one in set(schedules.ravel()[used].tolist()):
+        members = used & (schedules.ravel() == one)
+        if members.sum() > 1:
+            variance = runs["stone_contribution"][members].var(axis=0, ddof=1)
+            noise[members] = np.sqrt(np.nansum(variance))
+    return noise
