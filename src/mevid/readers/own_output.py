@@ -9,7 +9,9 @@ _TEXTS = {
     r"\$3: (average )?model_evidence": (
         "the model evidence text output of mevid or odatse_plt_model_evidence. Give the fx.txt"
     ),
-    r'\A"run","(tstep|draw|stone)",': "a CSV table that mevid exported. Give the sampler's own output",
+    r'\A"run","(tstep|draw|stone)",': (
+        "a CSV table that mevid exported. Give the sampler's own output"
+    ),
 }
 
 

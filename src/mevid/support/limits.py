@@ -18,8 +18,8 @@ EVALUATIONS = 5_000_000
 INTEGRATED_PARAMETERS = 100
 # The time of a chain's evidence grows with the cube of its parameters.
 CHAIN_PARAMETERS = 1_000
-# Each power of a power posterior is a task of its own.
-POWERS = 10_000
+# The time of a power posterior's evidence grows with the cube of its powers.
+POWERS = 2_500
 
 
 def check_declared_size(path: object, declared: int, on_disk: int) -> None:

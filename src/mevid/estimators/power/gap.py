@@ -1,97 +1,56 @@
-"""The bridge across the gap between two neighbouring powers."""
+"""How the stones at two neighbouring powers agree."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.chains import bridge
+from mevid.estimators.power.histogram import Histogram
 from mevid.support.arrays import Array
 
-# Numerical: the bridge is placed with about this many draws from each side. Its place affects the
-# variance only to second order, so one pass over all the draws then suffices.
-_PILOT_DRAWS = 1000
-# Numerical: this keeps the squares of the terms within the range of a float.
+# Numerical: this keeps the squares of the weights within the range of a float.
 _LARGEST_EXPONENT = 300.0
 
 
-class Side(NamedTuple):
-    """What one stone's draws do to a gap's results, by the delta method.
-
-    The arrays are (batch), and hold the errors that each batch of draws brings about.
-    """
-
-    log_ratio: Array
-    mismatch: Array
-    spread: float
-    """The standard deviation of the terms of `log_ratio`, relative to their mean."""
-
-
 class Gap(NamedTuple):
-    log_ratio: float
-    """log Z(higher power) - log Z(lower power)"""
     overlap: float
     """1 if the two stones are alike, and 0 if they have nothing in common."""
     mismatch: float
     """Its expectation is 0 if the stones are samples at their powers."""
     sensitivity: float
-    """The change in `mismatch` per relative change in the difference of the powers."""
-    lower: Side
-    higher: Side
+    """The change in `mismatch` for each relative change in the difference of the powers."""
+    lower_errors: Array
+    higher_errors: Array
+    """(batch): what each batch of the two stones adds to the error of `mismatch`."""
 
 
-def cross(rise: float, lower: Array, higher: Array, batch: int) -> Gap:
-    """Bennett's acceptance ratio (1976, J. Comput. Phys. 22, 245), the optimal bridge.
+def compare(histogram: Histogram, lower: int, rise: float, log_ratio: float, batch: int) -> Gap:
+    """The stone `lower` and the next, whose power is higher by `rise` and log Z by `log_ratio`.
 
-        p = 1 / (1 + exp(c - rise * L)),    q = 1 - p
-        log ratio = c + log(mean of p over `lower` / mean of q over `higher`)
-        overlap = mean of p over `lower` + mean of q over `higher`
+        p = 1 / (1 + exp(log_ratio - rise * L)),    q = 1 - p
+        overlap = mean of p over the lower stone + mean of q over the higher
 
-    `lower` and `higher` hold the log likelihoods L at two powers that differ by `rise`. The ratio
-    holds for any c, and the best c is the log ratio less log(len(higher) / len(lower)).
-
-    Weighted by p and by q, the two stones are samples of one and the same bridging density. The
-    mismatch is the difference between their weighted means of p. That check is mevid's own.
+    Weighted by p and by q, the two stones are samples of one and the same density, the bridge of
+    Bennett (1976, J. Comput. Phys. 22, 245). The mismatch is the difference between their weighted
+    means of p. That check is mevid's own.
     """
-    centre = _pilot_log_ratio(rise, lower, higher) - np.log(len(higher) / len(lower))
-    mean_p, square_p, of_lower = _side(-rise, lower, centre, batch)
-    mean_q, square_q, of_higher = _side(rise, higher, -centre, batch)
-    # Each side has averaged its own weight, and p + q = 1.
-    mismatch = 1 - square_p / mean_p - square_q / mean_q
-    # For small gaps p is linear in L, with the slope rise * p * q.
-    variance = (square_p - mean_p**2 + square_q - mean_q**2) / 2
-    sensitivity = variance / (square_p / mean_p * square_q / mean_q)
-    of_higher = of_higher._replace(log_ratio=-of_higher.log_ratio)
-    log_ratio = centre + np.log(mean_p / mean_q)
-    return Gap(log_ratio, min(mean_p + mean_q, 1.0), mismatch, sensitivity, of_lower, of_higher)
+    exponent = (histogram.exponents(rise) - log_ratio).clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT)
+    mean_p, own_p, lower_errors = _side(histogram, lower, 1 / (1 + np.exp(-exponent)), batch)
+    mean_q, own_q, higher_errors = _side(histogram, lower + 1, 1 / (1 + np.exp(exponent)), batch)
+    # Across a small gap p is linear in L, with the slope rise * p * q.
+    variance = (mean_p * (own_p - mean_p) + mean_q * (own_q - mean_q)) / 2
+    overlap, sensitivity = min(mean_p + mean_q, 1.0), variance / (own_p * own_q)
+    return Gap(overlap, 1 - own_p - own_q, sensitivity, -lower_errors, -higher_errors)
 
 
-def _pilot_log_ratio(rise: float, lower: Array, higher: Array) -> float:
-    few_lower, few_higher = (rise * _thinned(stone) for stone in (lower, higher))
-    if few_lower.max() < few_higher.min():
-        # Without overlap the iteration would swing for ever.
-        return float(few_lower.max() + few_higher.min()) / 2 if few_lower.max() > -np.inf else 0.0
-    size = len(few_lower) * len(higher) / len(lower)
-    pilot = bridge.estimate(few_higher, np.ones(len(few_higher)), size, few_lower).log_evidence
-    return float(pilot if np.isfinite(pilot) else np.median(few_higher))
-
-
-def _thinned(stone: Array) -> Array:
-    # An odd stride does not fall into step with an even number of walkers.
-    return stone[:: len(stone) // _PILOT_DRAWS | 1]
-
-
-def _side(slope: float, stone: Array, shift: float, batch: int) -> tuple[float, float, Side]:
-    """The means of w = 1 / (1 + exp(slope * L + shift)) and of its square, and their errors."""
-    weight = slope * stone
-    weight += shift
-    np.exp(np.minimum(weight, _LARGEST_EXPONENT, out=weight), out=weight)
-    weight += 1
-    np.reciprocal(weight, out=weight)
-    starts = np.arange(0, len(stone), batch)
-    sums = np.add.reduceat(weight, starts)
-    squares = np.add.reduceat(np.square(weight, out=weight), starts)
-    total, shares = sums.sum(), np.diff(starts, append=len(stone)) / len(stone)
-    mean, square = total / len(stone), squares.sum() / len(stone)
-    of_mismatch = (sums * square / mean - squares) / total
-    spread = np.sqrt(max(square / mean**2 - 1, 0))
-    return mean, square, Side(sums / total - shares, of_mismatch, spread)
+def _side(
+    histogram: Histogram, stone: int, weight: Array, batch: int
+) -> tuple[float, float, Array]:
+    """The mean of the weight, its mean when weighted by itself, and the errors of the latter."""
+    counts = histogram.counts[stone]
+    total = counts @ weight
+    own = counts @ weight**2 / total
+    return (
+        total / counts.sum(),
+        own,
+        histogram.errors(stone, weight * (weight - own) / total, batch),
+    )

@@ -14,6 +14,8 @@ _FEWEST_POWERS = 3
 _MOST_MISSING = 0.25
 # Numerical: how far from a whole number printing a power with six digits can move its k, over K.
 _ROUNDING = 1e-5
+# A convention: a quarter of the least default among the programs.
+_LEAST_ALPHA = 0.05
 # Numerical: this bounds the cost.
 _MOST_TRIES = 50
 
@@ -43,13 +45,12 @@ def whole_schedule(printed: Array, rounding: float) -> Array | None:
     Each printed power limits 1 / alpha to an interval, and these must have a value in common.
     """
     steps = len(printed)
-    if printed[0] > rounding:
+    if steps < _FEWEST_POWERS or printed[0] > rounding:
         return None
     log_places = np.log(np.arange(1, steps) / steps)
     least = (np.log(printed[1:] + rounding) / log_places).max(initial=0)
     with np.errstate(divide="ignore"):
-        most = (np.log((printed[1:] - rounding).clip(0)) / log_places).min(initial=np.inf)
+        most = (np.log((printed[1:] - rounding).clip(0)) / log_places).min(initial=1 / _LEAST_ALPHA)
     if not least <= most:
         return None
-    exponent = (least + most) / 2 if most < np.inf else max(least, 1)
-    return np.asarray((np.arange(steps + 1) / steps) ** exponent)
+    return np.asarray((np.arange(steps + 1) / steps) ** ((least + most) / 2))

@@ -1,4 +1,4 @@
-"""The evidence of power posteriors: bridges between their powers, or else the program's sums."""
+"""The evidence of power posteriors: MBAR on their draws, or else the program's sums."""
 
 from typing import Any
 

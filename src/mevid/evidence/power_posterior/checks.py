@@ -5,7 +5,7 @@ The words are stored, and say where along the powers the trouble lies.
 
 import numpy as np
 
-from mevid.estimators.power.bridged import FEWEST_TIMES, Bridged
+from mevid.estimators.power.multistate import FEWEST_TIMES, Estimate
 from mevid.evidence.result import LARGEST_ERROR
 from mevid.model.findings import Finding
 from mevid.support.arrays import Array
@@ -28,7 +28,7 @@ _LEAST_MISMATCH = 0.02
 _MOST_PLACES = 3
 
 
-def findings(power: Array, found: Bridged, prior_draws: Array) -> dict[Finding, str]:
+def findings(power: Array, found: Estimate, prior_draws: Array) -> dict[Finding, str]:
     """Each finding that holds, with what to add to its words."""
     shared = found.overlap * np.minimum(found.effective_draws[1:], found.effective_draws[:-1])
     is_wide = found.overlap < LOW_OVERLAP
@@ -69,7 +69,7 @@ def _between(power: Array, gap: int, last: int | None = None) -> str:
     return f"between {round(low, 100):.3g} and {high:.3g}"
 
 
-def _uneven(power: Array, found: Bridged) -> str:
+def _uneven(power: Array, found: Estimate) -> str:
     """Effort in proportion to the stones' errors e lowers the variance to mean(e)^2 / mean(e^2)."""
     variance = found.stone_variance
     if not variance.mean() > _WORTHWHILE_GAIN * np.sqrt(variance).mean() ** 2:
@@ -84,7 +84,7 @@ def _uneven(power: Array, found: Bridged) -> str:
     )
 
 
-def _too_short(power: Array, found: Bridged) -> str:
+def _too_short(power: Array, found: Estimate) -> str:
     is_short, variance = found.times < FEWEST_TIMES, found.stone_variance
     if not is_short.any() or variance[is_short].sum() < _MOST_UNSURE_SHARE * variance.sum():
         return ""
@@ -93,13 +93,13 @@ def _too_short(power: Array, found: Bridged) -> str:
     return f"It lasts fewer than {FEWEST_TIMES} autocorrelation times at the powers {places}."
 
 
-def _drifting(found: Bridged) -> str:
+def _drifting(found: Estimate) -> str:
     if not abs(found.drift) > _SIGNIFICANT * found.noise:
         return ""
     return f"The second halves of the steps alone would change log Z by {-found.drift:+.2g}."
 
 
-def _mismatched(power: Array, found: Bridged) -> str:
+def _mismatched(power: Array, found: Estimate) -> str:
     if abs(found.mismatch_score) > _SIGNIFICANT and abs(found.steepness - 1) > _LEAST_MISMATCH:
         return f"It rises {found.steepness:.2f} times as fast as it should."
     gaps = np.flatnonzero(np.abs(found.mismatch_scores) > _SIGNIFICANT_IN_ONE_GAP)

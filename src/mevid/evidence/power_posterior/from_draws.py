@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mevid.estimators.power import bridged, one_sided, schedule, start_up
+from mevid.estimators.power import multistate, one_sided, schedule, start_up
 from mevid.evidence.options import burn_in_rows
 from mevid.evidence.power_posterior import checks
 from mevid.evidence.power_posterior.outcome import Outcome
@@ -25,10 +25,10 @@ def estimate(runs: Runs, run: int, workers: Workers) -> Outcome:
     order, power, stones = _stones(runs, run)
     workers = workers if len(stones[0]) >= _DRAWS_WORTH_THREADS else workers.alone()
     walkers = int(np.fmax(runs.optional("walkers")[run], 1))
-    own_cuts, programs_cuts = _burn_ins(runs, run, stones, walkers, workers)
+    own_cuts, programs_cuts = _burn_ins(runs, run, stones, walkers)
     kept = [stone[cut:] for stone, cut in zip(stones, own_cuts, strict=True)]
     mean = np.array([stone.mean() for stone in kept])
-    found = bridged.estimate(power, kept, walkers, workers)
+    found = multistate.estimate(power, kept, walkers, workers)
     variables: dict[str, Array | float] = {
         "stone_burn_in": np.array(own_cuts),
         "stone_effective_draws": found.effective_draws,
@@ -47,7 +47,7 @@ def estimate(runs: Runs, run: int, workers: Workers) -> Outcome:
         "log_evidence_refined": found.log_z[-1] + ends,
         "log_evidence_refined_error": np.hypot(found.noise, found.bias),
         "refined_bias": found.bias,
-        "refined_method": Method.BRIDGED_STONES,
+        "refined_method": Method.MBAR,
         "log_evidence_stepping_stones": one_sided.stepping_stones(power, as_program),
         "log_evidence_path_sampling": one_sided.path_sampling(power, as_program),
     }
@@ -69,7 +69,7 @@ def _stones(runs: Runs, run: int) -> tuple[Array, Array, list[Array]]:
 
 
 def _burn_ins(
-    runs: Runs, run: int, stones: list[Array], walkers: int, workers: Workers
+    runs: Runs, run: int, stones: list[Array], walkers: int
 ) -> tuple[list[int], list[int]]:
     """The draws to discard from each stone: for mevid's estimate, and for the programs' two."""
     if option := runs["burn_in_option"].item():
@@ -77,12 +77,17 @@ def _burn_ins(
         cuts = [walkers * burn_in_rows(option, count, runs["run"][run]) for count in steps]
         return cuts, cuts
 
-    def own_cut(stone: Array) -> int:
-        steps = stone[: len(stone) // walkers * walkers].reshape(-1, walkers)
-        return walkers * start_up.settled_from(steps.mean(axis=1) if walkers > 1 else stone)
-
+    traces = [_mean_of_walkers(stone, walkers) for stone in stones] if walkers > 1 else stones
     share = np.nan_to_num(runs.optional("program_burn_in")[run])
-    return list(workers.map(own_cut, stones)), [int(share * len(stone)) for stone in stones]
+    own = [walkers * steps for steps in start_up.burn_ins(traces)]
+    return own, [int(share * len(stone)) for stone in stones]
+
+
+def _mean_of_walkers(stone: Array, walkers: int) -> Array:
+    """At each step. Draws that the data rule out would hide all the others."""
+    starts, is_finite = np.arange(0, len(stone), walkers), np.isfinite(stone)
+    sums = np.add.reduceat(np.where(is_finite, stone, 0), starts)
+    return np.asarray(np.nan_to_num(sums / np.add.reduceat(is_finite, starts, dtype=int)))
 
 
 def _is_near(end: int, power: float, stone: Array) -> bool:

@@ -1,7 +1,5 @@
 """The evidence of a run that has only its program's sum for each step, as MrBayes's has."""
 
-import math
-
 import numpy as np
 
 from mevid.estimators.power import schedule
@@ -44,7 +42,7 @@ def estimate(runs: Runs, run: int) -> Outcome:
     }
     findings = {Finding.ONLY_SUMS: ""}
     if not overlap.min() >= _LEAST_OVERLAP:
-        findings[Finding.POWERS_APART] = where_to_add(power, np.nan_to_num(overlap))
+        findings[Finding.POWERS_APART] = where_to_add(power, overlap)
     return Outcome(order, variables, findings)
 
 
@@ -54,8 +52,6 @@ def _overlap(power: Array, mean: Array) -> Array:
     With J = variance * rise^2, two Gaussian stones overlap by 1 / (1 + J / 4) for small J, and by
     about exp(-J / 8) for large.
     """
-    if len(mean) < 2:
-        return np.full(1, math.nan)
     middle = (power[1:] + power[:-1]) / 2
     divergence = np.gradient(mean, middle).clip(0) * np.diff(power) ** 2
     return np.asarray(np.exp(-divergence / 8) / np.sqrt(1 + divergence / 4))

@@ -19,7 +19,7 @@ class Method(IntEnum):
     INTEGRATION = 10
     BRIDGE = 11
     STEPPING_STONES = 12
-    BRIDGED_STONES = 13
+    MBAR = 13
 
     @property
     def label(self) -> str:

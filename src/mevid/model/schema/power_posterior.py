@@ -3,7 +3,6 @@
 from mevid.model.schema.variable import Variable, group
 
 _DRAWS = "power stone_log_likelihood walkers burn_in_option"
-_BRIDGES = "Meng and Wong's optimal bridge between neighbouring powers"
 
 # fmt: off
 VARIABLES: dict[str, Variable] = {
@@ -33,12 +32,12 @@ VARIABLES: dict[str, Variable] = {
             f"{_DRAWS} stone_contribution"),
         stone_log_z=(
             "log of the integral of prior times likelihood to the power, over that at the lowest",
-            f"{_BRIDGES}, or the sum of the contributions", f"{_DRAWS} stone_contribution"),
+            "MBAR, or the sum of the contributions", f"{_DRAWS} stone_contribution"),
         stone_error=(
             "the stone's part of the standard error of the log evidence",
             "delta method, with autocorrelation", _DRAWS),
         stone_overlap=(
-            "overlap with the next higher power; 1 is complete and 0 is none", _BRIDGES,
+            "overlap with the next higher power; 1 is complete and 0 is none", "Bennett's bridge",
             f"{_DRAWS} stone_contribution"),
     ),
     **group(

@@ -24,7 +24,7 @@ _WHY_TRUST = {
     "gelfand_dey": "The harmonic mean is biased, and is shown for reference only",
     "bridge": "It compares the draws with new evaluations of the posterior",
     "stepping_stones": "It is the mean in Z of the program's own sums, and its runs agree",
-    "bridged_stones": "It uses each power's draws on both sides, and allows for autocorrelation",
+    "mbar": "It uses every draw at every power that it suits, and allows for autocorrelation",
 }
 _OBJECTIVES = {
     "squares": "the weighted sum of squares",
@@ -226,9 +226,8 @@ def _exponential(log: float) -> str:
 
 
 def _words(method: str) -> str:
-    return (
-        "Gelfand-Dey" if method == "gelfand_dey" else method.replace("_", " ").replace("smc", "SMC")
-    )
+    names = {"gelfand_dey": "Gelfand-Dey", "smc": "SMC", "mbar": "MBAR"}
+    return names.get(method, method.replace("_", " "))
 
 
 def _number(value: float | None, form: str, missing: str = "-") -> str:

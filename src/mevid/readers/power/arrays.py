@@ -32,7 +32,7 @@ def read(betas: ArrayLike, log_likelihoods: Iterable[ArrayLike]) -> Runs:
     if power.min() == power.max():
         raise MevidError("no evidence follows from one power. Give betas from 0 to 1.")
     stated = provenance_of("power-arrays", power, values)
-    return stones_run(by_power(power, values), walkers=walkers, **stated)
+    return stones_run(by_power([(power, values)]), walkers=walkers, **stated)
 
 
 def _as_arrays(log_likelihoods: Iterable[ArrayLike]) -> Array | list[Array]:

@@ -14,7 +14,7 @@ from mevid.readers.chains.column_roles import matching
 from mevid.readers.odatse.presence import has_file, names_in
 from mevid.readers.options import ReadOptions
 from mevid.readers.power.pieces import join_run
-from mevid.readers.power.stones import check_rows, table_run
+from mevid.readers.power.rows import Rows, table_run
 from mevid.readers.recognition import Answer, Claim, Likeness, Objection
 from mevid.readers.source import Source
 from mevid.readers.table import TextFile
@@ -72,14 +72,10 @@ def _read_step(workers: Workers, folder: Path) -> Runs:
         if not (columns := next(filter(None, found), [])[:1]):
             raise MevidError(f"{log}: has no column named likelihood.")
         chunks = table.read(columns, workers)
-        values = np.concatenate([chunk.values[:, 0] for chunk in chunks])
-        powers = np.full(len(values), power)
-        check_rows(table, powers, values, np.concatenate([chunk.lines for chunk in chunks]))
         assert source.file
         return table_run(
             table,
-            powers,
-            values,
+            (Rows(np.full(len(lines), power), values[:, 0], lines) for values, lines in chunks),
             source_format="beast2",
             program_burn_in=_ANALYSERS_BURN_IN,
             source_path="\n".join(recorded_paths([str(log), str(settings)])),

@@ -58,7 +58,7 @@ def join_run(pieces: list[Runs]) -> Runs:
             "different runs. Keep only the steps of one."
         )
     stones = {
-        power: draws[~np.isnan(draws)]
+        power: [draws[~np.isnan(draws)]]
         for piece in pieces
         for power, draws in zip(piece["power"][0], piece["stone_log_likelihood"][0], strict=True)
     }

@@ -12,7 +12,8 @@ from mevid.readers.chains import column_roles, log_table
 from mevid.readers.chains.column_roles import matching
 from mevid.readers.chains.columns import Columns
 from mevid.readers.options import ReadOptions
-from mevid.readers.power.stones import check_rows, first_rows_of_visits, table_run
+from mevid.readers.power.rows import Rows, table_run
+from mevid.readers.power.stones import first_rows_of_visits
 from mevid.readers.recognition import NOT_TEXT, Answer, Claim, Likeness, Objection
 from mevid.readers.source import Source
 from mevid.readers.table import Table, plain_name
@@ -66,12 +67,11 @@ def _read(
             f"{argument('likelihood_column')}."
         )
     power = columns[index]
-    check_rows(table, power, log_likelihood, columns.lines)
     order, walkers = _order_of_time(columns, power)
     note = f"the column {names[index]} is taken as the power. If it is a parameter, rename it."
-    notes = [note] * (plain_name(names[index]) == _PERHAPS_POWER and _has_parameters(columns))
-    stated = {"source_format": "power-table", "walkers": walkers}
-    return table_run(table, power[order], log_likelihood[order], notes, **stated)
+    note *= plain_name(names[index]) == _PERHAPS_POWER and _has_parameters(columns)
+    rows = Rows(power[order], log_likelihood[order], columns.lines[order])
+    return table_run(table, [rows], note, source_format="power-table", walkers=walkers)
 
 
 def _has_parameters(columns: Columns) -> bool:
@@ -90,8 +90,7 @@ def _holds_powers(columns: Columns, index: int) -> bool:
         return bool(is_tempered or (values[0] <= 1 and not _has_parameters(columns)))
     starts = first_rows_of_visits(values)
     visits = values[starts]
-    levels, level = np.unique(visits, return_inverse=True)
-    counts = np.bincount(level, np.diff(starts, append=len(values)))
+    levels, counts = np.unique(values, return_counts=True)
     are_held = np.median(counts) >= _FEWEST_DRAWS
     has_an_end = levels[0] == 0 or 1 in levels
     # A stuck chain can pass through a few values in order, but they seldom include 0 or 1.

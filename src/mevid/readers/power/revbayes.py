@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from mevid.readers.options import ReadOptions
-from mevid.readers.power.stones import read_columns
+from mevid.readers.power.rows import read_columns
 from mevid.readers.recognition import NOT_TEXT, Answer, Claim, Likeness, Objection
 from mevid.readers.source import Source
 from mevid.readers.table import plain_name

@@ -1,12 +1,13 @@
-"""The sum of the bridges from the lowest power to the highest, with its error and its checks."""
+"""log Z from the draws at all the powers together, with its error and its checks."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from mevid.estimators.chains.autocorrelation import variance_of_mean
-from mevid.estimators.power.gap import Gap, Side, cross
+from mevid.estimators.power import gap, histogram, mbar
 from mevid.support.arrays import Array
 from mevid.support.threads import Workers
 
@@ -18,13 +19,16 @@ _BATCHES = 128
 _LOST_TIMES = 2
 # A convention: with fewer autocorrelation times than this, a stone cannot show its own variance.
 FEWEST_TIMES = 10
+# A convention: if the stones together have this many times the variance that they have apart, they
+# are one chain, whose autocorrelation time is the one that counts.
+_COUPLED = 2
 # A convention: what lies within this many standard errors is put down to chance.
 _CHANCE = 2
 # Numerical: a standard error below this is rounding.
 _ROUNDING = 1e-10
 
 
-class Bridged(NamedTuple):
+class Estimate(NamedTuple):
     log_z: Array
     """(stone), relative to the lowest power."""
     noise: float
@@ -51,59 +55,60 @@ class Bridged(NamedTuple):
         return float(np.sqrt(max(self.drift**2 - (_CHANCE * self.noise) ** 2, 0)))
 
 
-def estimate(power: Array, stones: Sequence[Array], walkers: int, workers: Workers) -> Bridged:
-    """log Z as the sum over the gaps between neighbouring powers of `gap.cross`.
+def estimate(power: Array, stones: Sequence[Array], walkers: int, workers: Workers) -> Estimate:
+    """log Z by `mbar.solve`, with an error that allows for autocorrelation.
 
-    A stone takes part in two gaps, so its two series of errors are added before their variance is
-    found, by Geyer's method. Parallel tempering correlates the stones too, so the variance is the
-    larger of the sum over stones, and that of the series summed over stones. It is then raised if
-    the gaps' mismatches scatter more than their errors allow, which shows slow changes that no
-    single stone does. These rules are mevid's own.
+    The variance of each stone's summed influence is found by Geyer's method. Parallel tempering
+    correlates the stones too, so the whole variance is the larger of the sum over stones, and that
+    of the series summed over stones. It is then raised if the gaps' mismatches scatter more than
+    their errors allow, which shows slow changes that no single stone does. These rules are mevid's
+    own.
     """
     lengths = np.array([len(stone) for stone in stones])
     batch = walkers * int(np.ceil(np.sort(lengths)[len(lengths) // 2] / walkers / _BATCHES))
+    binned = histogram.make(power, stones, workers)
+    log_z, influence = mbar.solve(power, binned)
 
-    def cross_above(k: int) -> Gap:
-        return cross(power[k + 1] - power[k], stones[k], stones[k + 1], batch)
+    errors = [binned.errors(stone, influence, batch) for stone in range(len(stones))]
+    offsets = influence - (binned.counts @ influence / lengths)[:, None]
+    spread = np.sqrt(lengths * (binned.counts * offsets**2).sum(axis=1))
+    variance, effective, times = _stone_variances(errors, spread, lengths)
+    total, joint_times = _variance_and_times(_added(errors))
+    if total > _COUPLED * variance.sum():
+        times = np.minimum(times, joint_times)
+    total = max(total, variance.sum())
 
-    gaps = list(workers.map(cross_above, range(len(stones) - 1)))
-    sides = _sides_of_each_stone(gaps)
-    errors = [sum(side.log_ratio for side in pair) for pair in sides]
-    spread = np.array([sum(side.spread for side in pair) for pair in sides])
-    variance, times = np.transpose(list(map(_variance_and_times, errors)))
-    effective = np.where(variance > _ROUNDING**2, spread**2 / variance, 1).clip(1, lengths)
-    # A stone that hardly moves shows too little spread, and its neighbours are a better guide.
-    padded = np.pad(spread, 1, mode="reflect")
-    spread = np.where(
-        times < FEWEST_TIMES, np.maximum(spread, np.minimum(padded[:-2], padded[2:])), spread
-    )
-    variance = spread**2 / effective
-
-    scores = np.array(
-        [_score(gap.mismatch, [gap.lower.mismatch, gap.higher.mismatch]) for gap in gaps]
-    )
-    mismatch = sum(gap.mismatch for gap in gaps)
-    total = max(variance.sum(), _variance_and_times(_added(errors))[0])
-    return Bridged(
-        log_z=np.cumsum([0, *(gap.log_ratio for gap in gaps)]),
+    steps = enumerate(zip(np.diff(power), np.diff(log_z), strict=True))
+    gaps = [gap.compare(binned, lower, *step, batch) for lower, step in steps]
+    scores = np.array([_score([one]) for one in gaps])
+    mismatch, sensitivity = np.sum([(one.mismatch, one.sensitivity) for one in gaps], axis=0)
+    return Estimate(
+        log_z=log_z + binned.top * (power - power[0]),
         noise=float(np.sqrt(total * _excess_scatter(scores, variance[1:] + variance[:-1]))),
         drift=float(sum(_drift(series) for series in errors)),
         stone_variance=variance,
         effective_draws=effective,
         times=times,
-        overlap=np.array([gap.overlap for gap in gaps]),
+        overlap=np.array([one.overlap for one in gaps]),
         mismatch_scores=scores,
-        mismatch_score=_score(mismatch, [sum(side.mismatch for side in pair) for pair in sides]),
-        steepness=1 + mismatch / max(sum(gap.sensitivity for gap in gaps), _ROUNDING),
+        mismatch_score=_score(gaps),
+        steepness=1 + mismatch / max(sensitivity, _ROUNDING),
     )
 
 
-def _sides_of_each_stone(gaps: list[Gap]) -> list[list[Side]]:
-    sides: list[list[Side]] = [[] for _ in range(len(gaps) + 1)]
-    for index, gap in enumerate(gaps):
-        sides[index].append(gap.lower)
-        sides[index + 1].append(gap.higher)
-    return sides
+def _stone_variances(
+    errors: list[Array], spread: Array, lengths: Array
+) -> tuple[Array, Array, Array]:
+    """Each stone's variance, effective draws and autocorrelation times.
+
+    `spread` is the error that each would bring about if it had one effective draw.
+    """
+    variance, times = np.transpose(list(map(_variance_and_times, errors)))
+    effective = np.where(variance > 0, spread**2 / variance.clip(_ROUNDING**2), 1).clip(1, lengths)
+    # A stone that hardly moves shows too little spread, and its neighbours are a better guide.
+    padded = np.pad(spread, 1, mode="reflect")
+    guide = np.where(times < FEWEST_TIMES, np.minimum(padded[:-2], padded[2:]), 0)
+    return np.maximum(spread, guide) ** 2 / effective, effective, times
 
 
 def _variance_and_times(errors: Array) -> tuple[float, float]:
@@ -123,10 +128,12 @@ def _added(series: Sequence[Array]) -> Array:
     return total
 
 
-def _score(value: float, errors: Sequence[Array]) -> float:
-    """The value in standard errors, given the series of its errors from each stone."""
+def _score(gaps: Sequence[gap.Gap]) -> float:
+    """The summed mismatch of adjacent gaps, in standard errors. An inner stone is in two."""
+    inner = [below.higher_errors + above.lower_errors for below, above in pairwise(gaps)]
+    errors = [gaps[0].lower_errors, *inner, gaps[-1].higher_errors]
     variance = sum(_variance_and_times(series)[0] for series in errors)
-    return float(value / max(np.sqrt(variance), _ROUNDING))
+    return float(sum(one.mismatch for one in gaps) / max(np.sqrt(variance), _ROUNDING))
 
 
 def _excess_scatter(scores: Array, weight: Array) -> float:
