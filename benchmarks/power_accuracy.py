@@ -73,16 +73,21 @@ def outcomes(root, name, design):
 def _tally(results):
     """The cells of HEADINGS. Errors are root mean squares over seeds, and medians over problems."""
     results = np.array(results)
-    own, *others, reported = np.median(np.sqrt(np.square(results[:, :5]).mean(axis=2)), axis=0)
+    own, *others, reported = np.median(np.sqrt(np.nanmean(results[:, :5] ** 2, axis=2)), axis=0)
     within, reliable = np.abs(results[:, 0]) < 3 * results[:, 4], results[:, 5] > 0
-    counts = within.ravel(), reliable.ravel(), within[reliable]
+    counts = within[~np.isnan(results[:, 4])], reliable.ravel(), within[reliable]
     return [own, reported, *others, *(f"{one.sum()}/{len(one)}" for one in counts)]
 
 
 def _gain(results):
-    """Stepping stones' error over mevid's, with the better of their two burn-ins in each case."""
+    """Stepping stones' error over mevid's, with the better of their two burn-ins in each case.
+
+    It is the geometric mean over problems.
+    """
     errors = np.sqrt(np.square(np.array(results)[:, :3]).mean(axis=2))
-    return float(np.exp(np.log(errors[:, 1:].min(axis=1) / errors[:, 0]).mean()))
+    # Stepping stones give -inf if the data rule out all the prior's draws.
+    gains = errors[:, 1:].min(axis=1) / errors[:, 0]
+    return float(np.exp(np.log(gains[np.isfinite(gains)]).mean())) if min(gains) < np.inf else "-"
 
 
 def design_row(root, case):

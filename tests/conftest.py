@@ -2,6 +2,7 @@ import matplotlib
 import pytest
 from helpers import EXAMPLES, gaussian_chain, seeds, write_chain
 from hypothesis import HealthCheck, settings
+from sampler_files import SAMPLERS
 
 import mevid
 from benchmarks import smc_problem
@@ -35,10 +36,12 @@ def every_kind(poly3, tmp_path_factory):
         "folder": mevid.compute(mevid.ingest(EXAMPLES / "bowl"), 12),
         "smc": mevid.compute(mevid.ingest(sorted(folder.glob("*.h5")))),
         "chain": mevid.compute(mevid.ingest(sorted(folder.glob("*.txt"))), parameters="x1,x2"),
+        "powers": mevid.compute(mevid.ingest([SAMPLERS / "beast1/plain.log", SAMPLERS / "beast2"])),
+        "sums": mevid.compute(mevid.ingest(SAMPLERS / "mrbayes/two_runs.ss")),
     }
 
 
-@pytest.fixture(params=["fx", "folder", "smc", "chain"])
+@pytest.fixture(params=["fx", "folder", "smc", "chain", "powers", "sums"])
 def any_kind(request, every_kind):
     return every_kind[request.param]
 

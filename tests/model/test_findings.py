@@ -18,6 +18,8 @@ from helpers import (
     warnings_of,
     write_fx,
 )
+from power_runs import POWERS, exact_stones, powers_result
+from sampler_files import SAMPLERS
 
 import mevid
 from benchmarks.odatse_problems import BOWL, run, well
@@ -223,6 +225,12 @@ SITUATIONS = {
     Finding.ABSOLUTE_LOG_Z: absolute_log_z,
     Finding.REPEATED_RUN: lambda: folder([MESSY / "clean.txt", MESSY / "windows.txt"]),
     Finding.STALE_FX: stale_fx,
+    Finding.MISSING_STEP: lambda: powers_result(np.delete(POWERS, 4)),
+    Finding.POWERS_APART: lambda: powers_result([1, 0], size=10),
+    Finding.WRONG_POWERS: lambda: powers_result(stones=2 * exact_stones()),
+    Finding.STONES_DRIFT: lambda: powers_result(stones=exact_stones() - np.linspace(0, 1.5, 500)),
+    Finding.BADLY_PLACED: lambda: powers_result([1, 0.5, 0], size=1),
+    Finding.ONLY_SUMS: lambda: mevid.compute(mevid.ingest(SAMPLERS / "mrbayes/two_runs.ss")),
 }
 
 
@@ -234,7 +242,7 @@ def test_finding(finding):
         assert not result.pooled_reliable
 
 
-@pytest.mark.parametrize("sound", [fx, folder, smc, chain])
+@pytest.mark.parametrize("sound", [fx, folder, smc, chain, powers_result])
 def test_a_sound_run_has_no_finding(sound):
     result = sound()
     assert (warnings_of(result), result.findings.item(), result.pooled_reliable) == ("", 0, True)

@@ -11,9 +11,9 @@ import mevid
 def test_csv_has_every_variable_but_the_weighted_sample(any_kind):
     mevid.export(any_kind, "table.csv")
     table = pd.read_csv("table.csv", float_precision="round_trip")
-    in_table = any_kind.drop_dims("weighted_point", errors="ignore")
+    in_table = any_kind.drop_dims(["weighted_point", "stone_draw"], errors="ignore")
     assert {name.partition("[")[0] for name in table} >= set(in_table.data_vars)
-    name = "log_likelihood" if any_kind.kind == "posterior" else "log_z"
+    name = next(name for name in ("log_likelihood", "log_z", "power") if name in any_kind)
     expected = any_kind[name].to_series().dropna()
     assert table.run.tolist() == expected.index.get_level_values("run").tolist()
     np.testing.assert_array_equal(table[name], expected)

@@ -68,7 +68,7 @@ def test_diagnostics_and_trace(every_kind):
 )
 def test_plot_formats(any_kind, extension, start):
     mevid.save(any_kind, "runs.nc")
-    kind = "diagnostics" if extension == "pdf" and any_kind.kind != "posterior" else "evidence"
+    kind = "diagnostics" if extension == "pdf" and "beta" in any_kind else "evidence"
     cli("plot", "runs.nc", "-o", f"plot.{extension}", "--kind", kind, "--auto-focus")
     assert Path(f"plot.{extension}").read_bytes().startswith(start)
 

@@ -56,10 +56,6 @@ def test_columns_can_be_named():
     [
         ({"a": X1, "lp": LIKELIHOOD}, "a, lp.*likelihood_column.*posterior_column"),
         ({"a": X1, "posterior": np.exp(LIKELIHOOD)}, "not to be a logarithm"),
-        (
-            {"state": STEPS, "power": np.repeat([1, 0.5, 0.1, 0], 500), "likelihood": LIKELIHOOD},
-            "power-posterior",
-        ),
         ({"x1": X1, "likelihood": np.exp(LIKELIHOOD)}, "not to be a logarithm"),
         ({"x1": X1, "loglike": LIKELIHOOD, "prior": np.exp(PRIOR)}, "not to be a logarithm"),
     ],

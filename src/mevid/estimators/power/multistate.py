@@ -22,8 +22,13 @@ FEWEST_TIMES = 10
 # A convention: if the stones together have this many times the variance that they have apart, they
 # are one chain, whose autocorrelation time is the one that counts.
 _COUPLED = 2
+# A convention: for Gaussian log likelihoods this is a gap of about 2.4 standard deviations. Beyond
+# it, the variance that a gap adds grows much faster than its width.
+LOW_OVERLAP = 0.3
 # A convention: what lies within this many standard errors is put down to chance.
 _CHANCE = 2
+# Derived: under a steady drift, the mean lies twice as far from the end as from the second half's.
+_BIAS_PER_DRIFT = 2
 # Numerical: a standard error below this is rounding.
 _ROUNDING = 1e-10
 
@@ -34,6 +39,8 @@ class Estimate(NamedTuple):
     noise: float
     drift: float
     """How far the estimate lies above that from the second half of each stone."""
+    drift_error: float
+    """Its standard error. The drift itself inflates `noise`, but not this."""
     stone_variance: Array
     """(stone): each one's part of the variance, if the stones are independent."""
     effective_draws: Array
@@ -50,9 +57,22 @@ class Estimate(NamedTuple):
     """The mean log likelihood rises this many times as fast as its variance says that it must."""
 
     @property
+    def shared_draws(self) -> Array:
+        """(gap): about how many effective draws each gap's two stones have in common."""
+        fewer = np.minimum(self.effective_draws[1:], self.effective_draws[:-1])
+        return np.asarray(self.overlap * fewer)
+
+    @property
+    def error(self) -> float:
+        """NaN if the draws at some power have nothing in common with those at the next."""
+        is_parted = (self.shared_draws < 1) & (self.overlap < LOW_OVERLAP)
+        return np.nan if is_parted.any() else float(np.hypot(self.noise, self.bias))
+
+    @property
     def bias(self) -> float:
-        """The part of the drift that chance does not explain. Its standard error is `noise`."""
-        return float(np.sqrt(max(self.drift**2 - (_CHANCE * self.noise) ** 2, 0)))
+        """The part of the drift that chance does not explain, carried on to the stones' ends."""
+        unexplained = np.sqrt(max(self.drift**2 - (_CHANCE * self.drift_error) ** 2, 0))
+        return float(_BIAS_PER_DRIFT * unexplained)
 
 
 def estimate(power: Array, stones: Sequence[Array], walkers: int, workers: Workers) -> Estimate:
@@ -73,7 +93,8 @@ def estimate(power: Array, stones: Sequence[Array], walkers: int, workers: Worke
     offsets = influence - (binned.counts @ influence / lengths)[:, None]
     spread = np.sqrt(lengths * (binned.counts * offsets**2).sum(axis=1))
     variance, effective, times = _stone_variances(errors, spread, lengths)
-    total, joint_times = _variance_and_times(_added(errors))
+    joint = _added(errors)
+    total, joint_times = _variance_and_times(joint)
     if total > _COUPLED * variance.sum():
         times = np.minimum(times, joint_times)
     total = max(total, variance.sum())
@@ -86,6 +107,7 @@ def estimate(power: Array, stones: Sequence[Array], walkers: int, workers: Worke
         log_z=log_z + binned.top * (power - power[0]),
         noise=float(np.sqrt(total * _excess_scatter(scores, variance[1:] + variance[:-1]))),
         drift=float(sum(_drift(series) for series in errors)),
+        drift_error=np.sqrt(max(variance.sum(), _variance_and_times(_detrended(joint))[0])),
         stone_variance=variance,
         effective_draws=effective,
         times=times,
@@ -140,6 +162,11 @@ def _excess_scatter(scores: Array, weight: Array) -> float:
     """The weighted mean square of standard scores, less what chance could add to its mean of 1."""
     share = weight / max(weight.sum(), _ROUNDING**2)
     return float(max(share @ scores**2 - _CHANCE * np.sqrt(2 * share @ share), 1))
+
+
+def _detrended(series: Array) -> Array:
+    time = np.linspace(-1, 1, len(series))
+    return np.asarray(series - time * (time @ series) / (time @ time))
 
 
 def _drift(errors: Array) -> float:

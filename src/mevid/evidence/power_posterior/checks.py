@@ -5,7 +5,7 @@ The words are stored, and say where along the powers the trouble lies.
 
 import numpy as np
 
-from mevid.estimators.power.multistate import FEWEST_TIMES, Estimate
+from mevid.estimators.power.multistate import FEWEST_TIMES, LOW_OVERLAP, Estimate
 from mevid.evidence.result import LARGEST_ERROR
 from mevid.model.findings import Finding
 from mevid.support.arrays import Array
@@ -13,15 +13,14 @@ from mevid.support.text import listing
 
 # A convention: a gap's error means little if it rests on fewer effective draws than this.
 _FEWEST_SHARED_DRAWS = 10
-# Derived: for Gaussian log likelihoods, a gap with less overlap than this is crossed more
-# precisely if the same number of draws are spread over one more power.
-LOW_OVERLAP = 0.3
 # A convention: advice on the places of the powers is worth giving if it could halve the variance.
 _WORTHWHILE_GAIN = 2
 # A convention: stones that are too short to show their variance may hold this share of the whole.
 _MOST_UNSURE_SHARE = 0.25
-# A convention: a drift or a mismatch must reach this many standard errors, and that of a single
-# gap more, because there are many gaps and each one's error is rough.
+# A convention: a drift must reach this many standard errors, as 1 sound run in 400 does.
+_SIGNIFICANT_DRIFT = 3
+# A convention: a mismatch must reach more, because short stones bias it a little. That of a single
+# gap must reach more again, because there are many gaps and each one's error is rough.
 _SIGNIFICANT, _SIGNIFICANT_IN_ONE_GAP = 4, 6
 # A convention: a long run can make a mismatch significant that only rounding has caused.
 _LEAST_MISMATCH = 0.02
@@ -30,10 +29,7 @@ _MOST_PLACES = 3
 
 def findings(power: Array, found: Estimate, prior_draws: Array) -> dict[Finding, str]:
     """Each finding that holds, with what to add to its words."""
-    shared = found.overlap * np.minimum(found.effective_draws[1:], found.effective_draws[:-1])
-    is_wide = found.overlap < LOW_OVERLAP
-    is_apart = is_wide & (shared < _FEWEST_SHARED_DRAWS)
-    if is_apart.any():
+    if ((found.overlap < LOW_OVERLAP) & (found.shared_draws < _FEWEST_SHARED_DRAWS)).any():
         # The other checks rest on errors, which are then unknown.
         return {Finding.POWERS_APART: where_to_add(power, found.overlap, prior_draws)}
     placing = where_to_add(power, found.overlap, prior_draws) or _uneven(power, found)
@@ -44,7 +40,7 @@ def findings(power: Array, found: Estimate, prior_draws: Array) -> dict[Finding,
         Finding.BADLY_PLACED: placing,
     }
     holding = {finding: text for finding, text in words.items() if text}
-    if not np.hypot(found.noise, found.bias) <= LARGEST_ERROR:
+    if not found.error <= LARGEST_ERROR:
         holding[Finding.IMPRECISE] = ""
     return holding
 
@@ -94,7 +90,7 @@ def _too_short(power: Array, found: Estimate) -> str:
 
 
 def _drifting(found: Estimate) -> str:
-    if not abs(found.drift) > _SIGNIFICANT * found.noise:
+    if not abs(found.drift) > _SIGNIFICANT_DRIFT * found.drift_error:
         return ""
     return f"The second halves of the steps alone would change log Z by {-found.drift:+.2g}."
 
@@ -102,6 +98,6 @@ def _drifting(found: Estimate) -> str:
 def _mismatched(power: Array, found: Estimate) -> str:
     if abs(found.mismatch_score) > _SIGNIFICANT and abs(found.steepness - 1) > _LEAST_MISMATCH:
         return f"It rises {found.steepness:.2f} times as fast as it should."
-    gaps = np.flatnonzero(np.abs(found.mismatch_scores) > _SIGNIFICANT_IN_ONE_GAP)
+    gaps = np.flatnonzero(np.abs(found.mismatch_scores) > _SIGNIFICANT_IN_ONE_GAP).tolist()
     places = listing((_between(power, gap) for gap in gaps), _MOST_PLACES)
     return f"That is so {places}." if places else ""

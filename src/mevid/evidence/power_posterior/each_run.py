@@ -8,6 +8,7 @@ from mevid.evidence.power_posterior import from_draws, from_sums
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.model.schema import VARIABLES, power_posterior
+from mevid.support.arrays import Array
 from mevid.support.threads import Workers
 
 _SHARED = ("log_evidence_refined", "log_evidence_refined_error", "refined_bias", "refined_method")
@@ -15,7 +16,8 @@ _OWN = [name for name, one in power_posterior.VARIABLES.items() if one.stage == 
 
 
 def estimate_each_run(runs: Runs, workers: Workers) -> Runs:
-    sizes, arrays = runs.sizes, {}
+    sizes = runs.sizes
+    arrays: dict[str, Array] = {}
     for name in (*_SHARED, *_OWN, "findings"):
         shape, variable = [sizes[dim] for dim in runs.dims(name)], VARIABLES[name]
         arrays[name] = np.full(shape, variable.padding, variable.dtype)

@@ -45,7 +45,7 @@ def estimate(runs: Runs, run: int, workers: Workers) -> Outcome:
     as_program = [stone[cut:] for stone, cut in zip(stones, programs_cuts, strict=True)]
     variables |= {
         "log_evidence_refined": found.log_z[-1] + ends,
-        "log_evidence_refined_error": np.hypot(found.noise, found.bias),
+        "log_evidence_refined_error": found.error,
         "refined_bias": found.bias,
         "refined_method": Method.MBAR,
         "log_evidence_stepping_stones": one_sided.stepping_stones(power, as_program),

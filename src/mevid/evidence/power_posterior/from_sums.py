@@ -12,10 +12,6 @@ from mevid.support.arrays import Array
 
 # Numerical: MrBayes prints four decimals of each power, and its quantiles are good to about 1e-5.
 _ROUNDING = 7e-5
-# Derived: for Gaussian log likelihoods, stepping stones' weights have a relative variance of
-# exp(J) - 1 at a divergence J. This overlap is J = 5.4, where 1 draw in 200 is effective. The sums
-# cannot show how many there were.
-_LEAST_OVERLAP = 0.25
 
 
 def have_sums(runs: Runs) -> Array:
@@ -40,9 +36,10 @@ def estimate(runs: Runs, run: int) -> Outcome:
         "log_evidence_stepping_stones": sums.sum(),
         "refined_method": Method.STEPPING_STONES,
     }
-    findings = {Finding.ONLY_SUMS: ""}
-    if not overlap.min() >= _LEAST_OVERLAP:
-        findings[Finding.POWERS_APART] = where_to_add(power, overlap)
+    findings = {Finding.ONLY_SUMS: "", Finding.ERROR_UNKNOWN: ""}
+    # Across a wide gap about 1 draw in 100 counts, and the sums cannot show how many there were.
+    if advice := where_to_add(power, overlap):
+        findings[Finding.POWERS_APART] = advice
     return Outcome(order, variables, findings)
 
 

@@ -11,8 +11,6 @@ from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
 
-_LONGER = "Run each step longer, or use more steps."
-
 
 def pool(runs: Runs, beta: float | None) -> Result:
     value, bias = runs["log_evidence_refined"], np.nan_to_num(runs["refined_bias"])
@@ -21,23 +19,35 @@ def pool(runs: Runs, beta: float | None) -> Result:
     if has_sums.any():
         between = from_sums.noise_between_runs(runs, has_sums & np.isfinite(value))
         noise = np.where(has_sums, between, noise)
-    pooled = pooling.mean_in_z(value, noise, bias, effort(runs))
-    method, found = judge_pooled(pooled, runs["refined_method"], runs["findings"])
-    found |= int(flags({Finding.ERROR_UNKNOWN: pooled.shares.any() and not pooled.error >= 0}))
-    # Where several runs have a finding, the first speaks for them.
-    details = {
-        Finding[name]: text
-        for stored in runs["power_details"][::-1]
-        for name, text in json.loads(stored).items()
-    }
-    advice = _LONGER if found & (Finding.IMPRECISE | Finding.RUNS_DISAGREE) else ""
-    if found & Finding.ERROR_UNKNOWN:
-        advice = "Make two or more runs, whose spread gives the error."
-    return Result(runs, pooled, method, found, runs["findings"], details=details, advice=advice)
+    # Where its stones do not overlap, a run's value is a guess, which would only spoil the others.
+    is_left_out = np.isnan(noise) & ~has_sums & np.isfinite(noise).any()
+    pooled = pooling.mean_in_z(np.where(is_left_out, np.nan, value), noise, bias, _effort(runs))
+
+    own = runs["findings"] | flags({Finding.LEFT_OUT: is_left_out & np.isfinite(value)})
+    if np.isfinite(pooled.error):
+        own = np.bitwise_and(own, ~int(Finding.ERROR_UNKNOWN))
+    method, found = judge_pooled(pooled, runs["refined_method"], own)
+    return Result(runs, pooled, method, found, own, details=_details(runs), advice=_advice(found))
 
 
-def effort(runs: Runs) -> Array:
+def _effort(runs: Runs) -> Array:
     """Each run's number of draws, if all of them have draws."""
     if len(runs) == 1 or from_sums.have_sums(runs).any():
         return np.ones(len(runs))
     return np.asarray(np.count_nonzero(~np.isnan(runs["stone_log_likelihood"]), axis=(1, 2)))
+
+
+def _details(runs: Runs) -> dict[Finding, str]:
+    """Where several runs have a finding, the first speaks for them."""
+    return {Finding.IMPRECISE: "With power posteriors, it can also be too high."} | {
+        Finding[name]: text
+        for stored in runs["power_details"][::-1]
+        for name, text in json.loads(stored).items()
+    }
+
+
+def _advice(found: int) -> str:
+    if found & Finding.ERROR_UNKNOWN:
+        return "Make two or more runs, whose spread gives the error."
+    is_short = found & (Finding.IMPRECISE | Finding.RUNS_DISAGREE)
+    return "Run each step longer." if is_short and not found & Finding.POWERS_APART else ""

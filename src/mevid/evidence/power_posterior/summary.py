@@ -14,7 +14,8 @@ _OF_THE_PROGRAMS = ("log_evidence_stepping_stones", "log_evidence_path_sampling"
 
 def describe_result(runs: Runs, result: Result) -> dict[str, Any]:
     """The programs' values. That of several runs is their mean in Z, as MrBayes takes it."""
-    values = {name: result.runs[name][~np.isnan(result.runs[name])] for name in _OF_THE_PROGRAMS}
+    pooled = result.pooled.shares > 0
+    values = {name: result.runs[name][pooled] for name in _OF_THE_PROGRAMS}
     return {name: logsumexp(one) - np.log(len(one)) for name, one in values.items()}
 
 

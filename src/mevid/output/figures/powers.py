@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mevid.evidence.power_posterior.checks import LOW_OVERLAP
+from mevid.estimators.power.multistate import LOW_OVERLAP
 from mevid.model.runs import Runs
 from mevid.output.figures import Drawing, PlotOptions
 from mevid.output.figures.style import MOST_RUNS, literal, panels
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # The axis is linear in power^0.3, on which the usual schedules are about evenly spaced.
 _EXPONENT = 0.3
-_TICKS = (0, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 0.6, 1)
+_TICKS = (0, 1e-3, 0.01, 0.03, 0.1, 0.3, 0.6, 1)
 
 
 def drawing(runs: Runs, options: PlotOptions) -> Drawing:
@@ -28,7 +28,7 @@ def _draw(runs: Runs, ax: "Axes") -> None:
     means, overlaps = panels(ax, 2, 1)
     for run, power in enumerate(runs["power"]):
         label = literal(runs["run"][run]) + " (unreliable)" * (not runs["reliable"][run])
-        style = {"color": f"C{run}", "marker": "o", "ms": 3, "lw": 1}
+        style: dict[str, Any] = {"color": f"C{run}", "marker": "o", "ms": 3, "lw": 1}
         means.plot(power, runs["stone_mean"][run], label=label, **style)
         overlaps.plot(power, runs["stone_overlap"][run], **style)
     overlaps.axhspan(0, LOW_OVERLAP, color="C3", alpha=0.12, lw=0, label="more powers are needed")

@@ -37,7 +37,7 @@ def examine(source: Source, options: ReadOptions) -> Answer:
         inner = [path / name for name in names_in(path) if _STEP.fullmatch(name)]
         steps = inner if any(map(_is_step, inner)) else [path] * _is_step(path)
         return Claim(Likeness.CERTAIN, partial(_read, steps)) if steps else _NO_STEPS
-    if not (source.is_text and _is_step(path.parent)):
+    if not (source.is_text and _could_be_a_log(source) and _is_step(path.parent)):
         return _NO_STEPS
     if path.name == _LOG:
         return Claim(Likeness.CERTAIN, partial(_read, [path.parent]))
@@ -46,6 +46,12 @@ def examine(source: Source, options: ReadOptions) -> Answer:
         "belongs to one step of BEAST 2's path sampler, and is no sample of the posterior. Give "
         "the folder that holds all the steps",
     )
+
+
+def _could_be_a_log(source: Source) -> bool:
+    """This spares most files a look at their folder."""
+    headings = source.table.layout.headings
+    return source.path.endswith(_LOG) or any(matching(names[:2], "sample") for names in headings)
 
 
 def _is_step(folder: Path) -> bool:

@@ -25,6 +25,7 @@ from mevid.support.threads import Workers
 # Models often have a parameter named beta, and seldom one with the other names.
 _POWER, _PERHAPS_POWER = "power|heat|inv(erse)?temp(erature)?", "beta"
 _COUNTER = "sample|state|gen|generation|iter|iteration|step|sweep|draw"
+_WEIGHT = "(log|ln)?(weights?|wt)|multiplicity"
 _NO_PARAMETER = "|".join(
     [_COUNTER, "index|unnamed0|", *column_roles.LIKELIHOOD, *column_roles.PRIOR]
 )
@@ -66,6 +67,12 @@ def _read(
             f"whose evidence needs the log likelihood. Name it with "
             f"{argument('likelihood_column')}."
         )
+    if weights := matching(names, _WEIGHT):
+        raise MevidError(
+            f"{table.path}: has powers in the column {names[index]} and weights in "
+            f"{names[weights[0]]}, but mevid needs draws of equal weight at each power. For SMC, "
+            "use mevid.from_smc. If either column is a parameter, rename it."
+        )
     power = columns[index]
     order, walkers = _order_of_time(columns, power)
     note = f"the column {names[index]} is taken as the power. If it is a parameter, rename it."
@@ -81,35 +88,41 @@ def _has_parameters(columns: Columns) -> bool:
 
 def _holds_powers(columns: Columns, index: int) -> bool:
     values = columns[index]
-    values = values[~np.isnan(values)]
+    values = values[np.isfinite(values)]
     if not len(values) or values.min() < 0:
         return False
     is_well_named = plain_name(columns.names[index]) != _PERHAPS_POWER
     if values.min() == values.max():
         is_tempered = is_well_named and values[0] < 1
         return bool(is_tempered or (values[0] <= 1 and not _has_parameters(columns)))
-    starts = first_rows_of_visits(values)
-    visits = values[starts]
     levels, counts = np.unique(values, return_counts=True)
     are_held = np.median(counts) >= _FEWEST_DRAWS
-    has_an_end = levels[0] == 0 or 1 in levels
+    are_shared_out = are_held and np.ptp(counts) <= 1
     # A stuck chain can pass through a few values in order, but they seldom include 0 or 1.
-    if not (has_an_end or (are_held and levels[-1] < 1 and _are_equal(counts))):
+    has_an_end = levels[-1] <= 1 and (levels[0] == 0 or levels[-1] == 1)
+    if not (has_an_end or (are_shared_out and levels[0] < 1)):
         return False
-    if is_well_named and are_held:
-        return True
     # An indicator, or a parameter on a grid, visits its values in no order and unequally often.
+    starts = first_rows_of_visits(values)
     if len(levels) == 2:
-        return bool(are_held and (len(visits) == 2 or np.ptp(np.diff(starts)) == 0))
-    sweep = np.diff(visits[: len(levels)])
-    is_in_turn = (sweep > 0).all() or (sweep < 0).all()
-    is_periodic = (visits[len(levels) :] == visits[: -len(levels)]).all()
-    return bool((is_in_turn and is_periodic) or (are_held and _are_equal(counts)))
+        return bool(are_held and (len(starts) == 2 or np.ptp(np.diff(starts)) == 0))
+    if are_shared_out or (is_well_named and are_held) or _come_in_turn(values[starts], len(levels)):
+        return True
+    # Simulated tempering wanders too, but over powers that are unevenly spaced, as no grid is.
+    gaps = np.diff(levels)
+    are_revisited = min(counts.min(), len(starts) / len(levels)) >= _FEWEST_DRAWS
+    return bool(are_revisited and gaps.max() > 2 * gaps.min())
 
 
-def _are_equal(counts: Array) -> bool:
-    """But for a last sweep that was cut short."""
-    return bool(np.ptp(counts) <= 1)
+def _come_in_turn(visits: Array, count: int) -> bool:
+    """Whether `count` values rise or fall in one sweep, or in the same sweep again and again."""
+    # An adaptive ladder moves its other powers, but returns to 1 just as regularly.
+    returns = np.diff(np.flatnonzero(visits == 1))
+    if len(returns) >= _FEWEST_DRAWS and np.ptp(returns) == 0:
+        return True
+    sweep = np.diff(visits[:count])
+    is_monotonic = (sweep > 0).all() or (sweep < 0).all()
+    return bool(is_monotonic and (visits[count:] == visits[:-count]).all())
 
 
 def _order_of_time(columns: Columns, power: Array) -> tuple[Array | slice, int]:
