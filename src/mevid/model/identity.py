@@ -82,7 +82,7 @@ def _with_same_values(runs: Runs, lengths: Array) -> Iterator[tuple[list[int], i
         # Copied, since they are then quick to pick from.
         last = {name: values[:, -1:].copy() for name, values in whole.items()}
         for name in keys if len(members) > 1 else ():
-            key = last[name][members, 0].reshape(len(members), -1)[:, :_KEY_VALUES].sum(axis=1)
+            key = np.atleast_3d(last[name])[members, 0, :_KEY_VALUES].sum(axis=1)
             order = members[np.argsort(key, kind="stable")]
             agree = _agree(runs, last, order[:-1], order[1:])
             agree[agree] = _agree(runs, whole, order[:-1][agree], order[1:][agree])

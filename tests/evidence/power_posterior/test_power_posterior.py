@@ -44,17 +44,26 @@ def test_the_error_allows_for_powers_that_move_together():
     assert 0.6 < np.sqrt(np.mean(scores(runs) ** 2)) < 1.4
 
 
-def test_the_error_of_two_runs_of_sums_is_honest():
-    def pair(seed):
-        stones = np.array([exact_stones(draws=50, seed=2 * seed + run)[1:] for run in (0, 1)])
-        runs = Runs(POWER_POSTERIOR, {}).updated(
-            power=[POWERS[1:].round(4)] * 2,
-            stone_contribution=np.log(np.exp(-np.diff(POWERS)[:, None] * stones).mean(axis=2)),
-            **dict.fromkeys(("run", "source_format", "source_sha256"), ("a", "b")),
-        )
-        return computing.compute(runs, Options(), Workers())[0]
+def two_runs_of_sums(seed, **problem):
+    stones = np.array([exact_stones(seed=2 * seed + run, **problem)[1:] for run in (0, 1)])
+    runs = Runs(POWER_POSTERIOR, {}).updated(
+        power=[POWERS[1:].round(4)] * 2,
+        stone_contribution=np.log(np.exp(-np.diff(POWERS)[:, None] * stones).mean(axis=2)),
+        **dict.fromkeys(("run", "source_format", "source_sha256"), ("a", "b")),
+    )
+    return computing.compute(runs, Options(), Workers())[0]
 
-    assert 0.6 < np.sqrt(np.mean(scores(map(pair, range(40))) ** 2)) < 1.25
+
+def test_the_error_of_two_runs_of_sums_is_honest():
+    pairs = [two_runs_of_sums(seed, draws=50) for seed in range(40)]
+    assert 0.6 < np.sqrt(np.mean(scores(pairs) ** 2)) < 1.25
+    assert all(pair["pooled_reliable"] for pair in pairs)
+
+
+def test_sums_show_that_their_steps_had_few_effective_draws():
+    for seed in range(10):
+        pair = two_runs_of_sums(seed, draws=50, correlation=0.98)
+        assert "too few effective draws" in pair["pooled_warnings"].item()
 
 
 def test_walkers_and_their_start_ups():

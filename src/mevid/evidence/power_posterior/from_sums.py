@@ -1,5 +1,7 @@
 """The evidence of a run that has only its program's sum for each step, as MrBayes's has."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mevid.estimators.power import schedule
@@ -12,6 +14,15 @@ from mevid.support.arrays import Array
 
 # Numerical: MrBayes prints four decimals of each power, and its quantiles are good to about 1e-5.
 _ROUNDING = 7e-5
+
+
+class Replication(NamedTuple):
+    """What runs of sums show of each other. Arrays are (run)."""
+
+    noise: Array
+    bias: Array
+    effective_draws: Array
+    """Of a typical step."""
 
 
 def have_sums(runs: Runs) -> Array:
@@ -54,17 +65,20 @@ def _overlap(power: Array, mean: Array) -> Array:
     return np.asarray(np.exp(-divergence / 8) / np.sqrt(1 + divergence / 4))
 
 
-def noise_between_runs(runs: Runs, used: Array) -> Array:
-    """The error of each run among `used` that shares its powers with another; otherwise NaN.
+def compare_runs(runs: Runs, used: Array) -> Replication:
+    """For each run among `used` that shares its powers with another; NaN for the others.
 
-    It is the root of the sum over steps of the variance between runs. Two runs thus give about as
-    many degrees of freedom as they have steps, where their totals give one.
+    A run's variance is the sum over steps of the variance between runs. Two runs thus give about
+    as many degrees of freedom as they have steps, where their totals give one. A step's variance is
+    its divergence J over its effective draws, which gives those. A sampler that starts each step
+    from the last is off by J over twice the effective draws, and so by half the variance.
     """
-    noise = np.full(len(runs), np.nan)
+    variance, effective = np.full((2, len(runs)), np.nan)
     schedules = np.unique(np.nan_to_num(runs["power"], nan=-1), axis=0, return_inverse=True)[1]
     for one in set(schedules.ravel()[used].tolist()):
         members = used & (schedules.ravel() == one)
         if members.sum() > 1:
-            variance = runs["stone_contribution"][members].var(axis=0, ddof=1)
-            noise[members] = np.sqrt(np.nansum(variance))
-    return noise
+            variance[members] = np.nansum(runs["stone_contribution"][members].var(axis=0, ddof=1))
+            rises = np.diff(runs["stone_mean"][members]) * np.diff(runs["power"][members])
+            effective[members] = np.nansum(rises.mean(axis=0)) / variance[members]
+    return Replication(np.sqrt(variance), variance / 2, effective)

@@ -5,6 +5,7 @@ import json
 import numpy as np
 
 from mevid.estimators.common import pooling
+from mevid.estimators.power.multistate import FEWEST_TIMES
 from mevid.evidence.power_posterior import from_sums
 from mevid.evidence.result import Result, flags, judge_pooled, noise_part
 from mevid.model.findings import Finding
@@ -15,15 +16,16 @@ from mevid.support.arrays import Array
 def pool(runs: Runs, beta: float | None) -> Result:
     value, bias = runs["log_evidence_refined"], np.nan_to_num(runs["refined_bias"])
     noise = noise_part(runs["log_evidence_refined_error"], bias)
-    has_sums = from_sums.have_sums(runs)
+    has_sums, own = from_sums.have_sums(runs), runs["findings"]
     if has_sums.any():
-        between = from_sums.noise_between_runs(runs, has_sums & np.isfinite(value))
-        noise = np.where(has_sums, between, noise)
+        between = from_sums.compare_runs(runs, has_sums & np.isfinite(value))
+        noise, bias = np.fmax(noise, between.noise), np.fmax(bias, between.bias)
+        own = own | flags({Finding.FEW_DRAWS: between.effective_draws < FEWEST_TIMES})
     # Where its stones do not overlap, a run's value is a guess, which would only spoil the others.
     is_left_out = np.isnan(noise) & ~has_sums & np.isfinite(noise).any()
     pooled = pooling.mean_in_z(np.where(is_left_out, np.nan, value), noise, bias, _effort(runs))
 
-    own = runs["findings"] | flags({Finding.LEFT_OUT: is_left_out & np.isfinite(value)})
+    own = own | flags({Finding.LEFT_OUT: is_left_out & np.isfinite(value)})
     if np.isfinite(pooled.error):
         own = np.bitwise_and(own, ~int(Finding.ERROR_UNKNOWN))
     method, found = judge_pooled(pooled, runs["refined_method"], own)
