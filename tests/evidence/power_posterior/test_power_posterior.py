@@ -73,6 +73,13 @@ def test_walkers_and_their_start_ups():
     assert (powers_result(stones=stones, burn_in=40).stone_burn_in == 8 * 40).all()
 
 
+def test_walkers_that_each_keep_their_own_values_are_not_many_draws():
+    """Together they are a perfect sample, but none of them ever leaves its part of it."""
+    apart = np.sort(exact_stones(draws=2000)).reshape(len(POWERS), 20, 100)
+    result = powers_result(stones=np.random.default_rng(0).permuted(apart, axis=2))
+    assert result.stone_effective_draws.max() < 40 and not result.pooled_reliable
+
+
 def test_the_curve_over_the_powers():
     result = powers_result(draws=4000)
     np.testing.assert_allclose(result.stone_log_z[0], exact_log_z(POWERS), atol=0.08)

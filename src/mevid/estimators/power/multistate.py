@@ -78,11 +78,11 @@ class Estimate(NamedTuple):
 def estimate(power: Array, stones: Sequence[Array], walkers: int, workers: Workers) -> Estimate:
     """log Z by `mbar.solve`, with an error that allows for autocorrelation.
 
-    The variance of each stone's summed influence is found by Geyer's method. Parallel tempering
-    correlates the stones too, so the whole variance is the larger of the sum over stones, and that
-    of the series summed over stones. It is then raised if the gaps' mismatches scatter more than
-    their errors allow, which shows slow changes that no single stone does. These rules are mevid's
-    own.
+    The variance of each stone's summed influence is found by Geyer's method, or from the spread
+    between its walkers if that gives more. Parallel tempering correlates the stones too, so the
+    whole variance is the larger of the sum over stones, and that of the series summed over stones.
+    It is then raised if the gaps' mismatches scatter more than their errors allow, which shows slow
+    changes that no single stone does. These rules are mevid's own.
     """
     lengths = np.array([len(stone) for stone in stones])
     batch = walkers * int(np.ceil(np.sort(lengths)[len(lengths) // 2] / walkers / _BATCHES))
@@ -91,8 +91,15 @@ def estimate(power: Array, stones: Sequence[Array], walkers: int, workers: Worke
 
     errors = [binned.errors(stone, influence, batch) for stone in range(len(stones))]
     offsets = influence - (binned.counts @ influence / lengths)[:, None]
+    # The error that each stone would bring about if it had one effective draw.
     spread = np.sqrt(lengths * (binned.counts * offsets**2).sum(axis=1))
-    variance, effective, times = _stone_variances(errors, spread, lengths)
+    variance, times = np.transpose(list(map(_variance_and_times, errors)))
+    if walkers > 1:
+        between = [_between_walkers(influence.take(bins), walkers) for bins in binned.bins]
+        variance = np.maximum(variance, between)
+    effective = np.where(variance > 0, spread**2 / variance.clip(_ROUNDING**2), 1).clip(1, lengths)
+    times = np.minimum(times, effective / walkers)
+    variance = _guided_by_neighbours(spread, times) ** 2 / effective
     joint = _added(errors)
     total, joint_times = _variance_and_times(joint)
     if total > _COUPLED * variance.sum():
@@ -118,19 +125,17 @@ def estimate(power: Array, stones: Sequence[Array], walkers: int, workers: Worke
     )
 
 
-def _stone_variances(
-    errors: list[Array], spread: Array, lengths: Array
-) -> tuple[Array, Array, Array]:
-    """Each stone's variance, effective draws and autocorrelation times.
+def _between_walkers(terms: Array, walkers: int) -> float:
+    """The variance of the terms' sum. Walkers that are stuck apart show in no series over time."""
+    sums = terms[: len(terms) // walkers * walkers].reshape(-1, walkers).sum(axis=0)
+    return float(walkers * sums.var(ddof=1))
 
-    `spread` is the error that each would bring about if it had one effective draw.
-    """
-    variance, times = np.transpose(list(map(_variance_and_times, errors)))
-    effective = np.where(variance > 0, spread**2 / variance.clip(_ROUNDING**2), 1).clip(1, lengths)
-    # A stone that hardly moves shows too little spread, and its neighbours are a better guide.
+
+def _guided_by_neighbours(spread: Array, times: Array) -> Array:
+    """A stone that hardly moves shows too little spread, and its neighbours are a better guide."""
     padded = np.pad(spread, 1, mode="reflect")
     guide = np.where(times < FEWEST_TIMES, np.minimum(padded[:-2], padded[2:]), 0)
-    return np.maximum(spread, guide) ** 2 / effective, effective, times
+    return np.asarray(np.maximum(spread, guide))
 
 
 def _variance_and_times(errors: Array) -> tuple[float, float]:
