@@ -33,7 +33,8 @@ def test_it_solves_the_equations_of_the_unbinned_draws(seed, steps, size):
 
 def test_two_powers_give_the_optimal_bridge_and_its_error():
     lower, higher = exact_stones([0, 1], 4000, size=1)
-    expected = bridge.estimate(higher, np.ones(4000), 4000, lower)
+    with np.errstate(over="ignore"):
+        expected = bridge.estimate(higher, np.ones(4000), 4000, lower)
     found = estimate([0, 1], [lower, higher])
     assert found.log_z[-1] == pytest.approx(expected.log_evidence, abs=1e-3)
     assert found.noise**2 == pytest.approx(sum(expected[1:]), rel=0.35)
