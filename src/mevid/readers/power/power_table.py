@@ -57,8 +57,10 @@ def _read(
     workers: Workers,
 ) -> Runs:
     columns = Columns(table, names, workers)
-    index = next((index for index in candidates if _holds_powers(columns, index)), None)
-    if index is None:
+    for index in candidates:
+        if _holds_powers(columns, names[index], power := columns[index]):
+            break
+    else:
         return as_chain.read(workers)
     terms = column_roles.find_densities(table.path, names, given).likelihood
     if (log_likelihood := columns.density(terms, "likelihood")) is None:
@@ -73,7 +75,6 @@ def _read(
             f"{names[weights[0]]}, but mevid needs draws of equal weight at each power. For SMC, "
             "use mevid.from_smc. If either column is a parameter, rename it."
         )
-    power = columns[index]
     order, walkers = _order_of_time(columns, power)
     note = f"the column {names[index]} is taken as the power. If it is a parameter, rename it."
     note *= plain_name(names[index]) == _PERHAPS_POWER and _has_parameters(columns)
@@ -86,12 +87,11 @@ def _has_parameters(columns: Columns) -> bool:
     return len(columns.others(matching(columns.names, _NO_PARAMETER))) > 1
 
 
-def _holds_powers(columns: Columns, index: int) -> bool:
-    values = columns[index]
-    values = values[np.isfinite(values)]
+def _holds_powers(columns: Columns, name: str, values: Array) -> bool:
+    values = values if np.isfinite(values).all() else values[np.isfinite(values)]
     if not len(values) or values.min() < 0:
         return False
-    is_well_named = plain_name(columns.names[index]) != _PERHAPS_POWER
+    is_well_named = plain_name(name) != _PERHAPS_POWER
     if values.min() == values.max():
         is_tempered = is_well_named and values[0] < 1
         return bool(is_tempered or (values[0] <= 1 and not _has_parameters(columns)))
@@ -132,7 +132,7 @@ def _order_of_time(columns: Columns, power: Array) -> tuple[Array | slice, int]:
         steps = counter[power == power[0]]
         distinct = len(np.unique(steps))
         # A column that numbers the powers can be named step too.
-        if distinct >= _FEWEST_DRAWS and not (counter % 1).any():
+        if distinct >= _FEWEST_DRAWS and (steps == steps.round()).all():
             falls = (counter[1:] < counter[:-1]) & (power[1:] == power[:-1])
             is_sorted = not (falls.any() or (steps[1:] < steps[:-1]).any())
             order = slice(None) if is_sorted else np.argsort(counter, kind="stable")
