@@ -23,6 +23,7 @@ from benchmarks import (
     nested_accuracy,
     odatse_problems,
     parameter_accuracy,
+    power_accuracy,
     smc_problem,
 )
 from benchmarks.fit_problems import FITS
@@ -191,6 +192,7 @@ TABLES = {
     ),
     "smc": (smc_row, SMC_CASES, "case|true error|incremental|Lee-Whiteley|lag 2|mevid|within 3"),
     **chain_accuracy.TABLES,
+    **power_accuracy.TABLES,
     **nested_accuracy.TABLES,
 }
 

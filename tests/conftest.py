@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from helpers import EXAMPLES, gaussian_chain, seeds, write_chain
 from hypothesis import HealthCheck, settings
+from sampler_files import SAMPLERS
 
 import mevid
 from benchmarks import nested_problems, smc_problem
@@ -41,10 +42,12 @@ def every_kind(poly3, tmp_path_factory):
         "folder": mevid.compute(mevid.ingest(EXAMPLES / "bowl"), 12),
         "smc": mevid.compute(mevid.ingest(sorted(folder.glob("*.h5")))),
         "chain": mevid.compute(mevid.ingest(sorted(folder.glob("*.txt"))), parameters="x1,x2"),
+        "powers": mevid.compute(mevid.ingest([SAMPLERS / "beast1/plain.log", SAMPLERS / "beast2"])),
+        "sums": mevid.compute(mevid.ingest(SAMPLERS / "mrbayes/two_runs.ss")),
     }
 
 
-@pytest.fixture(params=["fx", "folder", "smc", "chain", "nested"])
+@pytest.fixture(params=["fx", "folder", "smc", "chain", "powers", "sums", "nested"])
 def any_kind(request, every_kind):
     return every_kind[request.param]
 

@@ -10,7 +10,8 @@ Archive = Annotated[str, Argument(metavar="ARCHIVE", help="An archive made by `m
 Ndata = Annotated[str | None, Option("-n", "--ndata", metavar="N,...", help=help_texts.NDATA)]
 Weight = Annotated[str | None, Option("-w", "--weight", metavar="W,...", help=help_texts.WEIGHT)]
 BurnIn = Annotated[
-    str | None, Option(metavar="ROWS|N%", help="Rows to discard from each chain (default: auto).")
+    str | None,
+    Option(metavar="ROWS|N%", help="Rows to discard from each chain or power (default: auto)."),
 ]
 LikelihoodColumn = Annotated[str | None, Option(metavar="NAME", help="A chain's log likelihood.")]
 PriorColumn = Annotated[str | None, Option(metavar="NAME", help="A chain's log prior.")]

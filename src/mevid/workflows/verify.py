@@ -20,7 +20,13 @@ from mevid.support.threads import Workers
 # These follow from fixed formulas, so every release must agree on them.
 _FIXED = {"log_evidence", "log_evidence_mean", "log_evidence_std", "run_count"}
 # The wording may be improved, and the digest covers last digits.
-_NOT_REPEATABLE = {"pooled_warnings", "compute_digest", "joint_details", "fit_effective_draws"}
+_NOT_REPEATABLE = {
+    "pooled_warnings",
+    "compute_digest",
+    "joint_details",
+    "power_details",
+    "fit_effective_draws",
+}
 # Rounding can change which draws the fit keeps.
 # Its summaries must agree to this share of a standard deviation.
 _NOT_REPEATABLE |= {name for name, v in VARIABLES.items() if {"fit_draw", "fit_mode"} & {*v.dims}}

@@ -221,4 +221,6 @@ def test_the_fit_puts_exchangeable_groups_in_order(mirrored):
     assert result.sizes["fit_mode"] == 1
     assert result.fit_mean.values == pytest.approx([-1, 1], abs=0.005)
     assert result.fit_best.values == pytest.approx([-1, 1], abs=0.02)
-    assert result.fit_sd.values == pytest.approx([(16 * result.pooled_beta.item()) ** -0.5] * 2, rel=0.05)
+    assert result.fit_sd.values == pytest.approx(
+        [(16 * result.pooled_beta.item()) ** -0.5] * 2, rel=0.05
+    )

@@ -1,18 +1,16 @@
 """The one table of the dataset's variables. Attributes, schemas/ and the docs all come from it."""
 
-from mevid.model.schema import computed, fit, ingested, integrated, nested
+from mevid.model.schema import computed, fit, ingested, integrated, nested, power_posterior
 from mevid.model.schema.method import Method
 from mevid.model.schema.variable import Stage, Variable
 
 __all__ = ["Method", "Stage", "Variable"]
 
-VARIABLES = (
-    ingested.VARIABLES
-    | computed.VARIABLES
-    | integrated.VARIABLES
-    | nested.VARIABLES
-    | fit.VARIABLES
-)
+VARIABLES = {
+    name: variable
+    for part in (ingested, computed, integrated, power_posterior, nested, fit)
+    for name, variable in part.VARIABLES.items()
+}
 
 DERIVED: tuple[Stage, ...] = ("compute", "pool")
 """The stages whose variables follow from all the others."""

@@ -18,6 +18,8 @@ class Method(IntEnum):
     GELFAND_DEY = 9
     INTEGRATION = 10
     BRIDGE = 11
+    STEPPING_STONES = 12
+    MBAR = 13
     NESTED_SAMPLING = 14
 
     @property

@@ -24,6 +24,8 @@ _WHY_TRUST = {
     "integration": "It rests on new evaluations, after a search that did not rely on the runs",
     "gelfand_dey": "It compares the draws with a density that was fitted to them",
     "bridge": "It compares the draws with new evaluations of the posterior",
+    "stepping_stones": "It is the mean in Z of the program's own sums, and its runs agree",
+    "mbar": "It uses every draw at every power that it suits, and allows for autocorrelation",
     "nested_sampling": "Its error is that of the prior masses, and assumes that no mode was missed",
 }
 _MIRROR_HINT = "  If they are mirror images, --exchangeable puts their groups in order."
@@ -39,6 +41,10 @@ _ORIGINS = {
 }
 # The heading and the format of each column of the runs' table.
 _RUN_COLUMNS = {
+    "powers": ("powers", "{}"),
+    "log_evidence_stepping_stones": ("stepping stones", "{:.6f}"),
+    "log_evidence_path_sampling": ("path sampling", "{:.6f}"),
+    "least_overlap": ("overlap", "{:.2f}"),
     "burn_in": ("burn-in", "{}"),
     "effective_draws": ("effective draws", "{:.0f}"),
     "variance_incremental": ("incremental", None),
@@ -108,6 +114,9 @@ def headline(summary: Data) -> str:
                     f"{difference['size']:+.3f}: {difference['cause']}",
                 )
             )
+    for method in ("stepping_stones", "path_sampling"):
+        if (value := summary.get(f"log_evidence_{method}")) is not None:
+            rows.append((method_in_words(method), f"{value:.6f}"))
     if summary.get("r_hat") is not None:
         sizes = (_number(summary[name], "{:,.0f}") for name in ("ess_bulk", "ess_folded"))
         rows.append(("R-hat", f"{summary['r_hat']:.3f} (split, rank-normalised)"))
@@ -298,9 +307,8 @@ def _exponential(log: float) -> str:
 
 
 def method_in_words(method: str) -> str:
-    return (
-        "Gelfand-Dey" if method == "gelfand_dey" else method.replace("_", " ").replace("smc", "SMC")
-    )
+    names = {"gelfand_dey": "Gelfand-Dey", "smc": "SMC", "mbar": "MBAR"}
+    return names.get(method, method.replace("_", " "))
 
 
 def _number(value: float | None, form: str, missing: str = "-") -> str:

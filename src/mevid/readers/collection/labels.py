@@ -1,6 +1,7 @@
 """Short unique labels for runs, from their paths."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -46,6 +47,10 @@ def _telling_parts(path: str) -> list[str]:
     # The logs of a run with no fx.txt lie in the folder of rank 0.
     if stem in ("result", "combined", "weight") and name.endswith(".txt") and folders[-1:] == ["0"]:
         folders.pop()
+    # The first stone of power posteriors stands for all of them.
+    stem = re.sub(r"_stone_\d+$", "", stem) if "_stone_" in stem else stem
+    if name == "likelihood.log" and folders and re.fullmatch(r"step\d+", folders[-1]):
+        folders[-1] = stem = ""
     # UltraNest's runs differ only in their folder, and other nested samplers' only in their root.
     if name == "run.txt" and folders[-1:] == ["chains"]:
         folders[-1] = stem = ""
