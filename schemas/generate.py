@@ -92,27 +92,12 @@ def show_schema():
         "tstep": INTEGER,
         "differences": array_of(record({"cause": TEXT, "size": NUMBER})),
     }
-    from_table = [
-        "log_evidence_harmonic",
-        "burn_in",
-        "effective_draws",
-        "variance_incremental",
-        "variance_lee_whiteley",
-        "variance_fixed_lag",
-        "initial_family_ess",
-        "acceptance",
-        "effective_points",
-        "point_count",
-        "live_points",
-        "information",
-        "live_share",
-        "insertion_score",
-        "kinship_score",
-        "log_evidence_stepping_stones",
-        "log_evidence_path_sampling",
-    ]
-    per_run = {name: NUMBER | {"description": VARIABLES[name].long_name} for name in from_table}
-    per_run |= numbers("log_evidence error lag least_f powers least_overlap") | {
+    columns = ["log_evidence_harmonic", *(name for k in KINDS.values() for name in k.columns)]
+    per_run = {
+        name: NUMBER | ({"description": VARIABLES[name].long_name} if name in VARIABLES else {})
+        for name in columns
+    }
+    per_run |= numbers("log_evidence error") | {
         "reliable": BOOLEAN,
         "refined_parameters": TEXT,
     }

@@ -15,7 +15,7 @@ from mevid.model.schema import VARIABLES
 def test_all_that_a_row_names_exists(kind):
     functions = [name for name in vars(KindPackage) if not name.startswith("_")]
     assert functions and all(callable(getattr(package_of(kind), name)) for name in functions)
-    assert {*kind.required, *kind.identity} <= VARIABLES.keys()
+    assert {*kind.required, *kind.identity, *kind.row_markers} <= VARIABLES.keys()
     assert {*kind.needed_options} <= {*kind.options} <= {*Options._fields}
     for module in kind.plots.values():
         assert callable(import_module(f"mevid.output.figures.{module}").drawing)

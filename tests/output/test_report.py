@@ -7,9 +7,8 @@ import pytest
 from helpers import cli
 
 import mevid
-from mevid.model.kinds import KINDS
 from mevid.model.schema import Method
-from mevid.output.text import methods, report
+from mevid.output.text import formatting, methods, report
 
 
 @pytest.mark.parametrize(
@@ -23,7 +22,7 @@ from mevid.output.text import methods, report
     ],
 )
 def test_a_parameter_is_rounded_to_its_error(value, error, text):
-    assert report.with_error(value, error, scientific=True) == text
+    assert formatting.quantity(value, error) == text
 
 
 def test_many_runs_with_a_long_history_fit_two_screens(poly3):
@@ -62,7 +61,7 @@ def test_the_methods_of_an_unreliable_result(poly3):
     assert "one run" in text and "40 data points" in text and "UNRELIABLE" in text
 
 
-def test_every_kind_and_method_has_its_words():
+def test_every_method_has_its_words():
     labels = {method.label for method in Method} - {"none"}
-    assert methods._ESTIMATORS.keys() >= labels and methods._SAMPLES.keys() >= KINDS.keys()
+    assert methods._ESTIMATORS.keys() >= labels
     assert report._WHY_TRUST.keys() >= labels - {"harmonic_mean"}

@@ -15,6 +15,7 @@ from mevid.model.runs import Runs
 from mevid.output import figures
 from mevid.output.figures import PlotOptions
 from mevid.output.text import paper_table, report
+from mevid.output.text.comparison_report import comparison_report
 from mevid.readers.options import ReadOptions
 from mevid.storage.arviz_tree import DataTree, to_tree
 from mevid.storage.datasets import (
@@ -51,7 +52,7 @@ class Comparison(dict[str, Any]):
     _results: Mapping[str, Result]
 
     def __str__(self) -> str:
-        return report.comparison_report(self)
+        return comparison_report(self)
 
 
 def summarize(runs: Dataset) -> Summary:

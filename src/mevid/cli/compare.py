@@ -70,7 +70,7 @@ def compare(
     """
     from mevid.evidence import comparison
     from mevid.evidence.options import Options, positive_numbers
-    from mevid.output.text import report
+    from mevid.output.text.comparison_report import comparison_report
     from mevid.output.text.paper_table import WRITERS
     from mevid.readers.options import ReadOptions
     from mevid.workflows.compare import load_model, save_comparison
@@ -106,7 +106,7 @@ def compare(
     if as_json:
         terminal.say_json(compared)
     else:
-        terminal.say(report.comparison_report(compared))
+        terminal.say(comparison_report(compared))
         terminal.warn(
             f"{model['name']}: {line}" for model in compared["models"] for line in model["warnings"]
         )

@@ -36,14 +36,8 @@ class Labelled(NamedTuple):
 SAME_BETA = 6e-6
 """The relative difference that printing a beta with six digits can make."""
 
-# A run has an entry of a ragged dimension wherever any of these variables is not padding.
-_EXTENT = {
-    "tstep": ("beta",),
-    "draw": ("log_likelihood", "log_posterior"),
-    "stone": ("power",),
-    "weighted_point": ("point_f",),
-    "lag": ("traced_resampling_events",),
-}
+# Besides its rows, a run can fill only a part of these. The variables mark how much.
+_OTHER_MARKERS = {"weighted_point": ("point_f",), "lag": ("traced_resampling_events",)}
 
 
 @dataclass(frozen=True)
@@ -102,11 +96,15 @@ class Runs:
                 sizes[dim] = max(size, sizes.get(dim, 0))
         return sizes
 
+    @property
+    def _markers(self) -> dict[str, tuple[str, ...]]:
+        return {self.kind.row_dim: self.kind.row_markers, **_OTHER_MARKERS}
+
     def has_row(self, dim: str) -> Array:
         """(run, dim): which entries of a ragged dimension are not padding."""
-        filled = [~np.isnan(self[name]) for name in _EXTENT[dim] if name in self]
+        filled = [~np.isnan(self[name]) for name in self._markers[dim] if name in self]
         if not filled:
-            raise MevidError(f"the runs lack {' or '.join(_EXTENT[dim])}, which mevid needs.")
+            raise MevidError(f"the runs lack {' or '.join(self._markers[dim])}, which mevid needs.")
         return np.asarray(reduce(np.logical_or, filled))
 
     def lengths(self, dim: str) -> Array:
@@ -180,7 +178,7 @@ class Runs:
     def trimmed(self) -> "Runs":
         """Without the padding that only runs since removed had needed."""
         runs = self
-        for dim, names in _EXTENT.items():
+        for dim, names in self._markers.items():
             present = [name for name in names if name in runs]
             if present and all(np.isnan(runs[name][:, -1:]).all() for name in present):
                 runs = runs.select(dim, slice(runs.lengths(dim).max(initial=1)))

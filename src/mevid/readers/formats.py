@@ -10,7 +10,6 @@ from mevid.readers.chains import (
     emcee,
     getdist,
     log_table,
-    other_methods,
     side_files,
 )
 from mevid.readers.nested import dead_and_live, ultranest
@@ -40,7 +39,6 @@ READERS: list[Callable[[Source, ReadOptions], Answer]] = [
     revbayes.examine,
     nested_table.examine,
     dead_and_live.examine_posterior,
-    other_methods.examine,
     cmdstan.examine,
     cobaya.examine,
     power_table.examine,

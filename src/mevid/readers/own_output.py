@@ -1,5 +1,6 @@
 """mevid's own output, which is recognised only so that it can be refused by name."""
 
+from mevid.model.kinds import KINDS
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import Likeness, Objection
 from mevid.readers.source import Source
@@ -9,7 +10,7 @@ _TEXTS = {
     r"\$3: (average )?model_evidence": (
         "the model evidence text output of mevid or odatse_plt_model_evidence. Give the fx.txt"
     ),
-    r'\A"run","(tstep|draw|stone)",': (
+    rf'\A"run","({"|".join(kind.row_dim for kind in KINDS.values())})",': (
         "a CSV table that mevid exported. Give the sampler's own output"
     ),
 }

@@ -19,17 +19,13 @@ from mevid.support.threads import Workers
 
 # These follow from fixed formulas, so every release must agree on them.
 _FIXED = {"log_evidence", "log_evidence_mean", "log_evidence_std", "run_count"}
-# The wording may be improved, and the digest covers last digits.
-_NOT_REPEATABLE = {
-    "pooled_warnings",
-    "compute_digest",
-    "joint_details",
-    "power_details",
-    "fit_effective_draws",
+# The digest covers last digits, and rounding can change which draws the fit keeps.
+_NOT_REPEATABLE = {"compute_digest", "fit_effective_draws"} | {
+    name
+    for name, variable in VARIABLES.items()
+    if variable.is_prose or {"fit_draw", "fit_mode"} & {*variable.dims}
 }
-# Rounding can change which draws the fit keeps.
-# Its summaries must agree to this share of a standard deviation.
-_NOT_REPEATABLE |= {name for name, v in VARIABLES.items() if {"fit_draw", "fit_mode"} & {*v.dims}}
+# The fitted parameters must agree to this share of a standard deviation.
 _FIT_SLACK = 0.05
 # A chain's fit can take another path on another processor.
 _FITTED = {

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mevid.estimators.chains import arrangement, burn_in
+from mevid.evidence.options import burn_in_rows
 from mevid.evidence.posterior.draws import Draws
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
@@ -42,7 +43,8 @@ def chains_of(runs: Runs, workers: Workers) -> list[Chains]:
     found = list(workers.map(lambda one: arrangement.find(one.traces[-1], one.sample), tables))
     if option := runs["burn_in_option"].item():
         firsts = [
-            [_rows_asked_for(draws, option) * one.is_ordered] * len(one.chains)
+            [burn_in_rows(option, len(draws.weight), draws.label) * one.is_ordered]
+            * len(one.chains)
             for draws, one in zip(tables, found, strict=True)
         ]
     else:
@@ -61,14 +63,6 @@ def median_traces(chains: list[tuple[Draws, Array]], from_end: bool = False) -> 
     part = slice(-length, None) if from_end else slice(length)
     long = [(draws.traces, rows[part]) for draws, rows in chains if len(rows) >= length]
     return [np.median([traces[which][rows] for traces, rows in long], axis=0) for which in (0, -1)]
-
-
-def _rows_asked_for(draws: Draws, option: str) -> int:
-    length = len(draws.weight)
-    rows = int(length * float(option[:-1]) / 100) if option.endswith("%") else int(option)
-    if rows >= length:
-        raise MevidError(f"{draws.label}: a burn-in of {option} leaves none of its {length} rows.")
-    return rows
 
 
 def _first_settled_rows(

@@ -16,7 +16,6 @@ from mevid.evidence.posterior.chains import Chains
 from mevid.evidence.posterior.draws import Draws
 from mevid.model.identity import is_repeat
 from mevid.model.runs import Runs
-from mevid.readers.chains import divergences
 from mevid.support import limits
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -161,7 +160,7 @@ def join(runs: Runs, chains: list[Chains], members: list[int], parameters: list[
     fields["weight"] *= np.repeat([scales[run] for run in run_of_chain], lengths)
     draws = parts[0][0]._replace(label=listing(runs["run"][members]), **fields)
     stated, is_ordered = Stated.of(runs, members[0]), all(chains[run].is_ordered for run in members)
-    shares = list(map(divergences.share_in, runs.optional("source_notes")[run_of_chain]))
+    shares = np.nan_to_num(runs.optional("divergent_share")[run_of_chain])
     divergent = float(np.average(shares, weights=lengths))
     return Joined(members, draws, lengths, run_of_chain, stated, parameters, is_ordered, divergent)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from mevid.evidence.options import Options, stored_volume, volume_variables
+from mevid.evidence.options import Options, burn_in_text, stored_volume, volume_variables
 from mevid.evidence.posterior.chain_parameters import ALL, matching_columns
 from mevid.evidence.posterior.draws import LOG_PREFIX
 from mevid.model.runs import Runs
@@ -17,7 +17,7 @@ _DEFAULTS = {"burn_in_option": "", "parameters_option": "", "normalised": False}
 def option_variables(runs: Runs, options: Options) -> dict[str, Any]:
     variables = {name: runs.arrays.get(name, value) for name, value in _DEFAULTS.items()}
     if options.burn_in is not None:
-        variables["burn_in_option"] = _burn_in_text(options.burn_in)
+        variables["burn_in_option"] = burn_in_text(options.burn_in)
     if options.parameters is not None:
         variables["parameters_option"] = _parameters_text(options.parameters)
     if options.normalised is not None:
@@ -51,16 +51,6 @@ def share_parameters(
     return {
         name: [entry for entry in entries if fits(entry, columns[name])] or None for name in models
     }
-
-
-def _burn_in_text(burn_in: int | str) -> str:
-    text = str(burn_in).replace(" ", "").lower()
-    if not re.fullmatch(r"auto|\d{1,15}|\d?\d(\.\d*)?%", text, re.ASCII):
-        raise MevidError(
-            f"{argument('burn_in')} must be a number of rows, a percentage below 100 such as 10%, "
-            f"or auto; not {text}."
-        )
-    return text.removeprefix("auto")
 
 
 def _parameters_text(parameters: str | Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from mevid.model.schema.variable import Stage, Variable
 
 __all__ = ["Method", "Stage", "Variable"]
 
-VARIABLES = {
+VARIABLES: dict[str, Variable] = {
     name: variable
     for part in (ingested, computed, integrated, power_posterior, nested, fit)
     for name, variable in part.VARIABLES.items()

@@ -4,7 +4,7 @@ import numpy as np
 
 from mevid.model.findings import Finding
 from mevid.model.schema.method import Method
-from mevid.model.schema.variable import TEXT, YES_NO, Variable, group
+from mevid.model.schema.variable import TEXT, YES_NO, Variable, as_prose, group
 
 _METHODS = {
     "flag_values": np.array(list(Method), np.int8),
@@ -196,3 +196,4 @@ VARIABLES: dict[str, Variable] = {
     ),
 }
 # fmt: on
+VARIABLES |= as_prose(VARIABLES, "pooled_warnings", "joint_details")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mevid.model.schema.variable import TEXT, YES_NO, Variable, group
+from mevid.model.schema.variable import TEXT, YES_NO, Variable, as_prose, group
 
 _PROPOSALS = "trial.txt result.txt"
 _RECYCLING = "mean of exp(-beta f) / q over all proposals; q mixes the Gaussians around the parents"
@@ -56,6 +56,7 @@ VARIABLES: dict[str, Variable] = {
         density_space=(
             "what the source shows its density to be over: the columns as stored, or the sampler's "
             "unconstrained space", *TEXT),
+        divergent_share=("share of the file's Hamiltonian transitions that diverged",),
         gelfand_dey_reason=("why the run can have no Gelfand-Dey estimate", *TEXT),
         solver_objective=(
             "what f is by the solver's settings: squares, root, or why it is no likelihood",
@@ -154,3 +155,4 @@ VARIABLES: dict[str, Variable] = {
     **group("ingest", "run draw parameter", sample=("the chain's other columns",)),
 }
 # fmt: on
+VARIABLES |= as_prose(VARIABLES, "input_text", "source_notes")

@@ -1,6 +1,6 @@
 """The variables of power posteriors. A stone is the part of a run at one power."""
 
-from mevid.model.schema.variable import Variable, group
+from mevid.model.schema.variable import Variable, as_prose, group
 
 _DRAWS = "power stone_log_likelihood walkers burn_in_option"
 
@@ -53,3 +53,4 @@ VARIABLES: dict[str, Variable] = {
     ),
 }
 # fmt: on
+VARIABLES |= as_prose(VARIABLES, "power_details")

@@ -23,6 +23,8 @@ class Variable:
     flags: Mapping[str, Any] = field(default_factory=dict)
     since: int = 1
     """The first format in which the name is mevid's."""
+    is_prose: bool = False
+    """Long text, which a table does not repeat, and which a later release may word better."""
 
     def dims_for(self, kind: Kind) -> tuple[str, ...]:
         """Runs without a ladder have one evidence each, where the others have a curve."""
@@ -41,6 +43,10 @@ class Variable:
 def group(stage: Stage, dims: str, since: int = 1, **rows: tuple[Any, ...]) -> dict[str, Variable]:
     shape = tuple(dims.split())
     return {name: replace(Variable(stage, shape, *row), since=since) for name, row in rows.items()}
+
+
+def as_prose(variables: dict[str, Variable], *names: str) -> dict[str, Variable]:
+    return {name: replace(variables[name], is_prose=True) for name in names}
 
 
 TEXT, YES_NO = ("", "", object), ("", "", bool)

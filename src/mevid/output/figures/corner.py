@@ -11,7 +11,7 @@ from mevid.estimators.fit import summaries
 from mevid.model.runs import Runs
 from mevid.output.figures import Drawing, PlotOptions
 from mevid.output.figures.style import literal
-from mevid.output.text.report import with_error
+from mevid.output.text.formatting import quantity
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 
@@ -95,7 +95,7 @@ def _draw_one(panel: "Axes", fit: _Fit, index: int, ends: Array) -> None:
     heights, edges = np.histogram(fit.sample[:, index], _BINS, tuple(ends), weights=fit.weights)
     panel.stairs(heights, edges, fill=True, color="C0", alpha=0.6)
     panel.axvline(fit.best[index], color="C3", lw=1)
-    value = with_error(fit.mean[index], fit.sd[index], scientific=True).replace("+/-", "±")
+    value = quantity(fit.mean[index], fit.sd[index]).replace("+/-", "±")
     panel.set_title(value, fontsize="small")
     panel.set(xlim=tuple(ends), yticks=[])
 

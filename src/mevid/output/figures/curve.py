@@ -13,7 +13,7 @@ from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.output.figures import Drawing, PlotOptions
 from mevid.output.figures.style import MOST_RUNS, beta_axis, legend_beside
-from mevid.output.text.report import with_error
+from mevid.output.text.formatting import with_error
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 

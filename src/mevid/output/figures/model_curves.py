@@ -10,7 +10,7 @@ from mevid.evidence.result import Result
 from mevid.output.figures import Drawing
 from mevid.output.figures.curve import Refined, refined_curves
 from mevid.output.figures.style import beta_axis, legend_beside, literal
-from mevid.output.text.report import with_error
+from mevid.output.text.formatting import with_error
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument
 from mevid.support.text import listing

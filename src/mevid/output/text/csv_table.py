@@ -16,11 +16,9 @@ from mevid.support.threads import Workers
 
 _ROWS_AT_ONCE = 10_000
 # Too long to repeat, these stand only in the first row of their run, or of the table.
-_PROSE = {"input_text", "source_notes", "pooled_warnings", "power_details"}
-# Variables on these would add thousands of columns, and stay in the archive.
-_LONG_DIMENSIONS = {"weighted_point", "evaluation", "curve_point", "bridge_point", "bridge_draw"}
-_LONG_DIMENSIONS |= {"particle", "fit_parameter", "fit_draw", "fit_mode"}
-_LONG_DIMENSIONS |= {"stone_draw"}
+_PROSE = {name for name, variable in VARIABLES.items() if variable.is_prose}
+# These become a few columns. Variables on any other dimension would add thousands, and are left out.
+_SHORT_DIMENSIONS = {"run", "dataset", "parameter", "lag", "integration"}
 _PACKING = {"scale_factor", "add_offset", "_Unsigned"}
 # CF's names, and numpy's.
 _TIME_UNITS = {
@@ -95,7 +93,7 @@ def _columns(runs: Runs, along: str) -> Iterator[_Column]:
     variables: dict[str, tuple[tuple[str, ...], Array]]
     variables = {"run": (("run",), runs["run"]), along: ((along,), np.arange(runs.sizes[along]))}
     own = [name for name in VARIABLES if name in runs and name != "parameter"]
-    own = [name for name in own if _LONG_DIMENSIONS.isdisjoint(runs.dims(name))]
+    own = [name for name in own if {*runs.dims(name)} <= {along, *_SHORT_DIMENSIONS}]
     variables |= {name: (runs.dims(name), runs[name]) for name in own}
     variables = {name: (dims, _cells(values)) for name, (dims, values) in variables.items()}
     variables |= {name: (v.dims, _as_the_user_had(v)) for name, v in runs.user_variables.items()}

@@ -1,13 +1,9 @@
 """A paragraph that says what was done to these runs, for the methods of a paper."""
 
-from collections.abc import Mapping
-from typing import Any
-
+from mevid.model.kinds import KINDS
 from mevid.model.version import __version__
-from mevid.output.text.report import with_error, wrapped
+from mevid.output.text.formatting import Data, quantity, with_error, wrapped
 from mevid.support.text import one_line, printable
-
-Data = Mapping[str, Any]
 
 _REFERENCES = {
     "Motoyama et al. 2022": (
@@ -47,13 +43,6 @@ _REFERENCES = {
         "M. R. Shirts and J. D. Chodera, Journal of Chemical Physics 129, 124105 (2008)"
     ),
     "Skilling 2006": "J. Skilling, Bayesian Analysis 1, 833 (2006)",
-}
-_SAMPLES = {
-    "least_squares": "{runs} of {algorithm} in ODAT-SE (Motoyama et al. 2022)",
-    "tempered": "{runs} of sequential Monte Carlo (Del Moral et al. 2006)",
-    "posterior": "{runs} of Markov chain Monte Carlo",
-    "power_posterior": "{runs} through a series of power posteriors",
-    "nested": "{runs} of nested sampling (Skilling 2006)",
 }
 _ALGORITHMS = {
     "pamc": "population annealing (Hukushima and Iba 2003)",
@@ -117,13 +106,11 @@ def paragraph(summary: Data, setting: Data) -> str:
     """`setting` is from `evidence.summary.describe_setting`."""
     count = summary["runs"]
     known = (_ALGORITHMS[name] for name in setting["algorithms"] if name in _ALGORITHMS)
-    sample = _SAMPLES[summary["kind"]].format(
-        runs=f"{count:,} runs" if count > 1 else "one run",
-        algorithm=" and ".join(known) or "the Monte Carlo sampler",
-    )
+    runs = f"{count:,} runs" if count > 1 else "one run"
+    sampler = KINDS[summary["kind"]].sampler.format(algorithm=" and ".join(known) or "a sampler")
     evaluations = sum(call["evaluations"] for call in summary.get("integrations", []))
     sentences = [
-        f"The model evidence was computed with mevid {__version__} from {sample}.",
+        f"The model evidence was computed with mevid {__version__} from {runs} of {sampler}.",
         *_model(summary, setting),
         _ESTIMATORS.get(summary["method"], "").format(evaluations=evaluations),
         *_checks(summary, setting),
@@ -180,7 +167,7 @@ def _result(summary: Data) -> list[str]:
     sentences = [f"The natural logarithm of the evidence is {value} (one standard error)."]
     if any(summary.get("noise_sigma", ())):
         pairs = zip(summary["noise_sigma"], summary["noise_sigma_error"], strict=True)
-        noise = ", ".join(with_error(*pair, scientific=True) for pair in pairs)
+        noise = ", ".join(quantity(*pair) for pair in pairs)
         sentences.append(f"The standard deviation of the noise is {noise}.")
     if not summary["reliable"]:
         sentences.append("This estimate did not pass mevid's checks, and is UNRELIABLE.")

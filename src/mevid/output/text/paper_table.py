@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from mevid.output.text.report import method_in_words, to_error, with_error
+from mevid.output.text.formatting import Data, method_in_words, to_error, with_error
 from mevid.output.text.spreadsheet import quoted
 from mevid.support.text import one_line
-
-Data = Mapping[str, Any]
 
 _LATEX = {
     "\\": r"\textbackslash{}",

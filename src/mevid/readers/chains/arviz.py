@@ -97,7 +97,10 @@ def _read(path: str, groups: Mapping[str, Group], given: ReadOptions) -> Runs:
         advice = f"{_LKJ} {stated.get('normalisation_advice', '')}".rstrip()
         stated |= {"known_normalised": False, "normalisation_advice": advice}
     if "diverging" in statistics.names:
-        notes += divergences.notes(statistics.values("diverging"))
+        stated["divergent_share"], more = divergences.share_and_notes(
+            statistics.values("diverging")
+        )
+        notes += more
     stated |= {"source_format": FORMAT, "source_notes": notes_on(path, notes)}
     return chain_runs(density.chains, names, **stated)
 

@@ -88,9 +88,10 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
         variances = _adapted_variances(table, settings) if own[:1] == [0] else np.empty(0)
         density = _choose_density(chain.rows(draws), kept, variances, settings, given)
     notes = [*columns.notes, *density.notes]
-    for index in set(matching(names, "divergent")).intersection(own, columns.numeric):
-        notes += divergences.notes(columns[index][draws])
     stated = density.stated | {"source_format": "cmdstan"}
+    for index in set(matching(names, "divergent")).intersection(own, columns.numeric):
+        stated["divergent_share"], more = divergences.share_and_notes(columns[index][draws])
+        notes += more
     stated["source_notes"] = notes_on(table.path, notes)
     return stack([chain_run(density.chains.rows(rows), kept, **stated) for rows in order.chains])
 

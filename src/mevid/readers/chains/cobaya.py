@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mevid.model.runs import Runs
-from mevid.readers.chains import column_roles, other_methods, side_files
+from mevid.readers.chains import column_roles, not_a_chain, side_files
 from mevid.readers.chains.chain import Chain, chain_run, notes_on, weights_from_logs
 from mevid.readers.chains.column_roles import matching
 from mevid.readers.chains.columns import Columns
@@ -73,7 +73,7 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
     parameters = [index for index in columns.numeric if _is_parameter(names[index])]
     parameter_names = [names[index] for index in parameters]
     chain = Chain(columns.take(parameters), likelihood, prior, weight)
-    other_methods.refuse_by_numbers(table.path, chain, [])
+    not_a_chain.refuse_by_numbers(table.path, chain)
     # Cobaya's own prior is minuslogprior__0.
     has_external_prior = len(matching(names, "minuslogprior.+")) > 1
     return chain_run(
@@ -127,7 +127,7 @@ def _sampled_parameters(path: str, names: list[str]) -> list[str] | None:
         return None
     settings = _parse(settings_path, text)
     if any("polychord" in name.lower() for name in settings.get("sampler") or ()):
-        raise MevidError(f"{path}: {other_methods.nested_sampling('Cobaya ran PolyChord')}.")
+        raise not_a_chain.nested_sampling(path, "Cobaya ran PolyChord")
     sampled = [
         name
         for name, entry in settings["params"].items()

@@ -1,24 +1,15 @@
-"""The note on a Hamiltonian sampler's divergent transitions, which `compute` reads back."""
-
-import re
+"""The divergent transitions of a Hamiltonian sampler."""
 
 import numpy as np
 
 from mevid.support.arrays import Array
 
-_WORDS = (
-    "% of its transitions diverged, so the sampler may have missed a narrow part of the posterior. "
-    "The error allows for that."
-)
-_NOTE = re.compile(rf": (\S+){re.escape(_WORDS)}")
 
-
-def notes(has_diverged: Array) -> list[str]:
-    """For the sampler's flag at each draw."""
-    share = np.mean(has_diverged > 0)
-    return [f"{100 * share:.3g}{_WORDS}"] if share else []
-
-
-def share_in(source_notes: str) -> float:
-    found = _NOTE.search(source_notes)
-    return float(found[1]) / 100 if found else 0.0
+def share_and_notes(has_diverged: Array) -> tuple[float, list[str]]:
+    """From the sampler's flag at each draw."""
+    share = float(np.mean(has_diverged > 0))
+    note = (
+        f"{100 * share:.3g}% of its transitions diverged, so the sampler may have missed a narrow "
+        "part of the posterior. The error allows for that."
+    )
+    return share, [note] if share else []

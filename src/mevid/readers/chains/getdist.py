@@ -12,7 +12,7 @@ import numpy as np
 
 from mevid.estimators.chains.parameter_search import has_discrete_or_derived
 from mevid.model.runs import Runs
-from mevid.readers.chains import other_methods
+from mevid.readers.chains import not_a_chain
 from mevid.readers.chains.chain import Chain, chain_run, notes_on
 from mevid.readers.chains.columns import Columns
 from mevid.readers.chains.side_files import read_side_file, roots_of
@@ -117,7 +117,7 @@ def _read(table: Table, names: _Names, workers: Workers) -> Runs:
     chain = Chain(
         sample, draw_weight=columns.weights(0), log_posterior=columns.density([1], "posterior")
     )
-    other_methods.refuse_by_numbers(table.path, chain, [])
+    not_a_chain.refuse_by_numbers(table.path, chain)
     sampled = []
     if names.derived is not None:
         varies = sample.min(axis=0) < sample.max(axis=0)
@@ -136,13 +136,12 @@ def _read(table: Table, names: _Names, workers: Workers) -> Runs:
 
 
 def _refuse_other_samples(path: str, root: str) -> None:
-    if sibling := other_methods.nested_sibling(root):
-        raise MevidError(f"{path}: {other_methods.nested_sampling(f'{sibling} is beside it')}.")
+    not_a_chain.refuse_by_siblings(path, root)
     properties_path = f"{root}.properties.ini"
     text = read_side_file(properties_path) or ""
     properties = dict(re.findall(r"^(\w+) *= *(\S+)", text, re.MULTILINE))
     if properties.get("sampler") == "nested":
-        raise MevidError(f"{path}: {other_methods.nested_sampling(f'{properties_path} says so')}.")
+        raise not_a_chain.nested_sampling(path, f"{properties_path} says so")
     if not re.fullmatch(r"1(\.0*)?", temperature := properties.get("temperature", "1")):
         raise MevidError(
             f"{path}: was sampled at temperature {temperature}, as {properties_path} says. Cool it "

@@ -6,7 +6,7 @@ import numpy as np
 
 from mevid.model.runs import Runs
 from mevid.model.stacking import stack
-from mevid.readers.chains import column_roles, other_methods
+from mevid.readers.chains import column_roles, not_a_chain
 from mevid.readers.chains.chain import (
     PART_OF_POSTERIOR,
     Chain,
@@ -80,7 +80,7 @@ def _read(table: Table, names: list[str], given: ReadOptions, workers: Workers) 
     whole = Chain(columns.take(parameters), likelihood, prior, weight, posterior)
     whole = whole.with_parts_of_posterior()
     parameter_names = [names[index] for index in parameters]
-    other_methods.refuse_by_numbers(table.path, whole, parameter_names)
+    not_a_chain.refuse_by_numbers(table.path, whole)
 
     stated = {"source_format": format_, "source_notes": notes_on(table.path, columns.notes)}
     if program := _HIDES_THE_TREE.get(format_):

@@ -37,9 +37,11 @@ def drop_repeats(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
         first, second = min(run, place), max(run, place)
         if second >= first_new and is_replaced(run, full):
             chosen[first], chosen[second], places[full] = full, -1, first
-            warnings.append(f"{paths[run]} is the same run as {paths[full]}, and counts once.")
+            other = "an earlier one" if paths[run] == paths[full] else paths[full]
+            warnings.append(f"{paths[run] or 'This'} is the same run as {other}, and counts once.")
     if not warnings:
         return runs, []
+    warnings = list(dict.fromkeys(warnings))
     if (more := len(warnings) - _MOST_WARNINGS) > 0:
         warnings[_MOST_WARNINGS:] = [f"{more} more runs were given twice, and count once."]
     kept = np.flatnonzero(chosen >= 0)

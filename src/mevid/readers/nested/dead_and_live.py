@@ -62,9 +62,9 @@ def examine_name(source: Source, options: ReadOptions) -> Answer:
     if name.endswith(_OWN_ENDINGS) and not source.table.layout.headings:
         return Objection(
             Likeness.CERTAIN,
-            "is named as PolyChord and MultiNest name their files, but the run's dead points "
-            "(ROOT_dead-birth.txt, ROOTdead-birth.txt or ROOTev.dat) are not beside it. The "
-            "evidence needs them, and PolyChord writes them with write_dead",
+            "is named as PolyChord and MultiNest name their files, but the evidence needs the "
+            "run's dead points too: ROOT_dead-birth.txt (from write_dead), ROOTdead-birth.txt, or "
+            "ROOTev.dat with ROOTphys_live.points. Put these beside it",
         )
     return _NEITHER
 

@@ -45,7 +45,12 @@ def _read(table: Table, names: list[str], workers: Workers) -> Runs:
     rows = whole_table(table, columns, workers)
     points, parameters = points_in(table.path, rows, [names[column] for column in columns])
     source_format = "nested-table" if points.rank is None else "ultranest"
-    return nested_run(table.path, points, parameters, []).updated(source_format=[source_format])
+    try:
+        run = nested_run(table.path, points, parameters, [])
+    except MevidError as error:
+        sign = names[max(_find(names, role) or 0 for role in (_BIRTH, _LIVE))]
+        raise MevidError(f"{error} If this is an MCMC chain, rename its column {sign}.") from None
+    return run.updated(source_format=[source_format])
 
 
 def points_in(path: str, rows: Array, names: list[str]) -> tuple[Points, list[str]]:

@@ -13,23 +13,16 @@ X1, X2, PRIOR, LIKELIHOOD = gaussian_chain(draws=200).values()
 STEPS, RISING = np.arange(200), np.sort(LIKELIHOOD)
 
 
-@pytest.mark.parametrize(
-    ("columns", "sort"),
-    [
-        ({"a": X1, "logL": RISING, "nlive": 0 * STEPS + 50}, "nested sampling"),
-        ({"a": X1, "logL": LIKELIHOOD, "logL_birth": LIKELIHOOD - 1}, "nested sampling"),
-        ({"weight": np.exp(RISING - STEPS / 50), "logl": RISING, "a": X1}, "nested sampling"),
-    ],
-)
-def test_by_their_columns(columns, sort):
-    with pytest.raises(mevid.MevidError, match=sort):
+def test_weighted_rows_that_rise_in_likelihood():
+    columns = {"weight": np.exp(RISING - STEPS / 50), "logl": RISING, "a": X1}
+    with pytest.raises(mevid.MevidError, match="nested sampling"):
         mevid.ingest(write_chain("samples.txt", columns))
 
 
-@pytest.mark.parametrize("name", ["run_dead-birth.txt", "runev.dat", "run_equal_weights.txt"])
-def test_polychord_and_multinest_by_their_names(name):
+@pytest.mark.parametrize("name", ["runev.dat", "run_equal_weights.txt"])
+def test_the_files_of_nested_samplers_without_the_rest_of_their_run(name):
     np.savetxt(name, np.column_stack([1 + 0 * X1, -2 * RISING, X1, X2]))
-    with pytest.raises(mevid.MevidError, match="nested sampling"):
+    with pytest.raises(mevid.MevidError, match="PolyChord and MultiNest"):
         mevid.ingest(name)
 
 

@@ -1,0 +1,66 @@
+"""Numbers, paragraphs and aligned columns, as all the reports print them."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from mevid.support.text import one_line
+
+Data = Mapping[str, Any]
+"""A summary or a comparison, or a part of one."""
+
+_WIDTH = 100
+
+
+def with_error(value: float | None, error: float | None) -> str:
+    """A logarithm, to the second digit of its error."""
+    if value is None or not math.isfinite(value):
+        return "none"
+    if not error:
+        return f"{value:.3f} +/- unknown" if error is None else f"{value:.3f}"
+    digits = min(max(1 - math.floor(math.log10(error)), 2), 8)
+    return f"{value:.{digits}f} +/- {error:.{digits}f}"
+
+
+def quantity(value: float | None, error: float | None) -> str:
+    """Like `with_error`, for a value that can be of any size."""
+    return f"{to_error(value, error)} +/- {'unknown' if error is None else to_error(error, error)}"
+
+
+def to_error(value: float | None, error: float | None) -> str:
+    """The value alone, down to the second digit of the error."""
+    if value is None or not (value and error):
+        return number(value, "{:.6g}")
+    digits = 2 + math.floor(math.log10(abs(value))) - math.floor(math.log10(error))
+    return f"{value:#.{min(max(digits, 1), 16)}g}".replace(".e", "e").removesuffix(".")
+
+
+def method_in_words(method: str) -> str:
+    names = {"gelfand_dey": "Gelfand-Dey", "smc": "SMC", "mbar": "MBAR"}
+    return names.get(method, method.replace("_", " "))
+
+
+def number(value: float | None, form: str, missing: str = "-") -> str:
+    return missing if value is None else form.format(value)
+
+
+def wrapped(text: str, lead: str = "") -> str:
+    options: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), **options
+    )
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [headings, *([one_line(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(("  " + "  ".join(map(str.ljust, line, widths))).rstrip() for line in lines)
+
+
+def first_lines(lines: Sequence[str], most: int, noun: str) -> list[str]:
+    return [*lines[:most], *more_lines(len(lines) - most, noun)]
+
+
+def more_lines(count: int, noun: str) -> list[str]:
+    return [f"  ({count:,} more {noun}; --json lists all)"] if count > 0 else []
