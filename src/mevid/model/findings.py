@@ -185,7 +185,7 @@ GRAVE: dict[Finding, str] = {
         "The error is above 1, so there were too few live points for a posterior this narrow. Use "
         "more, or add further runs."
     ),
-    Finding.ERROR_UNKNOWN: "The error is unknown, because there are too few samples to estimate it.",
+    Finding.ERROR_UNKNOWN: "The error is unknown, as there are too few samples to estimate it.",
     Finding.IMPRECISE: "The error is too large to be sure of, and the value is likely too low.",
     Finding.RUNS_DISAGREE: (
         "The runs disagree beyond their errors: some missed a part of the posterior, or they are "

@@ -17,7 +17,7 @@ from mevid.support.threads import Workers
 _ROWS_AT_ONCE = 10_000
 # Too long to repeat, these stand only in the first row of their run, or of the table.
 _PROSE = {name for name, variable in VARIABLES.items() if variable.is_prose}
-# These become a few columns. Variables on any other dimension would add thousands, and are left out.
+# These become a few columns. Any other dimension could add thousands, and is left out.
 _SHORT_DIMENSIONS = {"run", "dataset", "parameter", "lag", "integration"}
 _PACKING = {"scale_factor", "add_offset", "_Unsigned"}
 # CF's names, and numpy's.
