@@ -1,13 +1,14 @@
 """Speed and peak memory, as ratios to other tools taken side by side in one run.
 
 Usage: python -m benchmarks.speed [small] [many] [logs] [mixture] [forms] [chains] [ragged]
-       [folders] [nested] [tenfold]
+       [folders] [kinds] [paper] [tenfold]
 `tenfold` needs 15 GB of scratch space, and runs only when named.
 """
 
 import contextlib
 import os
 import random
+import shlex
 import statistics
 import subprocess
 import sys
@@ -21,12 +22,13 @@ from pathlib import Path
 import numpy as np
 
 import mevid
-from benchmarks import forms, inputs, odatse_problems, smc_problem
+from benchmarks import forms, inputs, odatse_problems, power_inputs, smc_problem
 from benchmarks.report import table
 
 BIN = Path(sys.executable).parent
 MEVID, UPSTREAM = BIN / "mevid", BIN / "odatse_plt_model_evidence"
 HEADINGS = ["work", "against", "its seconds", "mevid's seconds", "times as fast", "mevid's MB"]
+CURVES = ["--kind", "curves", "-o", "curves.png"]
 # Started from a small process, since a child's peak memory begins at its parent's.
 MEASURE = """
 import os, subprocess, sys, time
@@ -206,17 +208,41 @@ def logs():
     yield from against("`loadtxt`", loadtxt([chain], skiprows=1), jobs, repeats=3)
 
 
-def nested():
-    path = inputs.nested_run("run_dead-birth.txt", 100)
-    yield from ingest_and_compute("100 MB of nested sampling", path, lambda: np.loadtxt(path))
+def ingest_and_compute(name, path, **options):
+    commands = ingest(path), [MEVID, "compute", "runs.nc"]
+    both = " && ".join(shlex.join(map(str, command)) for command in commands)
+    jobs = {
+        f"`ingest` and `compute`, {name}": ["sh", "-c", both],
+        "both in Python": lambda: mevid.compute(mevid.ingest(path)),
+    }
+    yield from against("`loadtxt`", loadtxt([path], **options), jobs, repeats=3)
 
 
-def ingest_and_compute(name, path, read):
-    both = f"{MEVID} ingest --force {path} && {MEVID} compute runs.nc"
-    jobs = {f"`ingest`, {name}": ingest(path), "`ingest` and `compute`": ["sh", "-c", both]}
-    yield from against("`loadtxt`", loadtxt([path]), jobs)
-    jobs = {"both in Python": lambda: mevid.compute(mevid.ingest(path))}
-    yield from against("`loadtxt` in Python", read, jobs)
+def other_kinds(megabytes=100):
+    path = inputs.nested_run("run_dead-birth.txt", megabytes)
+    yield from ingest_and_compute("PolyChord", path)
+    for program in power_inputs.LAYOUTS:
+        path = power_inputs.write_log("powers.log", program, megabytes)
+        yield from ingest_and_compute(program, path, skiprows=1)
+
+
+def for_the_paper():
+    """On one small folder and on 100, beside upstream's one job on the fx.txt of the same runs."""
+    for count in (1, 100):
+        shape = {"megabytes": 0.45, "ranks": 1, "temperatures": 11, "steps": 10}
+        folders = [inputs.run_folder(f"runs{count}/{n}", seed=n, **shape) for n in range(count)]
+        runs = mevid.compute(mevid.ingest(f"runs{count}"), 40)
+        mevid.save(runs, "runs.nc", force=True)
+        jobs = {
+            f"`compute` with the fit, {count} folders": [MEVID, "compute", "runs.nc"],
+            "`show --methods`": [MEVID, "show", "runs.nc", "--methods"],
+            "`plot --kind corner`": [MEVID, "plot", "runs.nc", "--kind", "corner"],
+            "`export` as LaTeX": [MEVID, "export", "runs.nc", "-o", "table.tex"],
+            "`compare --kind curves`": [MEVID, "compare", "a=runs.nc", "b=runs.nc", *CURVES],
+            "`to_arviz`": partial(mevid.to_arviz, runs),
+        }
+        upstream = [UPSTREAM, "-n", 40, *(folder / "output/fx.txt" for folder in folders)]
+        yield from against("upstream", upstream, jobs, repeats=3)
 
 
 def tenfold():
@@ -241,7 +267,8 @@ def main():
         "chains": (HEADINGS, chains),
         "ragged": (HEADINGS, ragged),
         "folders": (HEADINGS, folders),
-        "nested": (HEADINGS, nested),
+        "kinds": (HEADINGS, other_kinds),
+        "paper": (HEADINGS, for_the_paper),
         "tenfold": (["MB of logs", "seconds", "peak MB", "reported error", "true error"], tenfold),
     }
     for name in sys.argv[1:] or [name for name in parts if name != "tenfold"]:

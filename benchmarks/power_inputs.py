@@ -1,19 +1,8 @@
-"""The time of `ingest` and `compute` on a power posterior, beside that of reading it with numpy.
-
-Usage: python -m benchmarks.power_speed [MEGABYTES]
-"""
-
-import contextlib
-import shlex
-import sys
-import tempfile
+"""Large logs of power posteriors, to be timed."""
 
 import numpy as np
 
-import mevid
 from benchmarks.power_problems import schedule
-from benchmarks.report import table
-from benchmarks.speed import HEADINGS, MEVID, against, ingest, loadtxt
 
 POWERS, PARAMETERS = schedule(100), 30
 BEAST_NAMES = ("delta", "source", "destination", "theta", "pathLikelihood")
@@ -51,21 +40,3 @@ def write_log(path, program, megabytes):
             values = -6000 - 500 * rng.chisquare(PARAMETERS, draws) / (1 + 1000 * power)
             file.writelines(rows(power, values.tolist()))
     return path
-
-
-def rows(megabytes=100):
-    for program in LAYOUTS:
-        path = write_log("powers.log", program, megabytes)
-        commands = ingest(path), [MEVID, "compute", "runs.nc"]
-        both = " && ".join(shlex.join(map(str, command)) for command in commands)
-        jobs = {
-            f"`ingest` and `compute`, {megabytes} MB of {program}": ["sh", "-c", both],
-            "`ingest` alone": commands[0],
-            "both in Python": lambda path=path: mevid.compute(mevid.ingest(path)),
-        }
-        yield from against("`loadtxt`", loadtxt([path], skiprows=1), jobs)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        table("power posteriors", HEADINGS, rows(*map(int, sys.argv[1:])))
