@@ -42,11 +42,12 @@ def compute(
     resets `weight` and `volume`.
 
     Args:
-        runs: A Dataset from `ingest`, `load`, `from_smc`, `from_chain` or `from_arviz`.
+        runs: A Dataset from `ingest`, `load`, or a function such as `from_chain`.
         ndata: The number of data points in each dataset. ODAT-SE runs need it.
         weight: The relative weight of each dataset in f. The default is equal weights.
         volume: The volume of the prior's domain, V in the documented formula. The default is 1.
-        burn_in: The rows to discard from each chain: a number, a text such as "10%", or "auto".
+        burn_in: The rows to discard from each chain, or from each power of a power posterior: a
+            number, a text such as "10%", or "auto".
         parameters: Every sampled column of a chain, such as ["a", "log:b", "c*"]; or "all", or
             "auto". "log:b" says that the logged prior is a density over the logarithm of b.
         normalised: True vouches that a chain's log posterior keeps all of its constants. With

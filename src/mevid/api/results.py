@@ -98,6 +98,8 @@ def compare(
     burn_in: int | str | None = None,
     parameters: str | Iterable[str] | None = None,
     normalised: bool | None = None,
+    volume: float | None = None,
+    objective: str | None = None,
 ) -> Comparison:
     """Rank models by their Bayes factors and posterior probabilities.
 
@@ -111,6 +113,8 @@ def compare(
         burn_in: As for `compute`, for each model that is made of chains.
         parameters: Likewise. Each model takes those of the names that it has.
         normalised: Likewise.
+        volume: As for `compute`, for every model that takes one.
+        objective: As for `compute`, for each ODAT-SE model.
     """
     given: Any = models[0] if len(models) == 1 and not isinstance(models[0], _ONE_MODEL) else models
     named = (
@@ -122,7 +126,7 @@ def compare(
         prior = [prior[name] for name in named]
     workers = Workers.up_to(None)
     runs = {str(name): _runs_of(model, workers) for name, model in named.items()}
-    options = Options(ndata, weight, burn_in=burn_in, parameters=parameters, normalised=normalised)
+    options = Options(ndata, weight, volume, burn_in, parameters, normalised, objective)
     each = comparison.options_for_each(runs, options)
     results = comparison.results_of(runs, beta, each, workers)
     compared = Comparison(comparison.compare(results, prior))

@@ -42,8 +42,8 @@ def ingest(
     """Read the runs of one model into a Dataset. Warns of anything that was left out.
 
     Args:
-        paths: One or more fx.txt files, ODAT-SE run folders, sequince results, MCMC logs, power
-            posteriors, or files of emcee, ArviZ, CmdStan, Cobaya or GetDist.
+        paths: One or more fx.txt files, ODAT-SE run folders or folders of those; or the files of
+            an SMC, MCMC, stepping-stone or nested sampler.
         attrs: Metadata for the whole Dataset, which is stored as text.
         run_attrs: Metadata for just these runs. Each entry becomes a variable on `run`.
         append_to: A Dataset whose runs come first in the result, without their evidence.

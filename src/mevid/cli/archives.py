@@ -121,7 +121,7 @@ def plot(
         bool | None, Option(help="Draw the refined curve too.", show_default="where logs gave one")
     ] = None,
 ) -> None:
-    """Plot the evidence against beta, its diagnostics, the chains' traces, or the powers."""
+    """Plot the evidence, its diagnostics, the chains' traces, or the fitted parameters."""
     given, workers = (
         figures.PlotOptions(kind, auto_focus, focus_factor, refined),
         Workers.up_to(None),

@@ -21,7 +21,8 @@ def ingest(
         list[str] | None,
         Argument(
             metavar="PATH...",
-            help="fx.txt files, ODAT-SE run folders, or the files of an SMC or MCMC sampler.",
+            help="fx.txt files, ODAT-SE run folders or a folder of those; or the files of an SMC, "
+            "MCMC, stepping-stone or nested sampler.",
         ),
     ] = None,
     output: Annotated[

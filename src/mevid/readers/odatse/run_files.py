@@ -40,5 +40,5 @@ def examine(source: Source, options: ReadOptions) -> Answer:
     return Objection(
         Likeness.CONTAINER,
         "holds no fx.txt, no 0/result.txt and no folders with these, so it is no ODAT-SE run of "
-        "PAMC or exchange Monte Carlo. Give a run's output folder",
+        "PAMC or exchange Monte Carlo. Give a run's output folder, or for another sampler its files",
     )
