@@ -192,3 +192,23 @@ def test_a_part_of_a_run_is_refused(make, cause):
 
 def test_a_chain_whose_name_ends_alike_is_a_chain():
     assert mevid.ingest(write_chain("stdev.dat", gaussian_chain(draws=50))).kind == "posterior"
+
+
+def test_points_that_are_there_twice_count_once():
+    path = polychord(dead=np.r_[:200, 50 : len(VALUES) - 40])
+    with pytest.warns(mevid.MevidWarning, match="150 points are copies"):
+        assert is_theirs(evidence(path))
+
+
+def test_discrete_parameters_that_repeat_are_no_copies():
+    values, births = exact_run(RADIAL["terraces"], 0, live=200)
+    run = mevid.from_nested(values, births, samples=values.clip(-9))
+    assert run.point_count == len(values)
+
+
+def test_multinest_masses_that_shrink_by_n_over_n_plus_one():
+    dead, _ = multinest("mn", has_births=False)
+    rows = np.loadtxt(dead)
+    rows[:, -2] = -np.log(41) - np.arange(len(rows)) * np.log1p(1 / 40)
+    np.savetxt(dead, rows)
+    assert is_theirs(evidence(dead))

@@ -72,6 +72,13 @@ def _counts(live: ArrayLike, log_likelihood: Array) -> Array:
         raise MevidError(
             f"live must be a whole number from 1 to {len(log_likelihood):,}, not {given}."
         )
+    # With neither births nor counts, only their order tells a run from any other list of values.
+    dead = log_likelihood[: -int(given)]
+    if (dead[1:] < dead[:-1]).any():
+        raise MevidError(
+            "the likelihood of the dead points must rise. Give all the points of one run in the "
+            "order of their death, and not a sample of its posterior."
+        )
     return constant_live(log_likelihood, int(given))
 
 

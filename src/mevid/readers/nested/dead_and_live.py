@@ -148,13 +148,16 @@ def _multinest(dead: Array, live: Array, trailing: int, dead_path: str, live_pat
         points = points._replace(birth=rows[:, -3])
     else:
         points = points._replace(live=constant_live(points.log_likelihood, len(live)))
-    has_modes = rows[:, -1].min() < rows[:, -1].max()
-    # Each death lowers the log of the mass by the same step.
-    if not has_modes and abs(np.ptp(dead[:, -2]) - len(dead) / len(live)) > _MISCOUNT + 2 / len(
-        live
-    ):
-        raise MevidError(f"{dead_path}: by the prior masses, some dead points are missing.")
-    return points._replace(mode=rows[:, -1], log_mass=rows[:, -2]) if has_modes else points
+    if rows[:, -1].min() < rows[:, -1].max():
+        return points._replace(mode=rows[:, -1], log_mass=rows[:, -2])
+    # Each death lowers the log of the mass by 1 / n. Writers that take log(1 + 1 / n) for that
+    # drift by up to one death for each unit, and differ at the two ends.
+    depth = np.ptp(dead[:, -2])
+    if abs(depth * len(live) - len(dead)) > _MISCOUNT * len(live) + depth + 2:
+        raise MevidError(
+            f"{dead_path}: by the prior masses, some dead points are missing or are there twice."
+        )
+    return points
 
 
 def _names(root: str, header: list[str], count: int) -> list[str]:

@@ -17,6 +17,8 @@ from mevid.support.text import storable
 _OPENING_POINTS, _OPENING_GENERATIONS = 10, 2
 # A convention: a share of the points this small changes log Z by much less than its error.
 _NEGLIGIBLE_SHARE = 0.01
+# A convention: files that were joined hold a point no more often than this.
+_MOST_COPIES = 3
 
 
 class Points(NamedTuple):
@@ -46,8 +48,9 @@ def nested_run(origin: str, points: Points, names: list[str], notes: list[str]) 
             raise MevidError("the log likelihood holds NaN or +inf, or nothing but -inf.")
         points = points.rows(points.log_likelihood.argsort(kind="stable"))
         if points.birth is not None:
-            points, dropped = _with_checked_births(points)
-            notes = [*notes, *dropped]
+            points, copies = _without_copies(points)
+            points, stillborn = _with_checked_births(points)
+            notes = [*notes, *copies, *stillborn]
         live = _live_counts(points)
     except MevidError as error:
         raise MevidError(f"{origin}: {error}") from None
@@ -75,6 +78,25 @@ def constant_live(log_likelihood: Array, count: int) -> Array:
     live = np.empty(len(log_likelihood))
     live[log_likelihood.argsort(kind="stable")] = np.minimum(count, np.arange(len(live), 0, -1))
     return live
+
+
+def _without_copies(points: Points) -> tuple[Points, list[str]]:
+    """Files that were joined can hold a point twice, which would count as one more live point."""
+    assert points.birth is not None
+    values = points.log_likelihood
+    is_as_next = (values[1:] == values[:-1]) & (values[1:] > -np.inf)
+    tied = np.flatnonzero(np.append(is_as_next, False) | np.append(False, is_as_next))
+    if not (len(tied) and points.sample.size):
+        return points, []
+    rows = np.nan_to_num(np.column_stack([points.birth[tied], values[tied], points.sample[tied]]))
+    distinct, firsts, counts = np.unique(rows, axis=0, return_index=True, return_counts=True)
+    # Discrete parameters repeat by chance, and then do so often, or with other births too.
+    has_other_births = len(np.unique(distinct[:, 1:], axis=0)) < len(distinct)
+    if has_other_births or not 1 < counts.max() <= _MOST_COPIES:
+        return points, []
+    copies = np.delete(tied, firsts)
+    note = f"{len(copies):,} points are copies of others, and are left out."
+    return points.rows(np.delete(np.arange(len(values)), copies)), [note]
 
 
 def _with_checked_births(points: Points) -> tuple[Points, list[str]]:
