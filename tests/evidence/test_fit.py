@@ -1,6 +1,7 @@
 """The fitted parameters of every kind of source, against exact posteriors."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -148,3 +149,54 @@ def test_results_with_samples_of_other_sizes_can_be_joined():
     assert np.array_equal(
         joined.fit_mean, mevid.compute(mevid.ingest(["smc1.h5", "smc2.h5"])).fit_mean
     )
+
+
+def of_particles(samples):
+    """Equal weights, so that the fit is that of the plain sample."""
+    count = len(next(iter(samples.values())))
+    return mevid.compute(mevid.from_smc([1], [np.zeros(count)], [None], samples=samples))
+
+
+NORMAL = np.random.default_rng(0).standard_normal((2, 1000))
+
+
+def test_columns_of_any_size_and_constants():
+    x, y = NORMAL
+    result = of_particles({"huge": 1e200 * x, "tiny": 1e-200 * y, "fixed": 0 * x + 0.3})
+    expected = [1e200 * x.std(), 1e-200 * y.std(), 0]
+    assert result.fit_sd.values == pytest.approx(expected, rel=1e-9, abs=0)
+    assert result.fit_mean[2] == 0.3
+    assert len(mevid.plot(result, "corner.png", kind="corner").figure.axes) == 4
+    mevid.save(result, "runs.nc")
+    cli("verify", "runs.nc")
+
+
+def test_copies_of_a_point_are_one_draw():
+    particles = of_particles({"x": np.repeat(NORMAL[0, :15], 100)})
+    assert particles.fit_effective_draws == pytest.approx(15) and not particles.fit_reliable
+    stuck = mevid.compute(mevid.from_chain(np.zeros(1000), samples={"x": np.full(1000, 0.1)}))
+    assert stuck.fit_effective_draws == pytest.approx(1)
+
+
+def test_arviz_gets_every_parameter_whatever_its_name():
+    names = ["chain", "chain_", "a/b", "a_b", "."]
+    result = of_particles({name: 0.01 * NORMAL[0] + n for n, name in enumerate(names)})
+    means = [one.mean() for one in mevid.to_arviz(result).posterior.data_vars.values()]
+    assert means == pytest.approx(range(5), abs=0.01)
+
+
+def test_a_table_for_a_paper_gives_the_modes():
+    x = np.random.default_rng(0).standard_normal(4000)
+    standard = [(part - part.mean()) / part.std() for part in (x[:3000], x[3000:])]
+    result = of_particles({"x": np.append(standard[0] + 20, standard[1] - 20)})
+    mevid.export(result, "fit.tex")
+    text = Path("fit.tex").read_text()
+    assert "$1$ & $0.75$ & x & $20.0$ & $1.0" in text and "$2$ & $0.25$ & x & $-20.0$" in text
+    assert r"2.5\% quantile" in text
+
+
+def test_a_surface_through_one_mode_does_not_stand_for_two():
+    wells = [lambda x: 20 * np.minimum((x - 1) ** 2, (x + 1) ** 2 + 0.0005), well(30, 0.5)]
+    problem = replace(TILTED, terms=wells, pamc=ladder(0.01, 60, 21, 40, 4))
+    result = mevid.compute(mevid.ingest(run(problem, 7, "run")), NDATA, exchangeable="none")
+    assert result.fit_sd[0] == pytest.approx(1, abs=0.2) and not result.fit_reliable

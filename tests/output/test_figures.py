@@ -129,3 +129,18 @@ def test_the_corner_plot_has_the_contours_of_a_gaussian():
 def test_a_corner_plot_needs_positions(poly3):
     with pytest.raises(mevid.MevidError, match="ingest the run folders"):
         drawn(poly3, kind="corner")
+
+
+def test_a_corner_plot_keeps_long_names_and_close_ticks_apart():
+    x = np.random.default_rng(0).normal(2459000.5, 1e-4, (100, 2))
+    names = [f"the time of the transit number {n}, in barycentric Julian days" for n in (1, 2)]
+    result = mevid.compute(
+        mevid.from_smc([1], [np.zeros(100)], [None], samples=dict(zip(names, x.T, strict=True)))
+    )
+    figure = mevid.plot(result, "corner.png", kind="corner").figure
+    figure.draw_without_rendering()
+    left, right = (ax.xaxis.label.get_window_extent() for ax in figure.axes[1:3])
+    assert not left.overlaps(right) and left.y0 > 0
+    ticks = [float(label.get_text()) for label in figure.axes[1].get_xticklabels()]
+    assert ticks == pytest.approx(figure.axes[1].get_xticks(), abs=1e-6)
+    assert result.pooled_reliable and "UNRELIABLE" in figure.get_suptitle()

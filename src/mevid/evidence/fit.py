@@ -42,21 +42,21 @@ def fit_variables(posterior: Posterior | None, is_reliable: bool) -> dict[str, o
     if not (len(points) and 0 < points.shape[1] <= limits.CHAIN_PARAMETERS):
         return {}
     weights = weights / weights.sum()
-    mean, covariance = summaries.mean_and_covariance(points, weights)
+    mean, sd = summaries.mean_and_sd(points, weights)
     many = summaries.thinned(points, weights, max(_SORTED_VALUES // len(mean), _STORED_DRAWS))
     lower, upper = summaries.quantiles(*many, _INTERVAL)
     sample, sample_weights = summaries.thinned(*many, _STORED_DRAWS)
     return {
         "fit_parameter": np.array(names, object)[is_whole],
         "fit_mean": mean,
-        "fit_sd": np.sqrt(np.diag(covariance)),
+        "fit_sd": sd,
         "fit_lower": lower,
         "fit_upper": upper,
         "fit_best": best[is_whole],
-        "fit_covariance": covariance,
+        "fit_covariance": summaries.covariance(points - mean, weights),
         "fit_sample": sample,
         "fit_draw_weight": sample_weights,
-        **_mode_variables(sample, sample_weights, effective, (mean, covariance)),
+        **_mode_variables(sample, sample_weights, effective, (mean, sd)),
         "fit_effective_draws": effective,
         "fit_reliable": is_reliable and effective >= FEWEST_EFFECTIVE,
     }
@@ -69,14 +69,14 @@ def _mode_variables(
     shares, moments = np.bincount(mode, weights), [of_all]
     if len(shares) > 1:
         moments = [
-            summaries.mean_and_covariance(sample[mode == number], weights[mode == number] / share)
+            summaries.mean_and_sd(sample[mode == number], weights[mode == number] / share)
             for number, share in enumerate(shares)
         ]
     return {
         "fit_draw_mode": mode,
         "fit_mode_share": shares,
         "fit_mode_mean": [mean for mean, _ in moments],
-        "fit_mode_sd": [np.sqrt(np.diag(covariance)) for _, covariance in moments],
+        "fit_mode_sd": [sd for _, sd in moments],
     }
 
 

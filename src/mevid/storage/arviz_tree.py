@@ -1,5 +1,7 @@
 """The fit's sample in the form that ArviZ takes."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 import xarray as xr
 from xarray import DataTree as DataTree
@@ -21,8 +23,7 @@ def to_tree(runs: Runs) -> DataTree:
         )
     rows = np.random.default_rng(0).permutation(resampled_rows(runs["fit_draw_weight"], _DRAWS))
     dims, coords = ("chain", "draw"), {"chain": [0], "draw": np.arange(_DRAWS)}
-    names = [_free_name(name, dims) for name in runs["fit_parameter"]]
-    columns = zip(names, runs["fit_sample"][rows].T, strict=True)
+    columns = zip(_free_names(runs["fit_parameter"], dims), runs["fit_sample"][rows].T, strict=True)
     attrs = {
         "inference_library": "mevid",
         "inference_library_version": __version__,
@@ -38,6 +39,12 @@ def to_tree(runs: Runs) -> DataTree:
     )
 
 
-def _free_name(name: str, taken: tuple[str, ...]) -> str:
-    """A tree reads a slash as a path."""
-    return name.replace("/", "_") + "_" * (name in taken)
+def _free_names(names: Iterable[str], dims: Iterable[str]) -> Iterator[str]:
+    """A tree reads a slash as a path, and holds one variable of each name."""
+    taken = {*dims, "", ".", ".."}
+    for name in names:
+        free = name.replace("/", "_")
+        while free in taken:
+            free += "_"
+        taken.add(free)
+        yield free

@@ -97,6 +97,7 @@ def _derived_faults(runs: Runs, is_current: bool, workers: Workers) -> Iterator[
             yield f"{name} differs from what recomputing gives"
 
 
+@np.errstate(over="ignore")
 def _agree(name: str, stored: Array, fresh: Runs) -> bool:
     if VARIABLES[name].dtype is not float or stored.shape != fresh[name].shape:
         return np.array_equal(stored, fresh[name])
@@ -105,6 +106,7 @@ def _agree(name: str, stored: Array, fresh: Runs) -> bool:
         slack += np.fmax.reduce(fresh["log_evidence_refined_error"], initial=0)
     if "fit_parameter" in VARIABLES[name].dims:
         scale = fresh["fit_sd"] if stored.ndim == 1 else np.outer(fresh["fit_sd"], fresh["fit_sd"])
+        scale = np.nan_to_num(scale)
         return np.allclose(stored, fresh[name], _ROUNDING, _FIT_SLACK * scale, equal_nan=True)
     rounding = _ROUNDING_OF_FIXED if name in _FIXED else _ROUNDING
     return np.allclose(stored, fresh[name], rtol=rounding, atol=slack, equal_nan=True)

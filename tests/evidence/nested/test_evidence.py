@@ -147,3 +147,29 @@ def test_a_selection_of_points_is_refused(rows):
 def test_bad_arrays(arguments, cause):
     with pytest.raises(mevid.MevidError, match=cause):
         mevid.from_nested(**{"log_likelihood": VALUES} | arguments)
+
+
+def test_a_sample_of_the_posterior_is_no_run():
+    draws = -np.random.default_rng(0).exponential(size=2000)
+    with pytest.raises(mevid.MevidError, match="not a sample of its posterior"):
+        mevid.from_nested(draws, live=200)
+
+
+def test_small_sound_runs_do_not_excuse_the_uneven_run_that_leads():
+    runs = [
+        exact_run(GAUSSIAN, 0, 500, bias=1.08),
+        *(exact_run(GAUSSIAN, n, 10) for n in (1, 2, 3)),
+    ]
+    result = merged(runs)
+    assert result.reliable.values.tolist() == [False, True, True, True]
+    assert not result.pooled_reliable
+
+
+def test_the_fit_of_runs_that_stopped_at_different_depths():
+    """Twice minus the log likelihood is chi-squared, with a mean of the number of parameters."""
+    problem, runs = RADIAL["gaussian10"], None
+    for seed, deaths in ((1, np.inf), (2, 2500), (3, 2500)):
+        values, birth = exact_run(problem, seed, 200, deaths=deaths)
+        runs = mevid.from_nested(values, birth, samples=-2 * values, append_to=runs)
+    result = mevid.compute(runs)
+    assert result.fit_reliable and result.fit_mean.item() == pytest.approx(10, abs=0.1 * 20**0.5)

@@ -3,13 +3,35 @@
 import numpy as np
 
 from mevid.estimators.chains.sample import resampled_rows
+from mevid.estimators.common.logspace import kish_size
 from mevid.support.arrays import Array
 
 
-def mean_and_covariance(points: Array, weights: Array) -> tuple[Array, Array]:
-    mean = weights @ points
-    centred = points - mean
-    return mean, (centred.T * weights) @ centred
+def mean_and_sd(points: Array, weights: Array) -> tuple[Array, Array]:
+    """A constant has a deviation of exactly 0, and no square overflows or underflows."""
+    origin = points[weights.argmax()]
+    scaled = points - origin
+    scale = np.maximum(np.abs(scaled).max(axis=0), np.finfo(float).tiny)
+    scaled /= scale
+    centre = weights @ scaled
+    scaled -= centre
+    return origin + scale * centre, scale * np.sqrt(weights @ np.square(scaled, out=scaled))
+
+
+def standardised(points: Array, weights: Array) -> Array:
+    """With a mean of 0 and a deviation of 1. Each parameter must vary."""
+    mean, sd = mean_and_sd(points, weights)
+    return np.asarray((points - mean) / sd)
+
+
+def covariance(centred: Array, weights: Array) -> Array:
+    return np.asarray((centred.T * weights) @ centred)
+
+
+def distinct_size(points: Array, weights: Array) -> float:
+    """Kish's effective size, where the copies of a point count as one."""
+    copy_of = np.unique(np.nan_to_num(points), axis=0, return_inverse=True)[1]
+    return float(kish_size(np.bincount(copy_of.ravel(), weights)))
 
 
 def quantiles(points: Array, weights: Array, levels: Array) -> Array:

@@ -68,9 +68,8 @@ def _axes(points: Array, weights: Array, cells: int) -> Array:
     points = points[:, is_continuous]
     if not 1 < points.shape[1] <= _MOST_ROTATED:
         return points
-    mean, covariance = summaries.mean_and_covariance(points, weights)
-    scale = np.sqrt(np.diag(covariance))
-    variances, directions = np.linalg.eigh(covariance / np.outer(scale, scale))
+    standard = summaries.standardised(points, weights)
+    variances, directions = np.linalg.eigh(summaries.covariance(standard, weights))
     # Along a direction in which one column follows from others, there is only rounding.
     directions = directions[:, variances > np.sqrt(np.finfo(float).eps)]
-    return np.hstack([points, (points - mean) / scale @ directions])
+    return np.hstack([points, standard @ directions])

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from mevid.estimators.fit import summaries
 from mevid.support.arrays import Array
 
 # Derived: the variance of log(t) - t, where t is exponential.
@@ -76,7 +77,7 @@ def score_of_kinship(log_likelihood: Array, birth: Array, live: Array, sample: A
 
 def _whitened(points: Array) -> Array:
     varying = points[:, np.ptp(points, axis=0) > 0]
-    standard = (varying - varying.mean(axis=0)) / varying.std(axis=0)
+    standard = summaries.standardised(varying, np.full(len(points), 1 / len(points)))
     directions, spreads, _ = np.linalg.svd(standard, full_matrices=False)
     return np.asarray(directions[:, spreads > _FLAT * spreads.max(initial=0)])
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from mevid.estimators.common.logspace import kish_size, logsumexp
 from mevid.estimators.common.region import Region
+from mevid.estimators.fit import summaries
 from mevid.estimators.modes.symmetry import sort_groups
 from mevid.evidence.fit import Posterior, fit_variables
 from mevid.evidence.least_squares import curve, modes, objective
@@ -22,6 +23,8 @@ _AMPLE = 1600
 # Derived: an error of e in the log density moves a mean by at most e standard deviations. Such a
 # bound is taken for this many standard errors.
 _ERRORS_IN_A_MISFIT = 2
+# Derived: proposals that add this share to a variance change the width by 10%.
+_LARGEST_VARIANCE_OUTSIDE = 0.2
 
 
 def fit(result: Result) -> dict[str, object]:
@@ -111,7 +114,17 @@ def _of_surface(
         return None
     effective = 1 / (1 / kish_size(drawn.weights) + (drawn.misfit / _ERRORS_IN_A_MISFIT) ** 2)
     points = drawn.points * step + origin
-    return proposals._replace(points=points, weights=drawn.weights, effective=float(effective))
+    surface = proposals._replace(points=points, weights=drawn.weights, effective=float(effective))
+    return surface if _covers(surface, proposals) else None
+
+
+def _covers(surface: Posterior, proposals: Posterior) -> bool:
+    """A surface can fit one mode perfectly, and know nothing of another that the runs saw."""
+    mean, sd = summaries.mean_and_sd(surface.points, surface.weights)
+    held = surface.points[surface.weights > 0]
+    is_outside = (proposals.points < held.min(axis=0)) | (proposals.points > held.max(axis=0))
+    squares = np.where(is_outside, np.square((proposals.points - mean) / sd), 0)
+    return bool((proposals.weights @ squares <= _LARGEST_VARIANCE_OUTSIDE).all())
 
 
 def _region(runs: Runs) -> Region | None:

@@ -18,6 +18,7 @@ from mevid.support.arrays import Array
 
 # A convention: chi-squared is taken as too large past this many of its standard deviations.
 _DEVIATIONS_BY_CHANCE = 3
+_NOT_CURED_BY_JOINING = Finding.LIVE_POINTS_MISSING | Finding.UNEVEN_NEW_POINTS
 
 
 def pool(runs: Runs, beta: float | None) -> Result:
@@ -30,7 +31,7 @@ def pool(runs: Runs, beta: float | None) -> Result:
         integral = joined.integral()
         noise = integral.error * _excess_scatter(value[used], error[used])
         pooled = pooled._replace(value=integral.log_z, noise=noise)
-        found = joined.findings(integral) | found & Finding.LIVE_POINTS_MISSING
+        found = joined.findings(integral) | found & _NOT_CURED_BY_JOINING
     # A bias that no run shows alone can be large beside the error of them all.
     scores = (_joint_score(runs[name][used]) for name in ("insertion_score", "kinship_score"))
     found |= int(judge_new_points(*scores))
@@ -49,16 +50,20 @@ def pool(runs: Runs, beta: float | None) -> Result:
 
 
 def fit(result: Result) -> dict[str, object]:
-    """Each run's posterior counts by its share of the evidence."""
-    runs, shares = result.runs, result.pooled.shares
-    if "sample" not in runs:
+    """The points have the weights that they have in the pooled evidence."""
+    if "sample" not in result.runs:
         return {}
-    is_point = runs.has_row("draw")
-    parts = (
-        share * one.integral().shares for share, one in zip(shares, points_of(runs), strict=True)
-    )
-    points, weights = runs["sample"][is_point], np.concatenate(list(parts))
-    best = points[runs["log_likelihood"][is_point].argmax()]
+    used = result.pooled.shares > 0
+    runs = result.runs if used.all() else result.runs.select("run", used)
+    points, values = (runs[name][runs.has_row("draw")] for name in ("sample", "log_likelihood"))
+    each = points_of(runs)
+    if joined := join(each):
+        weights = np.empty(len(values))
+        weights[values.argsort(kind="stable")] = joined.integral().shares
+    else:
+        shares = zip(result.pooled.shares[used], each, strict=True)
+        weights = np.concatenate([share * one.integral().shares for share, one in shares])
+    best = points[values.argmax()]
     posterior = Posterior(list(runs["parameter"]), points, weights, best, float(kish_size(weights)))
     return fit_variables(posterior, result.reliable)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mevid.estimators.common.logspace import kish_size
+from mevid.estimators.fit.summaries import distinct_size
 from mevid.evidence.fit import Posterior, fit_variables
 from mevid.evidence.posterior.chains import chains_of
 from mevid.evidence.result import Result
@@ -25,7 +26,9 @@ def fit(result: Result) -> dict[str, object]:
     points = np.concatenate([draws.sample[rows][:, columns] for draws, rows in kept])
     weights = np.concatenate([draws.weight[rows] for draws, rows in kept])
     density = np.concatenate([draws.traces[-1][rows] for draws, rows in kept])
-    effective = np.fmin(runs["ess_bulk"], kish_size(weights))
+    effective = np.minimum(runs["ess_bulk"], kish_size(weights))
+    if np.isnan(effective):
+        effective = distinct_size(points, weights)
     names = [first.names[column] for column in columns]
     posterior = Posterior(names, points, weights, points[density.argmax()], float(effective))
     return fit_variables(posterior, result.reliable)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mevid.estimators.common import pooling
-from mevid.estimators.common.logspace import kish_size
+from mevid.estimators.fit.summaries import distinct_size
 from mevid.evidence.fit import Posterior, fit_variables
 from mevid.evidence.options import Options
 from mevid.evidence.particles import diagnostics_at, genealogy_variance, is_not_multinomial
@@ -103,7 +103,9 @@ def fit(result: Result) -> dict[str, object]:
     points, density = (runs[name][weights > 0] for name in _OF_PARTICLES)
     best = points[np.nanargmax(density)] if np.isfinite(density).any() else points[0] * np.nan
     weights = weights[weights > 0]
-    posterior = Posterior(list(runs["parameter"]), points, weights, best, float(kish_size(weights)))
+    # Resampling makes copies, which stay alike where the moves after it were rejected.
+    effective = distinct_size(points, weights)
+    posterior = Posterior(list(runs["parameter"]), points, weights, best, effective)
     return fit_variables(posterior, result.reliable)
 
 

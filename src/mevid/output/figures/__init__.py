@@ -64,7 +64,9 @@ def drawing_of(runs: "Runs", options: PlotOptions) -> Drawing:
         )
     module = import_module(f"{__name__}.{runs.kind.plots[options.kind]}")
     draw = cast(Drawing, module.drawing(runs, options))
-    return draw if runs["pooled_reliable"] else partial(_marked_as_unreliable, draw)
+    # A fit can have too few draws where the evidence is sound.
+    is_reliable = runs["fit_reliable" if options.kind == "corner" else "pooled_reliable"]
+    return draw if is_reliable else partial(_marked_as_unreliable, draw)
 
 
 def _marked_as_unreliable(draw: Drawing, ax: "Axes") -> None:

@@ -1,6 +1,7 @@
 """The posterior of each parameter and of each pair, from the fit's weighted sample."""
 
 import math
+import textwrap
 from functools import partial
 from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,7 +24,9 @@ _MOST_PARAMETERS = 12
 _SHOWN = np.array([0.001, 0.999])
 _CONTOURS = np.array([0.95, 0.68])
 _BINS, _GRID, _LEAST_KERNEL_CELLS = 30, 48, 0.5
-_PANEL_INCHES = 1.7
+_PANEL_INCHES, _MARGIN_INCHES = 1.7, 1.5
+# So many characters fit along a panel, and so many lines into the margin.
+_LABEL_WIDTH, _LABEL_LINES = 20, 3
 
 
 class _Fit(NamedTuple):
@@ -47,12 +50,10 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     varying = np.flatnonzero(runs["fit_sd"] > 0)
     shown = varying[:_MOST_PARAMETERS]
     remarks = ["contours: 68% and 95%"]
-    remarks += [f"the first {len(shown)} of {len(varying)} parameters"] * (
-        len(varying) > len(shown)
-    )
-    remarks += ["too few effective draws"] * bool(runs["pooled_reliable"] > runs["fit_reliable"])
+    if len(varying) > len(shown):
+        remarks.append(f"the first {len(shown)} of {len(varying)} parameters")
     fit = _Fit(
-        [literal(name) for name in runs["fit_parameter"][shown]],
+        list(map(_wrapped, runs["fit_parameter"][shown])),
         runs["fit_sample"][:, shown],
         (runs["fit_sample"] - runs["fit_mode_mean"][runs["fit_draw_mode"]])[:, shown],
         runs["fit_draw_weight"],
@@ -64,17 +65,25 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     return partial(_draw, fit)
 
 
+def _wrapped(name: str) -> str:
+    lines = textwrap.wrap(name, _LABEL_WIDTH)
+    if len(lines) > _LABEL_LINES:
+        lines = [*lines[: _LABEL_LINES - 1], "…" + name[1 - _LABEL_WIDTH :]]
+    return "\n".join(map(literal, lines))
+
+
 def _draw(fit: _Fit, ax: "Axes") -> None:
     count, figure = len(fit.names), ax.figure
     if len(figure.axes) == 1:
-        side = max(1.2 + _PANEL_INCHES * count, 4.5)
+        side = max(_MARGIN_INCHES + 0.3 + _PANEL_INCHES * count, 4.5)
         figure.figure.set_size_inches(side, side)
-        figure.figure.subplots_adjust(1 / side, 1 / side, 1 - 0.3 / side, 1 - 0.6 / side)
+        edge = _MARGIN_INCHES / side
+        figure.figure.subplots_adjust(edge, edge, 1 - 0.3 / side, 1 - 0.6 / side)
     place = ax.get_subplotspec() or figure.add_gridspec()[0]
     grid = place.subgridspec(count, count, wspace=0.08, hspace=0.08)
     ax.set_subplotspec(grid[0, 0])
     lower, upper = summaries.quantiles(fit.sample, fit.weights, _SHOWN)
-    margin = 0.1 * np.maximum(upper - lower, fit.sd)
+    margin = np.maximum(0.1 * np.maximum(upper - lower, fit.sd), _BINS * np.spacing(abs(upper)))
     ranges = np.column_stack([lower - margin, upper + margin])
     for column, row in combinations_with_replacement(range(count), 2):
         panel = figure.add_subplot(grid[row, column]) if row else ax
@@ -104,14 +113,14 @@ def _draw_pair(panel: "Axes", fit: _Fit, pair: list[int], ends: Array) -> None:
     centres = np.linspace(ends[:, 0], ends[:, 1], _GRID)
     # The kernel has the shape of the modes, and the points are drawn in by as much as it spreads
     # them, so that the contours keep their size. Its width is by Scott's rule.
-    offsets, width = fit.offsets[:, pair], float(fit.weights @ fit.weights) ** (1 / 6)
-    points = fit.sample[:, pair] - (1 - math.sqrt(1 - width**2)) * offsets
-    _, covariance = summaries.mean_and_covariance(offsets, fit.weights)
-    least = np.diag(_LEAST_KERNEL_CELLS * (centres[1] - centres[0])) ** 2
-    kernel = np.linalg.inv(np.linalg.cholesky(covariance * width**2 + least))
-    mean = fit.mean[pair]
-    grid = np.stack(np.meshgrid(*centres.T), axis=-1).reshape(-1, 2)
-    at, of = (((one - mean) @ kernel.T).astype(np.float32) for one in (grid, points))
+    # Lengths are in cells, whatever the size of the parameters.
+    cell, width = np.diff(ends).ravel() / (_GRID - 1), float(fit.weights @ fit.weights) ** (1 / 6)
+    offsets, mean = fit.offsets[:, pair] / cell, fit.mean[pair]
+    points = (fit.sample[:, pair] - mean) / cell - (1 - math.sqrt(1 - width**2)) * offsets
+    covariance = summaries.covariance(offsets, fit.weights) * width**2
+    kernel = np.linalg.inv(np.linalg.cholesky(covariance + _LEAST_KERNEL_CELLS**2 * np.eye(2)))
+    grid = np.stack(np.meshgrid(*((centres - mean) / cell).T), axis=-1).reshape(-1, 2)
+    at, of = ((one @ kernel.T).astype(np.float32) for one in (grid, points))
     exponent = at @ of.T - np.square(at).sum(axis=1)[:, None] / 2 - np.square(of).sum(axis=1) / 2
     density = np.exp(exponent.clip(-60)) @ fit.weights.astype(np.float32)
     ordered = np.sort(density)[::-1].astype(float)
@@ -128,7 +137,9 @@ def _label(panel: "Axes", names: list[str], row: int, column: int) -> None:
     panel.locator_params(nbins=3)
     for axis in (panel.xaxis, panel.yaxis):
         # An offset or a factor would be printed where the next panel is.
-        axis.set_major_formatter(lambda value, _: f"{value:.7g}")
+        low, high = axis.get_view_interval()
+        digits = max(6, 3 + math.ceil(math.log10(max(-low, high) / (high - low))))
+        axis.set_major_formatter(f"{{x:.{digits}g}}")
     panel.tick_params(labelbottom=is_bottom, labelleft=is_left, labelsize="small")
     panel.tick_params(axis="x", labelrotation=45)
     panel.set(xlabel=names[column] * is_bottom, ylabel=names[row] * is_left)
