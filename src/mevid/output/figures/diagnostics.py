@@ -14,6 +14,7 @@ from mevid.output.figures.style import (
     literal,
     log_ticks,
     panels,
+    say_if_more,
 )
 from mevid.support.arrays import Array
 
@@ -45,8 +46,7 @@ def _draw(runs: Runs, count: int, ax: "Axes") -> None:
         _panel(last, runs, [runs["effective_points"]], "effective number of proposals")
     else:
         _lag_panel(last, runs)
-    if count > len(runs):
-        errors.set_title(f"the first {len(runs)} of {count} runs", loc="left", fontsize="medium")
+    say_if_more(errors, len(runs), count, "runs")
     for run, label in enumerate(runs["run"]):
         errors.plot([], [], color=f"C{run}", label=literal(label))
     for (label, values), style in zip(by_method.items(), _LINE_STYLES, strict=True):

@@ -1,14 +1,15 @@
 """The evidence of nested sampling against prior mass: where it lies, and how it adds up."""
 
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from mevid.evidence.nested.points import Points, points_of
 from mevid.model.runs import Runs
 from mevid.output.figures import Drawing, PlotOptions
-from mevid.output.figures.style import MOST_NAMED, legend_beside, literal, panels
+from mevid.output.figures.style import MOST_NAMED, legend_beside, panels, run_labels, say_if_more
+from mevid.output.text.formatting import with_error
 from mevid.support.arrays import Array
 
 if TYPE_CHECKING:
@@ -32,12 +33,9 @@ class _Curve(NamedTuple):
 
 def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     shown = runs.select("run", slice(MOST_NAMED))
-    labels = [
-        literal(label) + " (unreliable)" * (not is_reliable)
-        for label, is_reliable in zip(shown["run"], shown["reliable"], strict=True)
-    ]
+    curves = list(map(_curve, run_labels(shown), points_of(shown)))
     result = (runs[f"pooled_{name}"].item() for name in ("log_evidence", "error"))
-    return partial(_draw, list(map(_curve, labels, points_of(shown))), *result)
+    return partial(_draw, curves, len(runs), *result)
 
 
 def _curve(label: str, points: Points) -> _Curve:
@@ -49,7 +47,7 @@ def _curve(label: str, points: Points) -> _Curve:
     return _Curve(label, edges[::-1], shares[::-1], integral.log_z, stop)
 
 
-def _draw(curves: list[_Curve], value: float, error: float, ax: "Axes") -> None:
+def _draw(curves: list[_Curve], count: int, value: float, error: float, ax: "Axes") -> None:
     density, total = panels(ax, 2, 1)
     total.sharex(density)
     for number, (label, edges, shares, log_z, stop) in enumerate(curves):
@@ -60,8 +58,12 @@ def _draw(curves: list[_Curve], value: float, error: float, ax: "Axes") -> None:
         for panel in (density, total):
             panel.axvline(stop, color=colour, ls=":", lw=1)
     density.plot([], [], "k:", lw=1, label="where the run stopped")
-    total.axhspan(value - error, value + error, color="0.5", alpha=0.25, lw=0)
-    density.set(title=f"log evidence {value:.2f} ± {error:.2f}")
+    shade: dict[str, Any] = {"color": "0.5", "alpha": 0.25, "lw": 0}
+    total.axhspan(value - error, value + error, **shade)
+    density.fill(
+        [], [], label=f"log evidence {with_error(value, error)}".replace("+/-", "±"), **shade
+    )
+    say_if_more(density, len(curves), count, "runs")
     density.set(ylabel="evidence share per unit of log X")
     density.set_xlim(0, min(curve.edges[-1] for curve in curves))
     highest = max(value + error, *(curve.log_z for curve in curves))

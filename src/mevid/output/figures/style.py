@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
+    from mevid.model.runs import Runs
+
 BETA_LABEL = "inverse temperature β"
 MOST_RUNS = 20
 """More lines than this could not be told apart."""
@@ -49,6 +51,16 @@ def log_ticks(axis: "Axis") -> None:
     axis.set_minor_locator(Subdivisions(subs="auto"))
     axis.set_major_formatter(major)
     axis.set_minor_formatter(minor)
+
+
+def say_if_more(ax: "Axes", shown: int, count: int, noun: str) -> None:
+    if count > shown:
+        ax.set_title(f"the first {shown} of {count:,} {noun}", loc="left", fontsize="medium")
+
+
+def run_labels(runs: "Runs") -> list[str]:
+    pairs = zip(runs["run"], runs["reliable"], strict=True)
+    return [literal(label) + " (unreliable)" * (not is_reliable) for label, is_reliable in pairs]
 
 
 def beta_axis(ax: "Axes") -> None:

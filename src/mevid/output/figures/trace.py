@@ -8,7 +8,7 @@ import numpy as np
 from mevid.evidence.posterior.chains import chains_of
 from mevid.model.runs import Runs
 from mevid.output.figures import Drawing, PlotOptions
-from mevid.output.figures.style import MOST_NAMED, legend_beside, literal, panels
+from mevid.output.figures.style import MOST_NAMED, legend_beside, literal, panels, say_if_more
 from mevid.support.arrays import Array
 from mevid.support.threads import Workers
 
@@ -43,6 +43,5 @@ def _draw(runs: Runs, kept: list[Array], count: int, ax: "Axes") -> None:
         panel.set(xlabel="draw", ylabel=label)
         panel.ticklabel_format(useOffset=False)
         panel.grid(visible=True, alpha=0.4)
-    if count > len(runs):
-        whole.set_title(f"the first {len(runs)} of {count} chains", loc="left", fontsize="medium")
+    say_if_more(whole, len(runs), count, "chains")
     legend_beside(whole)
