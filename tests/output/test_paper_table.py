@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import EXAMPLES, cli, cli_json
+from sampler_files import SAMPLERS
 
 import mevid
 
@@ -79,3 +80,12 @@ def test_no_extension_is_ignored(poly3, write, name):
     with pytest.raises(mevid.MevidError, match="cannot be written as"):
         write(poly3, name)
     assert not Path(name).exists()
+
+
+@pytest.mark.parametrize("name", ["table.md", "table.tex", "table.csv"])
+def test_a_table_can_be_written_again_and_is_no_source(name):
+    runs = mevid.compute(mevid.ingest(SAMPLERS / "ultranest"))
+    for result in (runs, runs, mevid.compare(runs, runs), mevid.compare(runs, runs)):
+        mevid.export(result, name)
+        with pytest.raises(mevid.MevidError, match=r"that mevid (wrote|exported)"):
+            mevid.ingest(name)

@@ -9,6 +9,7 @@ from helpers import cli
 import mevid
 from mevid.model.schema import Method
 from mevid.output.text import formatting, methods, report
+from mevid.output.text.formatting import quantity
 
 
 @pytest.mark.parametrize(
@@ -65,3 +66,18 @@ def test_every_method_has_its_words():
     labels = {method.label for method in Method} - {"none"}
     assert methods._ESTIMATORS.keys() >= labels
     assert report._WHY_TRUST.keys() >= labels - {"harmonic_mean"}
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "text"),
+    [
+        (-0.0, 1.0, "0.0 +/- 1.0"),
+        (-0.014, 1.0, "0.0 +/- 1.0"),
+        (0.0007, 0.023, "0.001 +/- 0.023"),
+        (0.5123, 0.0999, "0.51 +/- 0.10"),
+        (3e6, 1e9, "0 +/- 1.0e+09"),
+        (2459000.5, 0.0, "2459000.5 +/- 0"),
+    ],
+)
+def test_a_value_has_no_digit_past_its_error(value, error, text):
+    assert quantity(value, error) == text

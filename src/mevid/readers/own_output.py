@@ -13,6 +13,9 @@ _TEXTS = {
     rf'\A"run","({"|".join(kind.row_dim for kind in KINDS.values())})",': (
         "a CSV table that mevid exported. Give the sampler's own output"
     ),
+    r"\A(\\begin\{tabular\}.*\s+\\hline\s+|\| )?(run|model)\b.*\blog[ _]evidence\b.*\breliable\b": (
+        "a table of results that mevid wrote. Give the sampler's own output"
+    ),
 }
 
 

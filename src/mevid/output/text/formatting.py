@@ -11,6 +11,8 @@ Data = Mapping[str, Any]
 """A summary or a comparison, or a part of one."""
 
 _WIDTH = 100
+# Past this, the error beside it is written with an exponent.
+_MOST_DECIMALS_OF_ZERO = 5
 
 
 def with_error(value: float | None, error: float | None) -> str:
@@ -30,9 +32,13 @@ def quantity(value: float | None, error: float | None) -> str:
 
 def to_error(value: float | None, error: float | None) -> str:
     """The value alone, down to the second digit of the error."""
-    if value is None or not (value and error):
-        return number(value, "{:.6g}")
-    digits = 2 + math.floor(math.log10(abs(value))) - math.floor(math.log10(error))
+    if value is None or not error or not math.isfinite(value + error):
+        return number(value, "{:.12g}" if error == 0 else "{:.6g}")
+    # The error as it is printed, since 0.0999 becomes 0.10.
+    decimals = 1 - int(f"{error:.1e}".partition("e")[2])
+    if not (value := round(value, decimals)):
+        return f"{0:.{decimals}f}" if 0 < decimals <= _MOST_DECIMALS_OF_ZERO else "0"
+    digits = 1 + math.floor(math.log10(abs(value))) + decimals
     return f"{value:#.{min(max(digits, 1), 16)}g}".replace(".e", "e").removesuffix(".")
 
 

@@ -94,7 +94,10 @@ _ESTIMATORS = {
         "The draws after the burn-in of each power were combined by the multistate Bennett "
         "acceptance ratio (Shirts and Chodera 2008), with an error that allows for autocorrelation."
     ),
-    "nested_sampling": "The error is that of the unknown prior masses of the points.",
+    "nested_sampling": (
+        "The likelihood was integrated over the prior mass by the trapezoid rule. The error is "
+        "that which the random shrinkage of the prior mass causes."
+    ),
 }
 _OBJECTIVES = {
     "squares": "the objective function was the weighted sum of their squared residuals",

@@ -69,7 +69,7 @@ def of_comparison(comparison: Data) -> Columns:
 
 
 def of_summary(summary: Data) -> list[Columns]:
-    """A table with a row for each run and one for them all; then one of any fitted parameters."""
+    """A table with a row for each run and one for them all; then those of any fit and its modes."""
     rows = [*summary["per_run"], {**summary, "run": "all runs"}]
     of_runs: Columns = {
         "run": [row["run"] for row in rows],
@@ -80,18 +80,40 @@ def of_summary(summary: Data) -> list[Columns]:
         return [of_runs]
 
     def rounded(key: str) -> list[Cell]:
-        return [Number(one[key], to_error(one[key], one["sd"])) for one in fitted]
+        return [_to_its_sd(one, key) for one in fitted]
 
     of_parameters: Columns = {
         "parameter": [one["name"] for one in fitted],
         "mean": rounded("mean"),
         "standard deviation": rounded("sd"),
-        "lower end": rounded("lower"),
-        "upper end": rounded("upper"),
+        "2.5% quantile": rounded("lower"),
+        "97.5% quantile": rounded("upper"),
         "best": rounded("best"),
         "reliable": [_yes_or_no(summary["fit_reliable"])] * len(fitted),
     }
-    return [of_runs, _without_empty(of_parameters)]
+    tables = [of_runs, _without_empty(of_parameters)]
+    return [*tables, _of_modes(summary)] if len(summary["modes"]) > 1 else tables
+
+
+def _of_modes(summary: Data) -> Columns:
+    """The mean over separate modes may lie where none of them is, so it is never given alone."""
+    rows = [
+        (number, mode["share"], one)
+        for number, mode in enumerate(summary["modes"], 1)
+        for one in mode["parameters"]
+    ]
+    return {
+        "mode": [Number(number) for number, _, _ in rows],
+        "share": [Number(share, "{:.2f}") for _, share, _ in rows],
+        "parameter": [one["name"] for _, _, one in rows],
+        "mean": [_to_its_sd(one, "mean") for _, _, one in rows],
+        "standard deviation": [_to_its_sd(one, "sd") for _, _, one in rows],
+        "reliable": [_yes_or_no(summary["fit_reliable"])] * len(rows),
+    }
+
+
+def _to_its_sd(parameter: Data, key: str) -> Number:
+    return Number(parameter[key], to_error(parameter[key], parameter["sd"]))
 
 
 def _without_empty(columns: Columns) -> Columns:
@@ -146,7 +168,7 @@ def as_latex(columns: Columns) -> str:
         return "$" + figures.replace("+/-", r"\pm").replace("unknown", "{?}") + "$"
 
     alignment = "".join("l" if isinstance(cells[0], str) else "r" for cells in columns.values())
-    headings = [r"$\beta$" if heading == "beta" else heading for heading in columns]
+    headings = [r"$\beta$" if heading == "beta" else text(heading) for heading in columns]
     head, *body = (
         " & ".join(row) + r" \\" for row in (headings, *(map(text, row) for row in _rows(columns)))
     )
