@@ -1,5 +1,6 @@
 """The fitted parameters of every kind of source, against exact posteriors."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -200,3 +201,17 @@ def test_a_surface_through_one_mode_does_not_stand_for_two():
     problem = replace(TILTED, terms=wells, pamc=ladder(0.01, 60, 21, 40, 4))
     result = mevid.compute(mevid.ingest(run(problem, 7, "run")), NDATA, exchangeable="none")
     assert result.fit_sd[0] == pytest.approx(1, abs=0.2) and not result.fit_reliable
+
+
+def test_the_logs_of_a_trapped_run_do_not_share_the_standing_of_sound_ladders():
+    narrow = well(200, 1)
+    terms = [lambda x: np.minimum(narrow(x), 2 * (x + 1) ** 2)]
+    whole = Problem(1, terms, (-2, 2), NDATA, 0.3, ladder(0.01, 60, 21, 5, 100))
+    sources = [
+        shutil.copy(run(whole, n, f"run{n}") / "output/fx.txt", f"{n}.txt") for n in (1, 2, 3)
+    ]
+    trapped = run(replace(whole, terms=[narrow], pamc=ladder(0.01, 60, 21, 10, 10)), 4, "trapped")
+    result = mevid.compute(mevid.ingest([trapped, *sources]), NDATA)
+    assert result.pooled_reliable and result.fit_effective_draws > 400
+    assert not result.fit_reliable
+    assert "the runs that have logs" in str(mevid.summarize(result))

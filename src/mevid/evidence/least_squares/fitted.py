@@ -11,7 +11,7 @@ from mevid.estimators.fit import summaries
 from mevid.estimators.modes.symmetry import sort_groups
 from mevid.evidence.fit import Posterior, fit_variables
 from mevid.evidence.least_squares import curve, modes, objective
-from mevid.evidence.least_squares.combining import Combiner
+from mevid.evidence.least_squares.combining import Combination, Combiner
 from mevid.evidence.result import Result
 from mevid.model.groups import parse_groups
 from mevid.model.runs import Runs
@@ -25,12 +25,33 @@ _AMPLE = 1600
 _ERRORS_IN_A_MISFIT = 2
 # Derived: proposals that add this share to a variance change the width by 10%.
 _LARGEST_VARIANCE_OUTSIDE = 0.2
+# A convention: the runs with logs must have this share in the pooled evidence, and their proposals
+# must give it to within this many errors.
+_MAJORITY, _ERRORS_APART = 0.5, 3
 
 
 def fit(result: Result) -> dict[str, object]:
-    posterior = _of_integration(result) if result.of_runs else _of_proposals(result)
-    noise = {"fit_noise_sigma": noise_sigma(result), "fit_noise_error": noise_error(result)}
-    return fit_variables(posterior, result.reliable) | noise
+    runs = result.runs
+    noise: dict[str, object] = {
+        "fit_noise_sigma": noise_sigma(result),
+        "fit_noise_error": noise_error(result),
+    }
+    if result.of_runs:
+        return fit_variables(_of_integration(result), result.reliable) | noise
+    if not (modes.has_sample(runs).any() and np.isfinite(result.beta)):
+        return noise
+    union = Combiner(runs).union(result.beta, runs["exchangeable"].item())
+    is_reliable = result.reliable and _proposals_hold_the_evidence(result, union)
+    return fit_variables(_of_proposals(result, union), is_reliable) | noise
+
+
+def _proposals_hold_the_evidence(result: Result, union: Combination | None) -> bool:
+    """The ladders can give a sound evidence from modes that no run with logs has seen."""
+    pooled = result.pooled
+    seen = union.pooled if union else pooled
+    margin = _ERRORS_APART * np.hypot(pooled.error, np.nan_to_num(seen.error))
+    share = pooled.shares @ modes.has_sample(result.runs)
+    return bool(share > _MAJORITY and not pooled.value - seen.value > margin)
 
 
 def noise_sigma(result: Result) -> Array:
@@ -61,11 +82,9 @@ def _of_integration(result: Result) -> Posterior:
     return _in_order(_unwrapped(posterior, _region(runs)), runs, groups)
 
 
-def _of_proposals(result: Result) -> Posterior | None:
+def _of_proposals(result: Result, union: Combination | None) -> Posterior:
     """The runs' weighted samples, or a surface through them where that is the more accurate."""
     runs = result.runs
-    if not (modes.has_sample(runs).any() and np.isfinite(result.beta)):
-        return None
     likelihood, groups = objective.likelihood(runs), runs["exchangeable"].item()
     precision = 1 / (2 * runs["weight"][0] * noise_sigma(result)[0] ** 2)
     beta = precision if runs["objective"] == objective.ROOT else result.beta
@@ -73,7 +92,7 @@ def _of_proposals(result: Result) -> Posterior | None:
     f, points = runs["point_f"][is_point], runs["point_position"][is_point]
     misfit = likelihood.misfit(f)
     # The weights pool the runs at the ladder's beta, which for the root is not that of the sum.
-    log_weights = np.log(_pooled_weights(result)[is_point]) + result.beta * f - beta * misfit
+    log_weights = np.log(_pooled_weights(result, union)[is_point]) + result.beta * f - beta * misfit
     weights = np.exp(log_weights - logsumexp(log_weights))
     region, names = _region(runs), list(runs["parameter"])
     posterior = Posterior(names, points, weights, points[f.argmin()], float(kish_size(weights)))
@@ -87,11 +106,10 @@ def _of_proposals(result: Result) -> Posterior | None:
     return posterior
 
 
-def _pooled_weights(result: Result) -> Array:
+def _pooled_weights(result: Result, union: Combination | None) -> Array:
     """(run, point): runs are pooled by the modes that they saw, as they are for the evidence."""
     runs, beta = result.runs, result.beta
     log_mass = np.nan_to_num(runs["point_log_weight"] - beta * runs["point_f"], nan=-np.inf)
-    union = Combiner(runs).union(beta, runs["exchangeable"].item())
     if union and union.sightings and union.sightings.of_points is not None:
         used, weights = union.coefficients > 0, np.zeros(log_mass.shape)
         log_z = union.point.value[used]

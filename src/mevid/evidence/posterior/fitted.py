@@ -26,9 +26,9 @@ def fit(result: Result) -> dict[str, object]:
     points = np.concatenate([draws.sample[rows][:, columns] for draws, rows in kept])
     weights = np.concatenate([draws.weight[rows] for draws, rows in kept])
     density = np.concatenate([draws.traces[-1][rows] for draws, rows in kept])
-    effective = np.minimum(runs["ess_bulk"], kish_size(weights))
+    effective = float(np.minimum(runs["ess_bulk"], kish_size(weights)))
     if np.isnan(effective):
         effective = distinct_size(points, weights)
     names = [first.names[column] for column in columns]
-    posterior = Posterior(names, points, weights, points[density.argmax()], float(effective))
+    posterior = Posterior(names, points, weights, points[density.argmax()], effective)
     return fit_variables(posterior, result.reliable)

@@ -1,5 +1,6 @@
 """The fitted parameters and their modes, in aligned columns."""
 
+from mevid.evidence.fit import FEWEST_EFFECTIVE
 from mevid.output.text.formatting import (
     Data,
     more_lines,
@@ -11,6 +12,8 @@ from mevid.output.text.formatting import (
 
 _MOST_PARAMETERS, _MOST_MODES = 30, 4
 _MIRROR_HINT = "  If they are mirror images, --exchangeable puts their groups in order."
+_TOO_FEW = f"  The evidence is sound, but the parameters need {FEWEST_EFFECTIVE} effective draws."
+_OTHER_RUNS = "  The evidence is sound, but the runs that have logs do not account for it."
 
 
 def fit_report(summary: Data) -> str:
@@ -31,6 +34,9 @@ def fit_report(summary: Data) -> str:
         table(["name", "mean +/- sd", "95% interval", "best"], rows),
         *more_lines(len(summary["parameters"]) - _MOST_PARAMETERS, "parameters"),
     ]
+    if summary["reliable"] and not summary["fit_reliable"]:
+        is_few = (summary["fit_effective_draws"] or 0) < FEWEST_EFFECTIVE
+        lines.append(_TOO_FEW if is_few else _OTHER_RUNS)
     if len(modes) > 1:
         columns = {
             f"mode {index} ({mode['share']:.0%})": [
