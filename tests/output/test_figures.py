@@ -144,3 +144,16 @@ def test_a_corner_plot_keeps_long_names_and_close_ticks_apart():
     ticks = [float(label.get_text()) for label in figure.axes[1].get_xticklabels()]
     assert ticks == pytest.approx(figure.axes[1].get_xticks(), abs=1e-6)
     assert result.pooled_reliable and "UNRELIABLE" in figure.get_suptitle()
+
+
+def test_the_trace_of_many_walkers_shows_the_stuck_one():
+    values = -np.random.default_rng(0).exponential(size=(32, 100))
+    values[20] = -60
+    whole = drawn(mevid.from_chain(values), kind="trace")
+    assert whole.get_ylim()[0] < -60 and len(whole.get_legend().get_texts()) <= 12
+
+
+def test_long_names_leave_room_for_the_ranking(poly3):
+    ax = mevid.plot(mevid.compare({"a long name " * 9 + end: poly3 for end in "12"}), "plot.png")
+    assert ax.get_position().width > 0.5
+    assert [label.get_text().split("\n")[1][-1] for label in ax.get_yticklabels()] == ["1", "2"]

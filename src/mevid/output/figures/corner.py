@@ -1,7 +1,6 @@
 """The posterior of each parameter and of each pair, from the fit's weighted sample."""
 
 import math
-import textwrap
 from functools import partial
 from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +10,7 @@ import numpy as np
 from mevid.estimators.fit import summaries
 from mevid.model.runs import Runs
 from mevid.output.figures import Drawing, PlotOptions
-from mevid.output.figures.style import literal
+from mevid.output.figures.style import wrapped_label
 from mevid.output.text.formatting import quantity
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
@@ -53,7 +52,7 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     if len(varying) > len(shown):
         remarks.append(f"the first {len(shown)} of {len(varying)} parameters")
     fit = _Fit(
-        list(map(_wrapped, runs["fit_parameter"][shown])),
+        [wrapped_label(name, _LABEL_WIDTH, _LABEL_LINES) for name in runs["fit_parameter"][shown]],
         runs["fit_sample"][:, shown],
         (runs["fit_sample"] - runs["fit_mode_mean"][runs["fit_draw_mode"]])[:, shown],
         runs["fit_draw_weight"],
@@ -63,13 +62,6 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
         "\n".join(remarks),
     )
     return partial(_draw, fit)
-
-
-def _wrapped(name: str) -> str:
-    lines = textwrap.wrap(name, _LABEL_WIDTH)
-    if len(lines) > _LABEL_LINES:
-        lines = [*lines[: _LABEL_LINES - 1], "…" + name[1 - _LABEL_WIDTH :]]
-    return "\n".join(map(literal, lines))
 
 
 def _draw(fit: _Fit, ax: "Axes") -> None:
@@ -98,6 +90,8 @@ def _draw(fit: _Fit, ax: "Axes") -> None:
         corner.plot([], [], "+", color="C3", label="best point")
         corner.legend(title=fit.remark, loc="upper right", fontsize="small", title_fontsize="small")
         corner.set_axis_off()
+    else:
+        ax.set_xlabel(f"{fit.names[0]}\n(red line: best point)")
 
 
 def _draw_one(panel: "Axes", fit: _Fit, index: int, ends: Array) -> None:

@@ -1,6 +1,7 @@
 """What the plots share. Labels are plain Unicode, since mathtext takes longer than the plot."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,14 @@ def literal(text: str) -> str:
     """A user's text, such that matplotlib shows it and neither typesets nor hides it."""
     shown = one_line(text).replace("$", r"\$")
     return " " * shown.startswith("_") + shown
+
+
+def wrapped_label(text: str, width: int, most_lines: int) -> str:
+    """Like `literal`, on several lines. Names often differ only in their ends, which are kept."""
+    lines = textwrap.wrap(text, width)
+    if len(lines) > most_lines:
+        lines = [*lines[: most_lines - 1], "…" + text[1 - width :]]
+    return "\n".join(map(literal, lines))
 
 
 def log_ticks(axis: "Axis") -> None:
@@ -60,7 +69,8 @@ def say_if_more(ax: "Axes", shown: int, count: int, noun: str) -> None:
 
 def run_labels(runs: "Runs") -> list[str]:
     pairs = zip(runs["run"], runs["reliable"], strict=True)
-    return [literal(label) + " (unreliable)" * (not is_reliable) for label, is_reliable in pairs]
+    mark = " (unreliable alone)" if runs["pooled_reliable"] else " (unreliable)"
+    return [literal(label) + mark * (not is_reliable) for label, is_reliable in pairs]
 
 
 def beta_axis(ax: "Axes") -> None:

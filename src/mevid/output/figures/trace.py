@@ -1,7 +1,7 @@
 """Each chain's log likelihood, or failing that its log posterior, with its burn-in."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,12 +16,15 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_POINTS = 4000
+# The chains that have no colour of their own are drawn in grey, since the stuck one may be any.
+_MOST_CHAINS = 100
+_OF_THE_OTHERS: dict[str, Any] = {"color": "0.5", "lw": 0.6, "zorder": 1}
 
 
 def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     # A run of several chains has a start-up in each, so `burn_in` cannot tell which rows stay.
-    kept = [np.sort(one.rows) for one in chains_of(runs, Workers())[:MOST_NAMED]]
-    return partial(_draw, runs.select("run", slice(MOST_NAMED)), kept, len(runs))
+    kept = [np.sort(one.rows) for one in chains_of(runs, Workers())[:_MOST_CHAINS]]
+    return partial(_draw, runs.select("run", slice(_MOST_CHAINS)), kept, len(runs))
 
 
 def _draw(runs: Runs, kept: list[Array], count: int, ax: "Axes") -> None:
@@ -29,15 +32,18 @@ def _draw(runs: Runs, kept: list[Array], count: int, ax: "Axes") -> None:
     name = "log_likelihood" if "log_likelihood" in runs else "log_posterior"
     quantity = name.replace("_", " ")
     for run, length in enumerate(runs.lengths("draw")):
-        first, colour = kept[run][0], f"C{run}"
-        rows = np.arange(0, length, 1 + length // _MOST_POINTS)
-        values = runs[name][run, rows]
-        label = f"{literal(runs['run'][run])} (burn-in {runs['burn_in'][run]})"
-        whole.plot(rows, values, color=colour, lw=0.7, label=label)
-        whole.axvspan(0, first, color=colour, alpha=0.12, lw=0)
-        whole.axvline(first, color=colour, ls="--", lw=1)
-        rows = kept[run][:: 1 + length // _MOST_POINTS]
-        settled.plot(rows, runs[name][run, rows], color=colour, lw=0.7, alpha=0.8)
+        step, style = 1 + length // _MOST_POINTS, dict(_OF_THE_OTHERS)
+        label = "the other chains" if run == MOST_NAMED else None
+        if run < MOST_NAMED:
+            style = {"color": f"C{run}", "lw": 0.7, "alpha": 0.8}
+            label = f"{literal(runs['run'][run])} (burn-in {runs['burn_in'][run]})"
+            whole.axvline(kept[run][0], color=style["color"], ls="--", lw=1)
+        rows = np.arange(0, length, step)
+        whole.plot(rows, runs[name][run, rows], label=label, **style)
+        rows = kept[run][::step]
+        settled.plot(rows, runs[name][run, rows], **style)
+    if latest := max(rows[0] for rows in kept):
+        whole.axvspan(0, latest, color="0.5", alpha=0.12, lw=0, label="longest burn-in")
     settled.sharex(whole)
     for panel, label in ((whole, quantity), (settled, f"{quantity} after burn-in")):
         panel.set(xlabel="draw", ylabel=label)
