@@ -89,3 +89,9 @@ def test_a_table_can_be_written_again_and_is_no_source(name):
         mevid.export(result, name)
         with pytest.raises(mevid.MevidError, match=r"that mevid (wrote|exported)"):
             mevid.ingest(name)
+
+
+def test_a_derived_variable_is_not_counted_as_a_parameter():
+    """The file has mu and rate, and also 1 / rate."""
+    models = mevid.compare(SAMPLERS / "pymc_smc_two_parts.nc", SAMPLERS / "ultranest")["models"]
+    assert [model["parameter_count"] for model in models] == [None, None]

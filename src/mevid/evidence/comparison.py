@@ -147,7 +147,8 @@ def _parameter_count(runs: Runs) -> int | None:
     """None where it is unknown. A file's columns can be derived quantities as well."""
     if names := next(filter(None, runs.arrays.get("refined_parameters", [])), ""):
         return len(names.split("\n"))
-    is_known = "parameter" in runs and not runs.kind.parameters_are_columns
+    # Only ODAT-SE's files hold nothing but the parameters that were sampled.
+    is_known = "parameter" in runs and runs.kind.is_upstream
     return len(runs["parameter"]) if is_known else None
 
 

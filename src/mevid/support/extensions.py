@@ -8,13 +8,14 @@ from mevid.support.paths import AnyPath
 
 TEXT = (".txt", ".text", ".dat")
 NETCDF = (".nc", ".nc4", ".cdf", ".netcdf", ".h5", ".hdf5", ".hdf")
+FIGURES = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".svg", ".pdf", ".eps", ".ps")
 # Any extension that is not here, such as .out or .n40, promises no format.
 _KNOWN = {
     *TEXT,
     *NETCDF,
     *(".csv", ".tsv", ".md", ".tex", ".html", ".json", ".xml", ".yaml", ".yml", ".toml"),
     *(".xls", ".xlsx", ".ods", ".doc", ".docx", ".odt", ".rtf"),
-    *(".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".svg", ".pdf", ".eps", ".ps"),
+    *FIGURES,
     *(".npy", ".npz", ".pkl", ".mat", ".parquet", ".zarr", ".gz", ".bz2", ".xz", ".zip"),
 }
 

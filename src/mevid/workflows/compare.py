@@ -17,7 +17,7 @@ from mevid.readers.options import ReadOptions
 from mevid.storage.labelling import NotAnArchiveError
 from mevid.support import netcdf
 from mevid.support.errors import MevidError, warn
-from mevid.support.extensions import extension_of
+from mevid.support.extensions import FIGURES, extension_of, refuse_other_format
 from mevid.support.paths import AnyPath
 from mevid.support.spelling import argument
 from mevid.support.threads import Workers
@@ -57,4 +57,6 @@ def save_comparison(
     if extension_of(path) in paper_table.WRITERS:
         save_tables([paper_table.of_comparison(compared)], path, sources)
     else:
+        remedy = "End its name in .csv, .md or .tex for a table, or in .png or .pdf for a plot."
+        refuse_other_format(path, FIGURES, remedy)
         save_figure(path, partial(figures.render, drawing_of(compared, results, kind)), sources)

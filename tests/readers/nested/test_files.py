@@ -212,3 +212,8 @@ def test_multinest_masses_that_shrink_by_n_over_n_plus_one():
     rows[:, -2] = -np.log(41) - np.arange(len(rows)) * np.log1p(1 / 40)
     np.savetxt(dead, rows)
     assert is_theirs(evidence(dead))
+
+
+def test_a_folder_of_ultranest_folders():
+    shutil.copytree(SAMPLERS / "ultranest", "model/seed1")
+    assert evidence("model").pooled_log_evidence == evidence("model/seed1").pooled_log_evidence

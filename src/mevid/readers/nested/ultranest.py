@@ -43,8 +43,8 @@ def examine(source: Source, options: ReadOptions) -> Answer:
     is_of_the_run = source.is_folder or any(p and os.path.samefile(p, source.path) for p in paths)
     if run and positions and is_of_the_run:
         return Claim(Likeness.CERTAIN, partial(_read, run, positions))
-    # UltraNest's log_dir holds run1, run2 and so on.
-    if source.is_folder and (inner := list(Path(folder).glob(f"run*/{_RUN}"))):
+    # Such as UltraNest's log_dir, which holds run1, run2 and so on.
+    if source.is_folder and (inner := list(Path(folder).glob(f"*/{_RUN}"))):
         return claim_folder_of_runs(source.path, inner)
     return _NOT_ULTRANEST
 
