@@ -144,7 +144,7 @@ def test_an_unreliable_fit_says_so_wherever_it_goes():
 
 def test_results_with_samples_of_other_sizes_can_be_joined():
     for seed, count in ((1, 100), (2, 150)):
-        smc_problem.run(seed, count).save_to_file(f"smc{seed}.h5")
+        smc_problem.run(seed, count, adaptive=False, num_steps=8).save_to_file(f"smc{seed}.h5")
     parts = [mevid.compute(mevid.ingest(f"smc{seed}.h5")) for seed in (1, 2)]
     joined = mevid.compute(xr.concat(parts, "run", join="outer", data_vars="all", coords="minimal"))
     assert np.array_equal(

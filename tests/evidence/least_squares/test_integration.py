@@ -236,7 +236,7 @@ def test_it_leads_compare_and_plot(bowl, integrated):
     at_four = mevid.compare({"a": integrated, "b": integrated}, beta=4)["models"][0]
     assert abs(at_four["log_evidence"] - BOWL.log_evidence(4)[0]) < 4 * at_four["error"]
     labels = mevid.plot(integrated, "plot.png", auto_focus=True).get_legend_handles_labels()[1]
-    assert {"new evaluations ± 2 errors", "the runs alone ± 2 errors"} < set(labels)
+    assert {"from new evaluations ± 2 errors", "from the runs alone ± 2 errors"} < set(labels)
 
 
 def test_it_survives_saving_appending_and_joining_and_is_verified(integrated):
@@ -313,7 +313,7 @@ def test_what_cannot_be_integrated_is_refused_by_name(bowl, every_kind):
         ("on a mesh", lambda: integrate(computed(run(BOWL, 1, "mesh", param=grid)))),
         ("another model", lambda: integrate(bowl, input=wider / "input.toml")),
         ("has not been computed", lambda: integrate(mevid.ingest(EXAMPLES / "bowl"))),
-        ("SMC runs keep no positions", lambda: integrate(every_kind["smc"])),
+        ("SMC runs keep no prior density", lambda: integrate(every_kind["smc"])),
         ("fits the data exactly", lambda: integrate(computed(run(exact, 1, "exact")), exact)),
         ("whole number from 50", lambda: integrate(bowl, evaluations=10**9)),
         ("whole number from 0", lambda: integrate(bowl, seed=-1)),

@@ -224,3 +224,11 @@ def test_the_fit_puts_exchangeable_groups_in_order(mirrored):
     assert result.fit_sd.values == pytest.approx(
         [(16 * result.pooled_beta.item()) ** -0.5] * 2, rel=0.05
     )
+
+
+@pytest.mark.parametrize("seed", [4, 12])
+def test_few_walkers_that_all_stayed_on_one_side_have_not_covered_the_prior(seed):
+    wells = [lambda x: 20 * np.minimum((x - 1) ** 2, (x + 1) ** 2 + 0.0005), well(30, 0.5)]
+    problem = Problem(1, wells, (-2, 2), NDATA, 0.1, ladder(0.01, 60, 21, 40, 4))
+    result = mevid.compute(mevid.ingest(run(problem, seed, "run")), NDATA, exchangeable="none")
+    assert result.pooled_log_evidence < exact(problem) - 0.5 and not result.pooled_reliable

@@ -66,7 +66,7 @@ def test_montepython_has_the_roles_in_log_param():
         ("run.paramnames", "a\nb\n", "has 3 columns after the weight.* names 2"),
         ("run.properties.ini", "sampler = nested\n", "nested sampling"),
         ("run.properties.ini", "temperature=2.0\n", "temperature 2.0"),
-        ("run_dead-birth.txt", "", "nested sampling"),
+        ("run_dead.txt", "", "nested sampling"),
         ("runstats.dat", "", "nested sampling"),
     ],
 )

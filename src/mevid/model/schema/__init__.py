@@ -24,6 +24,7 @@ INDEXES = {"tstep": "index of the temperature", "lag": "requested lag, in resamp
 """Dimensions whose coordinate counts from 0, and whose entries have their meaning by it."""
 
 COUNTERS = {
+    "weighted_point": "index of the point, by rising f",
     "particle": "index of the particle",
     "fit_draw": "index of the draw",
     "fit_mode": "index of the mode, the heaviest first",
