@@ -17,8 +17,8 @@ _VOLUME_TOLERANCE = 1e-3
 # Tuned on the fits of benchmarks/fit_problems.py: a ladder alone is believed only if it
 # is this precise, and its heat capacity shows few parameters and no transition between minima.
 _LARGEST_LADDER_ERROR, _LARGEST_HEAT_CAPACITY = 0.3, 2
-# Derived: this many draws from the prior miss a quarter of it once in a hundred times. The proposals
-# of fewer walkers must show that they left less than that unvisited.
+# Derived: this many draws from the prior miss a quarter of it once in a hundred times. The
+# proposals of fewer walkers must show that they left less than that unvisited.
 _WALKERS_THAT_SPREAD, _LEAST_VISITED_SHARE = 16, 0.75
 # A convention: one stray proposal can have a huge weight, and shows no more than this share.
 _MOST_FROM_ONE_POINT = 0.01
