@@ -7,6 +7,13 @@ from mevid.support.text import storable
 
 AnyPath = str | os.PathLike[str]
 
+COMPRESSED = (".gz", ".bz2", ".xz")
+
+
+def uncompressed(path: str) -> str:
+    """The name that a file has once it is unpacked."""
+    return path.rpartition(".")[0] if path.endswith(COMPRESSED) else path
+
 
 def recorded_paths(paths: Iterable[str]) -> list[str]:
     """Each path made absolute, as one line of text."""

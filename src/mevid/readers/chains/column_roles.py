@@ -9,6 +9,9 @@ from mevid.support.errors import MevidError
 from mevid.support.spelling import argument
 from mevid.support.text import listing
 
+COUNTER = "sample|state|gen|generation|iter|iteration|step|draw"
+ROW_INDEX = "index|unnamed0|"
+WEIGHT, LOG_WEIGHT = "weights?|multiplicity", "l(og|n)(weights?|wt)"
 # Patterns for plain names. Where there are several, the surest comes first.
 _MINUS = "(minus|neg|negative)(2?)"
 LIKELIHOOD = (

@@ -14,7 +14,7 @@ from mevid.readers.chains.chain import (
     notes_on,
     weights_from_logs,
 )
-from mevid.readers.chains.column_roles import Densities, matching
+from mevid.readers.chains.column_roles import LOG_WEIGHT, WEIGHT, Densities, matching
 from mevid.readers.chains.columns import Columns
 from mevid.readers.chains.row_order import find_order
 from mevid.readers.options import ReadOptions
@@ -26,7 +26,6 @@ from mevid.support.errors import MevidError
 from mevid.support.spelling import argument
 from mevid.support.threads import Workers
 
-_WEIGHT, _LOG_WEIGHT = "weights?|multiplicity", "l(og|n)(weights?|wt)"
 _HIDES_THE_TREE = {"beast": "BEAST", "mrbayes": "MrBayes"}
 _NEVER_WEIGHTED = ("beast", "mrbayes", "revbayes")
 # IMCoalHMM's priors are over logarithms, but for that of the migration rate. Where it logs only the
@@ -127,7 +126,7 @@ def _format(names: list[str], counters: list[int]) -> str:
 
 def _weights(columns: Columns) -> tuple[Array | None, list[int]]:
     """The weight of each row, and the columns that gave it."""
-    plain, logged = (matching(columns.names, pattern)[:1] for pattern in (_WEIGHT, _LOG_WEIGHT))
+    plain, logged = (matching(columns.names, pattern)[:1] for pattern in (WEIGHT, LOG_WEIGHT))
     weight = columns.weights(plain[0]) if plain else None
     if logged:
         logs = columns.checked(logged, "log weight", lambda v: (v < np.inf) & np.isfinite(v).any())

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.readers.chains.column_roles import matching
+from mevid.readers.chains.column_roles import COUNTER, ROW_INDEX, matching
 from mevid.readers.chains.columns import Columns
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 
-_COUNTER = "sample|state|gen|generation|iter|iteration|step|draw|index|unnamed0|"
+_COUNTER = f"{COUNTER}|{ROW_INDEX}"
 _CHAIN_NUMBER = "replicate(id)?|chain(id)?|runid|walker"
 _PERHAPS_CHAIN_NUMBER = "run"
 # A convention: a counter rises this many times for each time that it stalls or falls back.

@@ -9,6 +9,7 @@ from mevid.readers.recognition import Likeness, Objection
 from mevid.readers.source import Source
 from mevid.support.errors import os_errors
 from mevid.support.limits import SETTINGS_BYTES
+from mevid.support.paths import uncompressed
 
 _NO_SIDE_FILE = Objection(Likeness.NONE, "is no file that stands beside a chain")
 _ENDINGS = (
@@ -41,7 +42,7 @@ def examine(source: Source, options: ReadOptions) -> Objection:
 def roots_of(path: str) -> list[str]:
     """What ROOT can be, if the path is that of a chain: ROOT.txt, ROOT.1.txt or ROOT_1.txt."""
     folder, name = os.path.split(path)
-    stem = re.sub(r"(\.[A-Za-z]+)?(\.gz|\.bz2|\.xz)?$", "", name, count=1)
+    stem = re.sub(r"\.[A-Za-z]+$", "", uncompressed(name))
     unnumbered = re.sub(r"(^|[._])\d+$", "", stem)
     return [os.path.join(folder, root) for root in dict.fromkeys([stem, unnumbered])]
 

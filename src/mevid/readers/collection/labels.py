@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from mevid.support.paths import uncompressed
+
 _SAY_NOTHING = {"", "fx", "output", "result", "results", "combined", "weight"}
-_COMPRESSED = (".gz", ".bz2", ".xz")
 
 
 def labels(paths: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
@@ -41,7 +42,7 @@ def numbered_apart(names: Iterable[str], taken: Iterable[str]) -> list[str]:
 
 def _telling_parts(path: str) -> list[str]:
     *folders, name = path.split(os.sep)
-    stem = name.rpartition(".")[0] if name.endswith(_COMPRESSED) else name
+    stem = uncompressed(name)
     base, _, extension = stem.rpartition(".")
     stem = base if base and not extension.isdigit() else stem
     # The logs of a run with no fx.txt lie in the folder of rank 0.

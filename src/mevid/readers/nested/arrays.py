@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from mevid.model.runs import Runs
 from mevid.readers.arrays import flat_floats, provenance_of
 from mevid.readers.chains.arrays import named_columns
-from mevid.readers.nested.run import Points, constant_live, nested_run
+from mevid.readers.nested.run import GivenPoints, constant_live, nested_run
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 
@@ -40,7 +40,7 @@ def read(
             f"samples must be {len(values)} points of {len(names)} names, not {sample.shape}."
         )
     if birth is not None and first_log_mass is None:
-        points = Points(values, sample, birth=_for_each_point(birth, "birth", len(values)))
+        points = GivenPoints(values, sample, birth=_for_each_point(birth, "birth", len(values)))
     elif live is not None:
         points = _over_the_whole_prior(values, sample, _counts(live, values), first_log_mass or 0)
     else:
@@ -84,7 +84,7 @@ def _counts(live: ArrayLike, log_likelihood: Array) -> Array:
 
 def _over_the_whole_prior(
     values: Array, sample: Array, live: Array, first_log_mass: float
-) -> Points:
+) -> GivenPoints:
     """With the draws of likelihood 0 that the sampler must have thrown away."""
     first = np.nan_to_num(live[values.argmin()], posinf=0)
     if not _LEAST_FIRST_LOG_MASS <= first_log_mass <= 0:
@@ -92,7 +92,7 @@ def _over_the_whole_prior(
             f"first_log_mass must be from {_LEAST_FIRST_LOG_MASS} to 0, not {first_log_mass}."
         )
     count = round(first * math.expm1(-first_log_mass))
-    return Points(
+    return GivenPoints(
         np.append(np.full(count, -np.inf), values),
         np.concatenate([np.full((count, sample.shape[1]), np.nan), sample]),
         live=np.append(first + np.arange(count, 0, -1), live),

@@ -18,14 +18,15 @@ import numpy as np
 
 from mevid.model.runs import Runs
 from mevid.readers.chains.side_files import read_side_file
-from mevid.readers.nested.files import RunFiles, existing, uncompressed
-from mevid.readers.nested.run import Points, constant_live, nested_run
+from mevid.readers.nested.files import RunFiles, existing
+from mevid.readers.nested.run import GivenPoints, constant_live, nested_run
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import Answer, Claim, Likeness, Objection
 from mevid.readers.source import Source
 from mevid.readers.table import TextFile
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
+from mevid.support.paths import uncompressed
 from mevid.support.threads import Workers
 
 # For each file of dead points, that of the live ones. The first is preferred.
@@ -127,15 +128,17 @@ def _read(dead_path: str, workers: Workers) -> Runs:
     return files.recorded_in(run, "multinest" if is_multinest else "polychord")
 
 
-def _polychord(dead: Array, live: Array | None) -> Points:
+def _polychord(dead: Array, live: Array | None) -> GivenPoints:
     """The two files are not written at one moment, so a point can be in both."""
     if live is not None:
         known = {row.tobytes() for row in dead[dead[:, -2] >= live[:, -2].min()]}
         dead = np.concatenate([dead, live[[row.tobytes() not in known for row in live]]])
-    return Points(dead[:, -2], dead[:, :-2], birth=dead[:, -1])
+    return GivenPoints(dead[:, -2], dead[:, :-2], birth=dead[:, -1])
 
 
-def _multinest(dead: Array, live: Array, trailing: int, dead_path: str, live_path: str) -> Points:
+def _multinest(
+    dead: Array, live: Array, trailing: int, dead_path: str, live_path: str
+) -> GivenPoints:
     # The first dead point stands for one part in as many as there are live points.
     if not math.isclose(math.exp(-dead[:, -2].max()), len(live), rel_tol=_MISCOUNT, abs_tol=2):
         raise MevidError(
@@ -143,7 +146,7 @@ def _multinest(dead: Array, live: Array, trailing: int, dead_path: str, live_pat
             "not fit. One of the two files is cut short, or they are of different runs."
         )
     rows = np.concatenate([dead, np.insert(live, -1, np.nan, axis=1)])
-    points = Points(rows[:, -trailing], rows[:, :-trailing])
+    points = GivenPoints(rows[:, -trailing], rows[:, :-trailing])
     if trailing == 4:
         points = points._replace(birth=rows[:, -3])
     else:

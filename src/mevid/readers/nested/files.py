@@ -11,10 +11,9 @@ from mevid.model.runs import Runs
 from mevid.readers.table import Table, TextFile
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
-from mevid.support.paths import recorded_paths
+from mevid.support.paths import COMPRESSED, recorded_paths
 from mevid.support.threads import Workers
 
-COMPRESSED = (".gz", ".bz2", ".xz")
 # Fortran drops the E from an exponent of three digits, as in MultiNest's 0.1-100.
 _EXPONENT_WITHOUT_LETTER = re.compile(rb"(?<=\d)(?=[-+]\d{3}\s)")
 
@@ -22,10 +21,6 @@ _EXPONENT_WITHOUT_LETTER = re.compile(rb"(?<=\d)(?=[-+]\d{3}\s)")
 def existing(path: str) -> str:
     """The path, or that of its compressed form, or '' if there is neither."""
     return next(filter(os.path.isfile, (path + ending for ending in ("", *COMPRESSED))), "")
-
-
-def uncompressed(path: str) -> str:
-    return path.rpartition(".")[0] if path.endswith(COMPRESSED) else path
 
 
 def whole_table(table: Table, columns: list[int], workers: Workers) -> Array:

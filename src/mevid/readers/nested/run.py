@@ -21,7 +21,7 @@ _NEGLIGIBLE_SHARE = 0.01
 _MOST_COPIES = 3
 
 
-class Points(NamedTuple):
+class GivenPoints(NamedTuple):
     """The dead points and the last live ones. Either `birth` or `live` must be given."""
 
     log_likelihood: Array
@@ -36,12 +36,12 @@ class Points(NamedTuple):
     log_mass: Array | None = None
     """These two are only for a sampler that ran its modes apart."""
 
-    def rows(self, index: Array) -> "Points":
+    def rows(self, index: Array) -> "GivenPoints":
         others = (None if values is None else values[index] for values in self[2:])
-        return Points(self.log_likelihood[index], self.sample[index], *others)
+        return GivenPoints(self.log_likelihood[index], self.sample[index], *others)
 
 
-def nested_run(origin: str, points: Points, names: list[str], notes: list[str]) -> Runs:
+def nested_run(origin: str, points: GivenPoints, names: list[str], notes: list[str]) -> Runs:
     """`origin` begins each message. Raises if the points cannot be those of a whole run."""
     try:
         if not (points.log_likelihood < np.inf).all() or points.log_likelihood.max() == -np.inf:
@@ -80,7 +80,7 @@ def constant_live(log_likelihood: Array, count: int) -> Array:
     return live
 
 
-def _without_copies(points: Points) -> tuple[Points, list[str]]:
+def _without_copies(points: GivenPoints) -> tuple[GivenPoints, list[str]]:
     """Files that were joined can hold a point twice, which would count as one more live point."""
     assert points.birth is not None
     values = points.log_likelihood
@@ -99,7 +99,7 @@ def _without_copies(points: Points) -> tuple[Points, list[str]]:
     return points.rows(np.delete(np.arange(len(values)), copies)), [note]
 
 
-def _with_checked_births(points: Points) -> tuple[Points, list[str]]:
+def _with_checked_births(points: GivenPoints) -> tuple[GivenPoints, list[str]]:
     """Births from the prior become -inf, and points that never lived are left out with a note."""
     assert points.birth is not None
     values, birth = points.log_likelihood, np.nan_to_num(points.birth, nan=-np.inf, neginf=-np.inf)
@@ -129,7 +129,7 @@ def _with_checked_births(points: Points) -> tuple[Points, list[str]]:
     return points.rows(~is_stillborn), [note]
 
 
-def _live_counts(points: Points) -> Array:
+def _live_counts(points: GivenPoints) -> Array:
     values = points.log_likelihood
     if points.live is None:
         assert points.birth is not None
@@ -144,7 +144,7 @@ def _live_counts(points: Points) -> Array:
     return live
 
 
-def _scores(points: Points, live: Array) -> dict[str, float]:
+def _scores(points: GivenPoints, live: Array) -> dict[str, float]:
     """The tests of the new points, as far as the source allows them."""
     insertion = kinship = np.nan
     if points.rank is not None and points.live is not None:

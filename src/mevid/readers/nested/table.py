@@ -9,7 +9,7 @@ import numpy as np
 
 from mevid.model.runs import Runs
 from mevid.readers.nested.files import whole_table
-from mevid.readers.nested.run import Points, nested_run
+from mevid.readers.nested.run import GivenPoints, nested_run
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import NOT_TEXT, Answer, Claim, Likeness, Objection
 from mevid.readers.source import Source
@@ -53,7 +53,7 @@ def _read(table: Table, names: list[str], workers: Workers) -> Runs:
     return run.updated(source_format=[source_format])
 
 
-def points_in(path: str, rows: Array, names: list[str]) -> tuple[Points, list[str]]:
+def points_in(path: str, rows: Array, names: list[str]) -> tuple[GivenPoints, list[str]]:
     """The points, and the names of their parameters."""
     roles = [_find(names, role) for role in (_LIKELIHOOD, _BIRTH, _LIVE, _RANK)]
     likelihood, birth, live, order = (None if one is None else rows[:, one] for one in roles)
@@ -68,7 +68,7 @@ def points_in(path: str, rows: Array, names: list[str]) -> tuple[Points, list[st
     ]
     # UltraNest writes 2 (rank + 1) / nlive.
     rank = None if order is None or live is None else np.round(order * live / 2 - 1)
-    points = Points(likelihood, rows[:, others], birth, live, rank)
+    points = GivenPoints(likelihood, rows[:, others], birth, live, rank)
     return points, [names[column] for column in others]
 
 

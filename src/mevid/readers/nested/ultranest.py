@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from mevid.model.runs import Runs
-from mevid.readers.nested.files import RunFiles, existing, uncompressed
+from mevid.readers.nested.files import RunFiles, existing
 from mevid.readers.nested.run import nested_run
 from mevid.readers.nested.table import points_in
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import Answer, Claim, Likeness, Objection, claim_folder_of_runs
 from mevid.readers.source import Source
+from mevid.support.paths import uncompressed
 from mevid.support.threads import Workers
 
 _RUN = os.path.join("chains", "run.txt")

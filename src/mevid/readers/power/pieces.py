@@ -9,9 +9,9 @@ from mevid.model.kinds import POWER_POSTERIOR
 from mevid.model.runs import Runs
 from mevid.readers.power.stones import stones_run
 from mevid.support.errors import MevidError
+from mevid.support.paths import uncompressed
 from mevid.support.text import listing
 
-_COMPRESSED = re.compile(r"\.(gz|bz2|xz)$")
 _LAST_NUMBER = re.compile(r"\d+(\.\d+)?([eE]-?\d+)?(?=\D*$)")
 _STEP_NUMBER = re.compile(r"(_stone_|step)(\d{1,6})\D*$")
 _BY_LINE = ("source_path", "source_sha256", "source_notes")
@@ -32,7 +32,7 @@ def join_pieces(parts: list[Runs]) -> list[Runs]:
         # Several paths can lead to one file, as MrBayes's .p files do.
         path = part.first_paths()[0]
         is_whole = "stone_contribution" in part or np.ptp(part["power"]) == 1
-        key = path if is_whole else _LAST_NUMBER.sub("\0", _COMPRESSED.sub("", path))
+        key = path if is_whole else _LAST_NUMBER.sub("\0", uncompressed(path))
         groups[key][part["source_path"][0]] = part
     joined = []
     for group in (list(group.values()) for group in groups.values()):
@@ -75,7 +75,7 @@ def _share_no_power(pieces: list[Runs]) -> bool:
 
 
 def _refuse_gaps(paths: list[str]) -> None:
-    found = [match for path in paths if (match := _STEP_NUMBER.search(_COMPRESSED.sub("", path)))]
+    found = [match for path in paths if (match := _STEP_NUMBER.search(uncompressed(path)))]
     if len(found) < len(paths):
         return
     numbers = {int(match[2]) for match in found}

@@ -9,7 +9,7 @@ import numpy as np
 
 from mevid.model.runs import Runs
 from mevid.readers.chains import column_roles, log_table
-from mevid.readers.chains.column_roles import matching
+from mevid.readers.chains.column_roles import COUNTER, LOG_WEIGHT, ROW_INDEX, WEIGHT, matching
 from mevid.readers.chains.columns import Columns
 from mevid.readers.options import ReadOptions
 from mevid.readers.power.rows import Rows, table_run
@@ -24,11 +24,8 @@ from mevid.support.threads import Workers
 
 # Models often have a parameter named beta, and seldom one with the other names.
 _POWER, _PERHAPS_POWER = "power|heat|inv(erse)?temp(erature)?", "beta"
-_COUNTER = "sample|state|gen|generation|iter|iteration|step|sweep|draw"
-_WEIGHT = "(log|ln)?(weights?|wt)|multiplicity"
-_NO_PARAMETER = "|".join(
-    [_COUNTER, "index|unnamed0|", *column_roles.LIKELIHOOD, *column_roles.PRIOR]
-)
+_COUNTER = f"{COUNTER}|sweep"
+_NO_PARAMETER = "|".join([_COUNTER, ROW_INDEX, *column_roles.LIKELIHOOD, *column_roles.PRIOR])
 # A convention: a sampler holds each power for at least this many draws.
 _FEWEST_DRAWS = 10
 _NO_POWER = Objection(Likeness.NONE, "has no column of powers")
@@ -69,7 +66,7 @@ def _read(
             f"whose evidence needs the log likelihood. Name it with "
             f"{argument('likelihood_column')}."
         )
-    if weights := matching(names, _WEIGHT):
+    if weights := matching(names, f"{WEIGHT}|{LOG_WEIGHT}|wt"):
         raise MevidError(
             f"{table.path}: has powers in the column {names[index]} and weights in "
             f"{names[weights[0]]}, but mevid needs draws of equal weight at each power. For SMC, "
