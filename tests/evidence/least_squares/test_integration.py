@@ -4,6 +4,7 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
@@ -250,7 +251,7 @@ def test_it_survives_saving_appending_and_joining_and_is_verified(integrated):
         [loaded, computed(other)],
         "run",
         data_vars="all",
-        coords="different",
+        coords=["beta"],
         join="outer",
         compat="equals",
     )
@@ -258,11 +259,9 @@ def test_it_survives_saving_appending_and_joining_and_is_verified(integrated):
         assert mevid.summarize(runs)["log_evidence"] == integrated.pooled_log_evidence
     with pytest.raises(mevid.MevidError, match="lost some of its points"):
         mevid.summarize(loaded.isel(evaluation=slice(100)))
-    loaded["integrated_log_evidence"] += 1
-    loaded.to_netcdf("edited.nc")
-    assert "integrated_log_evidence differs from what recomputing gives" in mevid.verify(
-        "edited.nc"
-    )
+    with netCDF4.Dataset("runs.nc", "a") as file:
+        file["integrated_log_evidence"][:] += 1
+    assert "integrated_log_evidence differs from what recomputing gives" in mevid.verify("runs.nc")
 
 
 def test_saving_an_older_dataset_does_not_erase_it(bowl, integrated):
