@@ -23,7 +23,6 @@ from mevid.storage.datasets import (
 from mevid.support.paths import AnyPath
 from mevid.support.threads import Workers
 from mevid.workflows import ingest as ingesting
-from mevid.workflows.protection import Origin
 
 
 def ingest(
@@ -65,7 +64,7 @@ def ingest(
         executor,
         None if append_to is None else to_stored_runs(append_to),
     )
-    return with_origin(to_dataset(runs), Origin() if append_to is None else origin_of(append_to))
+    return with_origin(to_dataset(runs), origin_of(append_to))
 
 
 def from_smc(
@@ -128,7 +127,7 @@ def from_nested(
     run = nested_arrays.read(log_likelihood, birth, live, samples, names, first_log_mass)
     earlier = None if append_to is None else to_stored_runs(append_to)
     runs = ingesting.label_runs(run, label, Metadata.check(attrs), earlier)
-    return with_origin(to_dataset(runs), Origin() if append_to is None else origin_of(append_to))
+    return with_origin(to_dataset(runs), origin_of(append_to))
 
 
 def from_chain(

@@ -47,8 +47,10 @@ def verify(path: AnyPath, *, sources: bool = False) -> list[str]:
     return verifying.verify(path, sources, Workers.up_to(None)).faults
 
 
-def origin_of(dataset: Dataset) -> Origin:
+def origin_of(dataset: Dataset | None) -> Origin:
     """xarray's own `load_dataset` notes the path too, and has the digest among the attributes."""
+    if dataset is None:
+        return Origin()
     digest = dataset.encoding.get(DIGEST_ATTR) or dataset.attrs.get(DIGEST_ATTR, "")
     return Origin(dataset.encoding.get("source", ""), digest)
 

@@ -1,5 +1,6 @@
 """The pooled result of a model's runs, whatever their kind, and the verdict on it."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -124,3 +125,12 @@ def warnings(result: Result) -> list[str]:
         for note, names in result.runs.notes().items()
     ]
     return [*lines, f"What to do: {result.advice}"] if result.advice else lines
+
+
+def details_as_text(details: Mapping[Finding, str]) -> str:
+    """What is added to the words of findings, as an archive stores it."""
+    return json.dumps({finding.name: text for finding, text in details.items() if text})
+
+
+def details_in(text: str) -> dict[Finding, str]:
+    return {Finding[name]: words for name, words in json.loads(text).items()}

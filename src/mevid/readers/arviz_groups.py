@@ -37,7 +37,7 @@ def groups_of_file(file: Any) -> dict[str, Group]:
     return {
         name: _group(
             {key: Variable(v.dimensions, v) for key, v in group.variables.items()},
-            {key: group.getncattr(key) for key in group.ncattrs()},
+            group.attributes(),
         )
         for name, group in file.groups.items()
         if name in _GROUPS

@@ -40,10 +40,10 @@ def read(path: AnyPath) -> ArchiveContent:
     # One thread hashes each variable while the next is read, and while the text is decoded.
     with ThreadPoolExecutor(1) as pool:
         with netcdf.open_to_read(path, is_flat=True) as file:
-            attrs, groups = _attributes(file), list(file.groups)
+            attrs, groups = file.attributes(), list(file.groups)
             for name, variable in sorted(file.variables.items()):
                 stored[name] = Labelled(
-                    variable.dimensions, _values(variable), _attributes(variable)
+                    variable.dimensions, _values(variable), variable.attributes()
                 )
                 hashing.append(pool.submit(digest.add_variable, name, stored[name]))
             variables = {name: decode(name, stored[name]) for name in file.variables}
@@ -79,10 +79,6 @@ def write(runs: Runs, path: AnyPath) -> None:
         for name, variable in stored.items():
             file.add_variable(name, *variable)
         file.set_attributes(attrs | {DIGEST_ATTR: digest.result()})
-
-
-def _attributes(holder: Any) -> dict[str, Any]:
-    return {name: holder.getncattr(name) for name in holder.ncattrs()}
 
 
 def _values(variable: Any) -> Array:

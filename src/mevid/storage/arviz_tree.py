@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from xarray import DataTree as DataTree
 
-from mevid.estimators.chains.sample import resampled_rows
+from mevid.estimators.common.logspace import resampled_rows
 from mevid.model.runs import Runs
 from mevid.model.version import __version__
 from mevid.support.errors import MevidError

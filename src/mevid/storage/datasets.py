@@ -1,4 +1,4 @@
-"""Between `Runs` and xarray's Dataset. The only importer of xarray."""
+"""Between `Runs` and xarray's Dataset."""
 
 from contextlib import suppress
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Users' text, made safe to show or to store."""
+"""Users' text, made safe to show or to store, and names where they gave none."""
 
 import re
 from collections.abc import Iterable
@@ -30,3 +30,8 @@ def storable(text: str) -> str:
         return text
     raw = text.encode(errors="surrogateescape")
     return raw.decode(errors="backslashreplace").replace("\0", r"\x00")
+
+
+def numbered_names(count: int) -> list[str]:
+    """x1, x2 and so on, for parameters that their source does not name."""
+    return [f"x{number}" for number in range(1, count + 1)]

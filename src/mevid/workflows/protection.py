@@ -83,7 +83,7 @@ def _archive_attributes(path: AnyPath) -> dict[str, str]:
     attrs, groups = {}, []
     if netcdf.has_signature(path):
         with suppress(netcdf.DamagedFileError), netcdf.open_to_read(path, is_flat=True) as file:
-            attrs = {name: str(file.getncattr(name)) for name in file.ncattrs()}
+            attrs = {name: str(value) for name, value in file.attributes().items()}
             groups = list(file.groups)
     if "mevid_format" not in attrs:
         raise MevidError(

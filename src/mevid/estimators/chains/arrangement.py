@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mevid.estimators.chains.autocorrelation import lagged_products
+from mevid.estimators.common.points import point_hashes
 from mevid.support.arrays import Array
 
 # Numerical: these bound the cost.
@@ -42,8 +43,6 @@ _LEAST_SURPRISE = 15
 # chains take larger steps, so a restart must also be this many times their upper decile.
 _LEAST_FALL = 10
 _FALL_PER_STEP = 5
-# Numerical: an odd constant with well-mixed bits, which is 2^64 over the golden ratio.
-_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Arrangement(NamedTuple):
@@ -67,13 +66,19 @@ def find(trace: Array, columns: Array) -> Arrangement:
         return Arrangement([rows])
     is_sorted, some = any(map(_is_monotonic, some)), some[:_MOST_COLUMNS]
     if is_sorted:
-        return Arrangement([np.argsort(_hashes(some), kind="stable")], is_ordered=False)
+        return Arrangement(
+            [np.argsort(point_hashes(np.transpose(some)), kind="stable")], is_ordered=False
+        )
     likeness = _likeness_by_lag(np.array([one[last] for one in some]))
     rise, chance = likeness[1:] - likeness[1], _SIGNIFICANT / np.sqrt(len(rows[last]))
     if rise.max() > chance or _has_late_peak(rise):
         walkers = 1 + int(np.argmax(rise >= _NEAR_PEAK * rise.max()))
         return Arrangement([rows[walker::walkers] for walker in range(walkers)])
-    if likeness[1] < chance and len(some) > 1 and _has_scattered_repeats(hashes := _hashes(some)):
+    if (
+        likeness[1] < chance
+        and len(some) > 1
+        and _has_scattered_repeats(hashes := point_hashes(np.transpose(some)))
+    ):
         return Arrangement([np.argsort(hashes, kind="stable")], is_ordered=False)
     return Arrangement(np.split(rows, _even_joints(some) or _restarts(trace)))
 
@@ -115,14 +120,6 @@ def _has_late_peak(rise: Array) -> bool:
     """A mean over several quantities is less noisy than one, which matters in a short table."""
     late = rise[_LONGEST_SWING:]
     return bool(late.max() > _PEAK_PER_SCATTER * np.median(np.abs(late - np.median(late))) > 0)
-
-
-def _hashes(quantities: list[Array]) -> Array:
-    hashes = np.zeros(len(quantities[0]), np.uint64)
-    for values in quantities:
-        hashes = (hashes ^ values.view(np.uint64)) * _HASH_FACTOR
-        hashes ^= hashes >> np.uint64(32)
-    return hashes
 
 
 def _has_scattered_repeats(hashes: Array) -> bool:

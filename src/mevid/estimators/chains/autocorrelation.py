@@ -56,3 +56,9 @@ def effective_size(series: Array, weight: Array) -> float:
     mean, variance = weighted_mean(series, weight)
     spread = weight @ (series - mean) ** 2 / weight.sum()
     return float(spread / variance) if variance > 0 else 1.0
+
+
+def detrended(series: Array) -> Array:
+    """The series without its least-squares slope over time. Its mean stays."""
+    time = np.linspace(-1, 1, len(series))
+    return np.asarray(series - time * (time @ series) / (time @ time))

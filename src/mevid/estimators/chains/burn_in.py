@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mevid.estimators.chains.autocorrelation import effective_size
+from mevid.estimators.chains.autocorrelation import detrended, effective_size
 from mevid.support.arrays import Array
 
 # From White, Cobb and Spratt (2000): the 5 of MSER-5.
@@ -90,9 +90,8 @@ def _drifts(series: Array, weight: Array) -> bool:
         return False
     means, variances, spreads = [], [], []
     for part in (slice(third), slice(-third, None)):
-        values, time = series[part], np.linspace(-1, 1, third)
-        means.append(np.average(values, weights=weight[part]))
-        residual = values - time * (time @ values) / (time @ time)
+        means.append(np.average(series[part], weights=weight[part]))
+        residual = detrended(series[part])
         spreads.append(residual.var())
         variances.append(spreads[-1] / effective_size(residual, weight[part]))
     gap = abs(means[0] - means[1])

@@ -19,8 +19,9 @@ from mevid.estimators.chains.autocorrelation import effective_size, variance_of_
 from mevid.estimators.chains.gelfand_dey import Ratios
 from mevid.estimators.chains.mode_density import Zone
 from mevid.estimators.chains.reference_density import Fold, ReferenceDensity
-from mevid.estimators.chains.sample import Sample, resampled_rows
+from mevid.estimators.chains.sample import Sample
 from mevid.estimators.common.gaussian import Gaussian
+from mevid.estimators.common.logspace import resampled_rows
 from mevid.support.arrays import Array
 
 # A convention: a discrepancy must reach this many standard errors, which is strict because there

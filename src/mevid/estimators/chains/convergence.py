@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mevid.estimators.chains.autocorrelation import lagged_products
-from mevid.estimators.chains.sample import are_multiplicities, resampled_rows, spans
+from mevid.estimators.chains.sample import are_multiplicities, spans
+from mevid.estimators.common.logspace import resampled_rows
 from mevid.support.arrays import Array
 
 # Numerical: this bounds the cost. More draws are thinned, which can only lower the effective size.

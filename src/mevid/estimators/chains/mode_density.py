@@ -29,10 +29,10 @@ from mevid.estimators.chains.autoregression import Autoregression
 from mevid.estimators.chains.boundaries import Boundaries
 from mevid.estimators.chains.mixture import Mixture, StandardNormal
 from mevid.estimators.chains.quadric import Quadric
-from mevid.estimators.chains.sample import resampled_rows
 from mevid.estimators.chains.tilt import Tilt
 from mevid.estimators.common.gaussian import Gaussian
-from mevid.estimators.common.logspace import logsumexp, normalised
+from mevid.estimators.common.logspace import logsumexp, normalised, resampled_rows
+from mevid.estimators.common.points import has_moved
 from mevid.support.arrays import Array
 
 # Tuned on benchmarks/chain_problems.py: the share of the draws that lie in the fringe. A larger
@@ -211,7 +211,7 @@ def _trials(
     changed, log_jacobian = change.forward(points)
     log_density = log_posterior - log_jacobian
     kept = np.flatnonzero(log_density >= np.quantile(log_density, _LEFT_OUT_OF_FIT))
-    distinct = kept[np.append(True, np.diff(points[kept], axis=0).any(axis=1))]
+    distinct = kept[has_moved(points[kept])]
     fitted, held_out = np.split(distinct, [int(len(distinct) * (1 - _VALIDATION_SHARE))])
     dimension = points.shape[1]
     forms = tilt.possible_forms(dimension, len(fitted))

@@ -9,6 +9,7 @@ import numpy as np
 
 from mevid.estimators.common import polynomial
 from mevid.estimators.common.gaussian import Gaussian
+from mevid.estimators.common.points import has_moved, squared_distances
 from mevid.support.arrays import Array
 
 # Numerical: these bound the cost. Rows are thinned to a few times `_ROWS` before repeats go.
@@ -43,7 +44,7 @@ def _residual(terms: Array, values: Array, offset: float = 0.0) -> Array:
 def distinct_rows(columns: Array, *more: Array) -> list[Array]:
     """An even sample of the rows of each array, without those where the chain stood still."""
     rows = np.arange(0, len(columns), 1 + len(columns) // (_OVERSAMPLING * _ROWS))
-    rows = rows[np.append(True, np.diff(columns[rows], axis=0).any(axis=1))]
+    rows = rows[has_moved(columns[rows])]
     return [array[rows[:: 1 + len(rows) // _ROWS]] for array in (columns, *more)]
 
 
@@ -69,7 +70,7 @@ def is_free(column: Array, others: Array, log_posterior: Array) -> bool:
     residual, posterior_residual = (_residual(terms, y, y.mean()) for y in (column, log_posterior))
     if residual.std() < _EXACT_COLUMN * column.std():
         return False
-    distance = np.square(standard).sum(axis=1) - 2 * standard @ standard.T
+    distance = squared_distances(standard, standard)
     time = np.arange(len(column))
     distance[np.abs(time[:, None] - time) <= len(column) // _TIME_WINDOWS] = np.inf
     to_nearest = np.median(np.abs(residual - residual[distance.argmin(axis=1)]))

@@ -15,8 +15,8 @@ from mevid.estimators.chains import mode_density, separation
 from mevid.estimators.chains.autocorrelation import effective_size
 from mevid.estimators.chains.boundaries import Boundaries
 from mevid.estimators.chains.mode_density import ModeDensity, Proposals
-from mevid.estimators.chains.sample import Sample, resampled_rows
-from mevid.estimators.common.logspace import logsumexp, normalised
+from mevid.estimators.chains.sample import Sample
+from mevid.estimators.common.logspace import logsumexp, normalised, resampled_rows
 from mevid.support.arrays import Array
 from mevid.support.threads import Workers
 

@@ -37,13 +37,3 @@ def spans(lengths: Array | list[int]) -> list[slice]:
 def are_multiplicities(weight: Array) -> bool:
     """Whether the weights count the steps for which a chain stayed, unlike importance weights."""
     return bool((weight % 1 == 0).all() and weight.max() < _LARGEST_MULTIPLICITY)
-
-
-def resampled_rows(weight: Array, count: int) -> Array:
-    """The rows at `count` even steps of the cumulative weight, which stand for equal weights.
-
-    They keep their order. If the weights are whole numbers that sum to `count`, each row is
-    repeated as often as its weight says.
-    """
-    cumulative = np.cumsum(weight)
-    return np.asarray(cumulative.searchsorted((np.arange(count) + 0.5) * (cumulative[-1] / count)))

@@ -10,6 +10,7 @@ import numpy as np
 
 from mevid.estimators.chains import mixture
 from mevid.estimators.common.gaussian import Gaussian
+from mevid.estimators.common.points import has_moved
 from mevid.support.arrays import Array
 
 # A convention: a mode needs this many distinct draws, and this many more for each parameter.
@@ -37,13 +38,13 @@ class Cell(NamedTuple):
 
 def cells(points: Array, rng: "np.random.Generator") -> list[Cell]:
     """Cells that fill the space and do not overlap, each with no clear valley left in it."""
-    has_moved = np.append(True, np.diff(points, axis=0).any(axis=1))
+    is_new = has_moved(points)
     pending = [Cell(np.arange(len(points)), np.empty((0, points.shape[1])), np.empty(0))]
     done: list[Cell] = []
     while pending:
         cell = pending.pop(0)
         has_room = len(done) + len(pending) + 1 < _MOST_MODES
-        plane = _deepest_valley(points[cell.rows[has_moved[cell.rows]]], rng) if has_room else None
+        plane = _deepest_valley(points[cell.rows[is_new[cell.rows]]], rng) if has_room else None
         sides = [_side(cell, points, *plane, sign) for sign in (1, -1)] if plane else []
         # A discrete parameter has valleys too, but no density between them.
         if sides and not any(is_flat(points[side.rows]) for side in sides):

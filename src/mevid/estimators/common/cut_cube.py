@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 from scipy.spatial import ConvexHull, HalfspaceIntersection, QhullError
 
-from mevid.estimators.common.logspace import normalised
+from mevid.estimators.common.logspace import softened
 from mevid.support.arrays import Array
 
 # Numerical: the faces of a cut cube multiply with its dimension, so past this it is sampled.
@@ -140,10 +140,7 @@ def _fitted_masses(matrix: Array, offset: Array, rng: "np.random.Generator") -> 
         if not np.isfinite(log_weights).any():
             continue
         # Weights that rest on a few points would give a ragged histogram, so they are softened.
-        for softenings in range(_MOST_SOFTENINGS):
-            weights = normalised(log_weights / 2**softenings)
-            if 1 / (weights @ weights) >= _FEWEST_EFFECTIVE:
-                break
+        weights = softened(log_weights, _FEWEST_EFFECTIVE, _MOST_SOFTENINGS)
         histograms = np.array([np.bincount(row, weights, _BINS) for row in bins])
         masses = (1 - _UNIFORM_SHARE) * histograms + _UNIFORM_SHARE / _BINS
     return masses

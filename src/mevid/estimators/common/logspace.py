@@ -1,4 +1,4 @@
-"""Sums of numbers that are held as logarithms."""
+"""Sums of numbers that are held as logarithms, and the weights that they give."""
 
 import math
 
@@ -34,3 +34,22 @@ def kish_size(weights: Array) -> Array:
     tiny = np.finfo(float).tiny
     relative = weights / weights.max(axis=-1, keepdims=True, initial=tiny)
     return np.asarray(relative.sum(axis=-1) ** 2 / np.square(relative).sum(axis=-1).clip(tiny))
+
+
+def resampled_rows(weight: Array, count: int) -> Array:
+    """The rows at `count` even steps of the cumulative weight, which stand for equal weights.
+
+    They keep their order. If the weights are whole numbers that sum to `count`, each row is
+    repeated as often as its weight says.
+    """
+    cumulative = np.cumsum(weight)
+    return np.asarray(cumulative.searchsorted((np.arange(count) + 0.5) * (cumulative[-1] / count)))
+
+
+def softened(log_weights: Array, fewest_effective: float, most_tries: int) -> Array:
+    """Normalised weights, replaced by their square roots until they rest on enough points."""
+    for times in range(most_tries):
+        weights = normalised(log_weights / 2**times)
+        if kish_size(weights) >= fewest_effective:
+            break
+    return weights

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from mevid.estimators.chains.sample import resampled_rows
-from mevid.estimators.common.logspace import kish_size
+from mevid.estimators.common.logspace import kish_size, resampled_rows
 from mevid.support.arrays import Array
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mevid.estimators.common.points import squared_distances
 from mevid.support.arrays import Array
 
 # A convention: the points along each axis of a scan.
@@ -30,8 +31,7 @@ def isolated_low_points(sample: Sample, count: int) -> Sample:
     """
     ordered = sample.lowest(len(sample.energy))
     points, energy = (values[:: 1 + len(values) // _MOST_CANDIDATES] for values in ordered)
-    squares = np.square(points).sum(axis=1)
-    distance = squares[:, None] + squares - 2 * points @ points.T
+    distance = squared_distances(points, points)
     distance[np.triu_indices(len(points))] = np.inf
     to_lower = distance.min(axis=1, initial=np.inf)
     chosen = np.argsort(-to_lower)[:count]

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from mevid.estimators.common.logspace import resampled_rows
+from mevid.estimators.common.points import squared_distances
 from mevid.estimators.modes.symmetry import WITHIN_REACH
 from mevid.support.arrays import Array
 
@@ -26,33 +28,24 @@ def label_modes(points: Array, weight: Array, run: Array) -> Array:
     """
     points = points - points.mean(axis=0)
     members = np.split(np.arange(len(run)), np.flatnonzero(np.diff(run)) + 1)
-    drawn = [points[rows[_systematic_draw(weight[rows])]] for rows in members]
+    drawn = [
+        points[rows[np.unique(resampled_rows(weight[rows], _DRAWN_PER_RUN))]] for rows in members
+    ]
     sizes = np.repeat([_mode_size(some) for some in drawn], [len(some) for some in drawn])
     thinned = slice(None, None, 1 + (len(sizes) - 1) // _MOST_LINKED)
     linked, sizes = np.concatenate(drawn)[thinned], sizes[thinned]
     reach = WITHIN_REACH + np.sqrt(points.shape[1])
     radius = np.maximum(reach, _SIZES_APART * np.minimum.outer(sizes, sizes))
-    labels = _components(_squared_distances(linked, linked) <= radius**2)
+    labels = _components(squared_distances(linked, linked) <= radius**2)
     if not labels.any():
         return np.zeros(len(points), int)
     pieces = np.array_split(points, 1 + len(points) // _POINTS_AT_ONCE)
-    return np.concatenate([labels[_squared_distances(p, linked).argmin(axis=1)] for p in pieces])
-
-
-def _systematic_draw(weight: Array) -> Array:
-    total = np.cumsum(weight)
-    marks = (np.arange(_DRAWN_PER_RUN) + 0.5) / _DRAWN_PER_RUN * total[-1]
-    return np.unique(np.searchsorted(total, marks))
+    return np.concatenate([labels[squared_distances(p, linked).argmin(axis=1)] for p in pieces])
 
 
 def _mode_size(points: Array) -> float:
-    between = _squared_distances(points, points)[np.triu_indices(len(points), 1)]
+    between = squared_distances(points, points)[np.triu_indices(len(points), 1)]
     return float(np.sqrt(max(np.quantile(between, _SIZE_QUANTILE), 0))) if len(between) else 0.0
-
-
-def _squared_distances(points: Array, others: Array) -> Array:
-    squares = np.square(points).sum(axis=1)[:, None] - 2 * points @ others.T
-    return np.asarray(squares + np.square(others).sum(axis=1))
 
 
 def _components(is_linked: Array) -> Array:

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from mevid.estimators.common.points import squared_distances
 from mevid.estimators.fit import summaries
 from mevid.support.arrays import Array
 
@@ -84,10 +85,9 @@ def _whitened(points: Array) -> Array:
 
 def _nearest(points: Array, chosen: Array) -> Array:
     """The squared distance from each chosen point to the nearest other."""
-    squares = np.square(points).sum(axis=1)
-    distances = squares - 2 * points[chosen] @ points.T
+    distances = squared_distances(points[chosen], points)
     distances[np.arange(len(chosen)), chosen] = np.inf
-    return np.asarray(distances.min(axis=1) + squares[chosen])
+    return np.asarray(distances.min(axis=1))
 
 
 def _ranks(values: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.chains.autocorrelation import variance_of_mean
+from mevid.estimators.chains.autocorrelation import detrended, variance_of_mean
 from mevid.estimators.power import gap, histogram, mbar
 from mevid.support.arrays import Array
 from mevid.support.threads import Workers
@@ -114,7 +114,7 @@ def estimate(power: Array, stones: Sequence[Array], walkers: int, workers: Worke
         log_z=log_z + binned.top * (power - power[0]),
         noise=float(np.sqrt(total * _excess_scatter(scores, variance[1:] + variance[:-1]))),
         drift=float(sum(_drift(series) for series in errors)),
-        drift_error=np.sqrt(max(variance.sum(), _variance_and_times(_detrended(joint))[0])),
+        drift_error=np.sqrt(max(variance.sum(), _variance_and_times(detrended(joint))[0])),
         stone_variance=variance,
         effective_draws=effective,
         times=times,
@@ -167,11 +167,6 @@ def _excess_scatter(scores: Array, weight: Array) -> float:
     """The weighted mean square of standard scores, less what chance could add to its mean of 1."""
     share = weight / max(weight.sum(), _ROUNDING**2)
     return float(max(share @ scores**2 - _CHANCE * np.sqrt(2 * share @ share), 1))
-
-
-def _detrended(series: Array) -> Array:
-    time = np.linspace(-1, 1, len(series))
-    return np.asarray(series - time * (time @ series) / (time @ time))
 
 
 def _drift(errors: Array) -> float:

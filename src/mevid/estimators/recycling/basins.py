@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mevid.estimators.common.points import squared_distances
 from mevid.support.arrays import Array
 
 # Numerical: all distances between this many points are held at once.
@@ -21,7 +22,7 @@ def basin_of_each(points: Array) -> Array:
     link by a count of neighbours, and not by its length, is mevid's own rule.
     """
     some = points[:: 1 + len(points) // _POINTS_TO_GROUP]
-    distance = _squared_distances(some, some)
+    distance = squared_distances(some, some)
     link = np.where(_IS_LOWER[: len(some), : len(some)], distance, np.inf).argmin(axis=1)
     length = distance[np.arange(len(some)), link]
     length[0] = np.inf
@@ -33,12 +34,5 @@ def basin_of_each(points: Array) -> Array:
     link[minima] = minima
     for _ in range(len(some).bit_length()):
         link = link[link]
-    nearest = _squared_distances(points, some).argmin(axis=1)
+    nearest = squared_distances(points, some).argmin(axis=1)
     return np.asarray(np.searchsorted(minima, link)[nearest])
-
-
-def _squared_distances(points: Array, others: Array) -> Array:
-    """|x|^2 - 2 x y + |y|^2, as one matrix product."""
-    left = np.column_stack([-2 * points, np.square(points).sum(axis=1), np.ones(len(points))])
-    right = np.column_stack([others, np.ones(len(others)), np.square(others).sum(axis=1)])
-    return np.asarray(left @ right.T)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from mevid.estimators.common.estimate import Estimate
+from mevid.estimators.common.points import point_hashes
 from mevid.estimators.recycling.density_of_states import PRECISION, Bins, transform
 from mevid.support.arrays import Array
 
@@ -12,20 +13,6 @@ from mevid.support.arrays import Array
 _RARE_VISITS = 3
 # A convention: the estimate holds only while that weight is below this share of Z.
 _MOST_UNSEEN = 0.2
-# Numerical: 2^64 over the golden ratio, the usual multiplier for hashing.
-_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-
-
-def point_hashes(points: Array) -> Array:
-    """A 53-bit hash of each row of (point, parameter), which is exact as a float.
-
-    Equal points get equal numbers, and different points almost never do.
-    """
-    key = np.zeros(len(points), np.uint64)
-    for bits in np.ascontiguousarray(points.T + 0.0).view(np.uint64):
-        key = (key ^ bits ^ (bits >> np.uint64(32))) * _HASH_MULTIPLIER
-        key ^= key >> np.uint64(29)
-    return (key >> np.uint64(11)).astype(float)
 
 
 def mesh_sum(batches: Iterable[tuple[Array, Array]], nodes: float, beta: Array) -> Estimate:

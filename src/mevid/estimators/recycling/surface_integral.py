@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mevid.estimators.common.gaussian import Gaussian
-from mevid.estimators.common.logspace import logsumexp, normalised
+from mevid.estimators.common.logspace import kish_size, logsumexp, softened
 from mevid.estimators.recycling.surface import Surface
 from mevid.support.arrays import Array
 
@@ -108,10 +108,9 @@ def _stages(
         beta = beta * cooling if beta else (1 + dimension / 2) / (ceiling - value.min())
         log_weights = -beta * value - log_density
         # Weights that rest on a few points would give a flat Gaussian, so they are softened.
-        softened = (normalised(log_weights / 2**times) for times in range(_MOST_SOFTENINGS))
         fewest = _EFFECTIVE_PER_DIMENSION * dimension
-        weights = next((w for w in softened if 1 / (w @ w) >= fewest), None)
-        if weights is None:
+        weights = softened(log_weights, fewest, _MOST_SOFTENINGS)
+        if not kish_size(weights) >= fewest:
             break
         fitted = Gaussian.fit(
             points, weights, floor=_VARIANCE_FLOOR * np.square(guess.factor).max()

@@ -1,6 +1,5 @@
 """What is stored of a model's chains as a whole. Pooling them is then only a matter of reading."""
 
-import json
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from mevid.evidence.posterior import bridging
 from mevid.evidence.posterior.chains import Chains
 from mevid.evidence.posterior.joined import log_shift
 from mevid.evidence.posterior.joint_estimate import FEWEST_EFFECTIVE_DRAWS, JointEstimate
+from mevid.evidence.result import details_as_text
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
@@ -30,13 +30,13 @@ def joint_variables(
         findings.setdefault(Finding.FEW_DRAWS, "")
     bridge = bridging.stored_estimate(runs, joint)
     findings = bridging.revised(findings, runs, joint, bridge)
-    details = {finding.name: text for finding, text in findings.items() if text}
+    details = dict(findings)
     lost = [f"{row + 1} of {one.draws.label}" for one in distinct for row in one.impossible]
     if lost:
-        details[Finding.IMPOSSIBLE_ROWS.name] = f"See row {listing(lost)}."
+        details[Finding.IMPOSSIBLE_ROWS] = f"See row {listing(lost)}."
     variables = {
         "joint_findings": sum(map(int, findings)),
-        "joint_details": json.dumps(details),
+        "joint_details": details_as_text(details),
         "joint_log_evidence_harmonic": _harmonic_mean_of_all(distinct),
         "joint_log_evidence": fit.result.log_evidence + log_shift(runs) if fit else np.nan,
         "joint_error": fit.error if fit else np.nan,

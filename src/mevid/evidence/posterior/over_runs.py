@@ -1,7 +1,5 @@
 """The pooled result of chains, from what was stored of them as one sample."""
 
-import json
-
 import numpy as np
 
 from mevid.estimators.common.pooling import Pooled, tension
@@ -10,6 +8,7 @@ from mevid.evidence.result import (
     LARGEST_ERROR,
     LARGEST_TENSION,
     Result,
+    details_in,
     flags,
     in_any_run,
     noise_part,
@@ -50,11 +49,7 @@ def pool(runs: Runs, beta: float | None) -> Result:
     found = int(runs["joint_findings"]) | int(flags(overall))
     found |= in_any_run(runs["findings"][shares > 0]) & Finding.NOT_NORMALISED
     own = np.where(shares > 0, runs["findings"] & (found | ~_OF_THE_WHOLE), runs["findings"])
-    details = source_details(runs) | {
-        Finding[name]: text
-        for name, text in json.loads(runs["joint_details"].item()).items()
-        if text
-    }
+    details = source_details(runs) | details_in(runs["joint_details"].item())
     harmonic = float(runs["joint_log_evidence_harmonic"])
     return Result(runs, pooled, method, found, own, harmonic_mean=harmonic, details=details)
 

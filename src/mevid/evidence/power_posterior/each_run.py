@@ -1,10 +1,9 @@
 """Each run's own evidence and findings, as variables."""
 
-import json
-
 import numpy as np
 
 from mevid.evidence.power_posterior import from_draws, from_sums
+from mevid.evidence.result import details_as_text
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.model.schema import VARIABLES, power_posterior
@@ -30,6 +29,5 @@ def estimate_each_run(runs: Runs, workers: Workers) -> Runs:
         if runs.optional("unfinished")[run]:
             findings = {**findings, Finding.UNFINISHED: ""}
         arrays["findings"][run] = sum(map(int, findings))
-        details = {finding.name: text for finding, text in findings.items() if text}
-        arrays["power_details"][run] = json.dumps(details)
+        arrays["power_details"][run] = details_as_text(findings)
     return runs.updated(**arrays)

@@ -1,13 +1,11 @@
 """The pooled result of power posteriors."""
 
-import json
-
 import numpy as np
 
 from mevid.estimators.common import pooling
 from mevid.estimators.power.multistate import FEWEST_TIMES
 from mevid.evidence.power_posterior import from_sums
-from mevid.evidence.result import Result, flags, judge_pooled, noise_part
+from mevid.evidence.result import Result, details_in, flags, judge_pooled, noise_part
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
@@ -42,9 +40,9 @@ def _effort(runs: Runs) -> Array:
 def _details(runs: Runs) -> dict[Finding, str]:
     """Where several runs have a finding, the first speaks for them."""
     return {Finding.IMPRECISE: "With power posteriors, it can also be too high."} | {
-        Finding[name]: text
+        finding: text
         for stored in runs["power_details"][::-1]
-        for name, text in json.loads(stored).items()
+        for finding, text in details_in(stored).items()
     }
 
 

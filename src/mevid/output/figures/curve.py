@@ -12,8 +12,7 @@ from mevid.evidence.upstream_curve import UpstreamCurve, mean_curve
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.output.figures import Drawing, PlotOptions
-from mevid.output.figures.style import MOST_RUNS, beta_axis, legend_beside
-from mevid.output.text.formatting import with_error
+from mevid.output.figures.style import MOST_RUNS, beta_axis, evidence_label, legend_beside
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 
@@ -136,7 +135,7 @@ def _draw_refined(ax: "Axes", band: Refined) -> None:
     if np.isfinite(band.value[~known]).any():
         ax.plot(band.beta, band.value, ":", label=f"{band.name}, error unknown", **line)
     beta, value, error = band.peak
-    shown = with_error(value, error if np.isfinite(error) else None).replace("+/-", "±")
+    shown = evidence_label(value, error)
     label = f"peak {shown} at β = {beta:.3g}{'' if band.is_reliable else ', unreliable'}"
     ax.plot(beta, value, "D", color=band.colour, ms=5, label=label)
 

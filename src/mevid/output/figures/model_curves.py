@@ -9,8 +9,7 @@ import numpy as np
 from mevid.evidence.result import Result
 from mevid.output.figures import Drawing
 from mevid.output.figures.curve import Refined, refined_curves
-from mevid.output.figures.style import beta_axis, legend_beside, literal
-from mevid.output.text.formatting import with_error
+from mevid.output.figures.style import beta_axis, evidence_label, legend_beside, literal
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument
 from mevid.support.text import listing
@@ -38,7 +37,7 @@ def _draw(curves: Mapping[str, Refined], ax: "Axes") -> None:
     ax.ticklabel_format(axis="y", useOffset=False)
     for number, (name, curve) in enumerate(curves.items()):
         colour, (beta, value, error) = f"C{number}", curve.peak
-        shown = with_error(value, error if np.isfinite(error) else None).replace("+/-", "±")
+        shown = evidence_label(value, error)
         label = f"{name}: {shown}" + ", unreliable" * (not curve.is_reliable)
         ax.plot(curve.beta, curve.value, "-" if curve.is_reliable else "--", c=colour, label=label)
         band = curve.value - 2 * curve.error, curve.value + 2 * curve.error

@@ -8,8 +8,14 @@ import numpy as np
 from mevid.evidence.nested.points import Points, points_of
 from mevid.model.runs import Runs
 from mevid.output.figures import Drawing, PlotOptions
-from mevid.output.figures.style import MOST_NAMED, legend_beside, panels, run_labels, say_if_more
-from mevid.output.text.formatting import with_error
+from mevid.output.figures.style import (
+    MOST_NAMED,
+    evidence_label,
+    legend_beside,
+    panels,
+    run_labels,
+    say_if_more,
+)
 from mevid.support.arrays import Array
 
 if TYPE_CHECKING:
@@ -60,9 +66,7 @@ def _draw(curves: list[_Curve], count: int, value: float, error: float, ax: "Axe
     density.plot([], [], "k:", lw=1, label="where the run stopped")
     shade: dict[str, Any] = {"color": "0.5", "alpha": 0.25, "lw": 0}
     total.axhspan(value - error, value + error, **shade)
-    density.fill(
-        [], [], label=f"log evidence {with_error(value, error)}".replace("+/-", "±"), **shade
-    )
+    density.fill([], [], label=f"log evidence {evidence_label(value, error)}", **shade)
     say_if_more(density, len(curves), count, "runs")
     density.set(ylabel="evidence share per unit of log X")
     density.set_xlim(0, min(curve.edges[-1] for curve in curves))

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from mevid.output.text.formatting import with_error
 from mevid.support.text import one_line
 
 if TYPE_CHECKING:
@@ -118,3 +119,7 @@ def _is_own(ax: "Axes") -> bool:
 def _shortened(label: str) -> str:
     half = _LONGEST_LABEL // 2
     return f"{label[:half]}…{label[-half:]}"
+
+
+def evidence_label(value: float, error: float) -> str:
+    return with_error(value, error if math.isfinite(error) else None).replace("+/-", "±")

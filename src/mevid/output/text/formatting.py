@@ -70,3 +70,10 @@ def first_lines(lines: Sequence[str], most: int, noun: str) -> list[str]:
 
 def more_lines(count: int, noun: str) -> list[str]:
     return [f"  ({count:,} more {noun}; --json lists all)"] if count > 0 else []
+
+
+def noise_levels(summary: Data) -> str:
+    """That of each dataset with its error, or '' if the runs have none."""
+    if not any(summary.get("noise_sigma", ())):
+        return ""
+    return ", ".join(map(quantity, summary["noise_sigma"], summary["noise_sigma_error"]))

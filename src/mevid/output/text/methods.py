@@ -2,7 +2,7 @@
 
 from mevid.model.kinds import KINDS
 from mevid.model.version import __version__
-from mevid.output.text.formatting import Data, quantity, with_error, wrapped
+from mevid.output.text.formatting import Data, noise_levels, with_error, wrapped
 from mevid.support.text import one_line, printable
 
 _REFERENCES = {
@@ -168,9 +168,7 @@ def _result(summary: Data) -> list[str]:
         return ["These runs give no evidence."]
     value = with_error(summary["log_evidence"], summary["error"])
     sentences = [f"The natural logarithm of the evidence is {value} (one standard error)."]
-    if any(summary.get("noise_sigma", ())):
-        pairs = zip(summary["noise_sigma"], summary["noise_sigma_error"], strict=True)
-        noise = ", ".join(quantity(*pair) for pair in pairs)
+    if noise := noise_levels(summary):
         sentences.append(f"The standard deviation of the noise is {noise}.")
     if not summary["reliable"]:
         sentences.append("This estimate did not pass mevid's checks, and is UNRELIABLE.")

@@ -9,8 +9,8 @@ from mevid.output.text.formatting import (
     first_lines,
     method_in_words,
     more_lines,
+    noise_levels,
     number,
-    quantity,
     table,
     with_error,
     wrapped,
@@ -84,9 +84,8 @@ def headline(summary: Data) -> str:
     if "bridge_offset" in summary:
         added = f"{summary['bridge_offset']:+.4f}, by which the function exceeds the logged density"
         rows.append(("constant added", added))
-    if any(summary.get("noise_sigma", ())):
-        pairs = zip(summary["noise_sigma"], summary["noise_sigma_error"], strict=True)
-        rows.append(("noise sigma", ", ".join(quantity(*one) for one in pairs)))
+    if noise := noise_levels(summary):
+        rows.append(("noise sigma", noise))
     if summary["spread"] is not None:
         rows.append(("spread between runs", f"{summary['spread']:.3g}"))
     title = f"Model evidence from {count} {KINDS[summary['kind']].run_noun}{'s' * (count != 1)}"
@@ -182,10 +181,6 @@ def _runs_table(runs: Sequence[Data], kind: Kind) -> str:
 
 
 def _root(variance: float | None) -> str:
-    return (
-        "-"
-        if variance is None
-        else "negative"
-        if variance < -1e-12
-        else f"{abs(variance) ** 0.5:.3f}"
-    )
+    if variance is None:
+        return "-"
+    return "negative" if variance < -1e-12 else f"{abs(variance) ** 0.5:.3f}"

@@ -12,6 +12,7 @@ from mevid.readers.chains.chain import PART_OF_POSTERIOR, Chain, chain_runs
 from mevid.readers.chains.variables import as_columns, summed_terms
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
+from mevid.support.text import numbered_names
 
 
 def read(
@@ -92,5 +93,5 @@ def named_columns(
         return as_columns(variables, shape)
     sample = np.empty((*shape, 0)) if samples is None else np.array(samples, float)
     sample = sample[..., np.newaxis] if sample.ndim <= len(shape) else sample
-    numbered = [f"x{axis + 1}" for axis in range(sample.shape[-1])]
+    numbered = numbered_names(sample.shape[-1])
     return numbered if names is None else list(map(str, names)), sample

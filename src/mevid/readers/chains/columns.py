@@ -25,10 +25,8 @@ class Columns:
         self._places = {index: place for place, index in enumerate(self.numeric)}
         self._chunks = table.read(self.numeric, workers)
         self.lines = np.concatenate([chunk.lines for chunk in self._chunks])
-        self.notes: list[str] = []
+        self.notes = table.notes
         """What the user should know of how the file was read."""
-        if table.unfinished:
-            self.notes.append(f"line {table.unfinished} is unfinished, and is left out.")
 
     def __getitem__(self, index: int) -> Array:
         return self.take([index])[:, 0]

@@ -15,7 +15,7 @@ from mevid.readers.recognition import NOT_HDF5, Answer, Claim, Likeness, Objecti
 from mevid.readers.source import Source
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
-from mevid.support.text import listing
+from mevid.support.text import listing, numbered_names
 from mevid.support.threads import Workers
 
 FORMAT = "emcee"
@@ -57,7 +57,7 @@ def _read(path: str, group: Any, given: ReadOptions, workers: Workers) -> Runs:
         raise MevidError(f"{path}: its chain and log_prob do not fit each other. Restore a copy.")
     if not (log_posterior < np.inf).all():
         raise MevidError(f"{path}: its log_prob holds NaN or +inf.")
-    names = [f"x{index + 1}" for index in range(positions.shape[2])]
+    names = numbered_names(positions.shape[2])
     walkers = Chain(
         positions.swapaxes(0, 1),
         *_parts_in_blobs(path, group, log_posterior, given),

@@ -27,6 +27,7 @@ from mevid.readers.table import TextFile
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.paths import uncompressed
+from mevid.support.text import numbered_names
 from mevid.support.threads import Workers
 
 # For each file of dead points, that of the live ones. The first is preferred.
@@ -167,7 +168,7 @@ def _names(root: str, header: list[str], count: int) -> list[str]:
     texts = (read_side_file(f"{one}.paramnames") for one in (root, root.removesuffix("_")))
     lines = next(filter(None, texts), "").splitlines()
     listed = [line.split()[0].removesuffix("*") for line in lines if line.strip()]
-    numbered = [f"x{number + 1}" for number in range(count)]
+    numbered = numbered_names(count)
     return next(names for names in (listed, header[:count], numbered) if len(names) == count)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from mevid.estimators.nested import live_points, new_points
 from mevid.model.kinds import NESTED
 from mevid.model.runs import Runs
+from mevid.readers.chains.chain import notes_on
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.text import storable
@@ -67,7 +68,7 @@ def nested_run(origin: str, points: GivenPoints, names: list[str], notes: list[s
         live_points=live,
         point_count=len(live),
         opening_sha256=_opening_digest(points.log_likelihood, live),
-        source_notes=storable("\n".join(f"{origin}: {note}" for note in notes)),
+        source_notes=notes_on(origin, notes),
         **_scores(points, live),
         **{name: values for name, values in optional.items() if values is not None},
     )

@@ -14,6 +14,7 @@ from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import Answer, Claim, Likeness, Objection, claim_folder_of_runs
 from mevid.readers.source import Source
 from mevid.support.paths import uncompressed
+from mevid.support.text import numbered_names
 from mevid.support.threads import Workers
 
 _RUN = os.path.join("chains", "run.txt")
@@ -63,7 +64,7 @@ def _read(run_path: str, positions_path: str, workers: Workers) -> Runs:
     rows, header = files.read(positions_path)
     # After the weight and the log likelihood come the parameters.
     if np.array_equal(rows[:, 1], points.log_likelihood):
-        names = header[2:] or [f"x{number}" for number in range(1, rows.shape[1] - 1)]
+        names = header[2:] or numbered_names(rows.shape[1] - 2)
         run = nested_run(run_path, points._replace(sample=rows[:, 2:]), names, [])
     else:
         note = f"{positions_path} holds other points, so the parameters are left out."

@@ -24,7 +24,7 @@ from mevid.readers.table import Table, TextFile
 from mevid.support.errors import MevidError, OperatingSystemError
 from mevid.support.paths import recorded_paths
 from mevid.support.spool import Spool
-from mevid.support.text import listing, storable
+from mevid.support.text import listing, numbered_names, storable
 from mevid.support.threads import Workers
 
 FORMAT = "odatse-folder"
@@ -171,7 +171,7 @@ def _record(
     except MevidError as error:
         found.notes.append(f"The mesh is not used: {error}")
     if settings.region:
-        numbered = [f"x{axis + 1}" for axis in range(len(settings.region.lower))]
+        numbered = numbered_names(len(settings.region.lower))
         labels = settings.labels if len(settings.labels) == len(numbered) else numbered
         found.variables["parameter"] = labels
 

@@ -12,6 +12,7 @@ from mevid.readers.odatse.presence import file_status, has_file
 from mevid.readers.table import Table, TextFile
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
+from mevid.support.text import numbered_names
 from mevid.support.threads import Workers
 
 STEP, WALKER, TEMPERATURE, F, POINT = range(5)
@@ -149,7 +150,7 @@ def _header(table: Table) -> Header:
         raise MevidError(f"{table.path}: has fewer columns than its header.")
     labels = match[2].split()
     # A label with a space in it cannot be told from two labels.
-    labels = labels if len(labels) == dimension else [f"x{axis + 1}" for axis in range(dimension)]
+    labels = labels if len(labels) == dimension else numbered_names(dimension)
     return Header(bool(match[3]), match[1] == "beta", tuple(labels))
 
 

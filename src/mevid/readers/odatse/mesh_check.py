@@ -11,8 +11,8 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import gammaln, xlogy
 
+from mevid.estimators.common.points import point_hashes
 from mevid.estimators.common.region import Region
-from mevid.estimators.recycling.mesh_sum import point_hashes
 from mevid.support.arrays import Array
 
 # Numerical: lengths that differ by less than this share are equal but for rounding.

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mevid.model.runs import Runs
-from mevid.support import limits
-from mevid.support.errors import os_errors
+from mevid.readers.chains.side_files import read_side_file
 from mevid.support.paths import local_path
 
 _KNOWN_SOLVERS = re.compile("sim-trhepd-rheed|leed|feff|sxrd")
@@ -87,13 +86,5 @@ def _forms_in(folder: str) -> list[str]:
         names = os.listdir(folder + os.sep)
     except OSError:
         return []
-    forms = []
-    for name in names:
-        if name.lower().endswith(".toml") and (path := Path(folder + os.sep, name)).is_file():
-            forms.append(objective_in(_text_of(path)))
-    return forms
-
-
-def _text_of(path: Path) -> str:
-    with os_errors(path, "read it"), path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(limits.SETTINGS_BYTES)
+    paths = (Path(folder + os.sep, name) for name in names if name.lower().endswith(".toml"))
+    return [objective_in(text) for text in map(read_side_file, paths) if text is not None]

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mevid.estimators.common.points import point_hashes
 from mevid.estimators.common.region import Region
 from mevid.estimators.recycling.importance_sampling import Proposals
-from mevid.estimators.recycling.mesh_sum import point_hashes
 from mevid.estimators.recycling.proposal_density import matches_gaussian_step
 from mevid.readers.odatse.log_files import POINT, F
 from mevid.readers.odatse.mesh import MeshFile

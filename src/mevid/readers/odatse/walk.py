@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mevid.estimators.recycling.mesh_sum import point_hashes
+from mevid.estimators.common.points import point_hashes
 from mevid.readers.odatse.log_files import (
     POINT,
     STEP,

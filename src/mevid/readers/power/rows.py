@@ -33,9 +33,8 @@ def table_run(table: Table, blocks: Iterable[Rows], note: str = "", **more: obje
     try:
         if not (stones := by_power(_checked(table, blocks))):
             raise table.error(table.layout.first_line, " is cut short, and there are no other rows")
-        cut = f"line {table.unfinished} is unfinished, and is left out." if table.unfinished else ""
-        notes = notes_on(table.path, filter(None, [cut, note]))
-        return stones_run(stones, unfinished=bool(cut), source_notes=notes, **more)
+        notes = notes_on(table.path, filter(None, [*table.notes, note]))
+        return stones_run(stones, unfinished=bool(table.unfinished), source_notes=notes, **more)
     except TooLargeError as error:
         raise MevidError(f"{table.path}: {error}") from None
 

@@ -22,7 +22,7 @@ from mevid.readers.smc.particles import (
 )
 from mevid.readers.source import Source
 from mevid.support.errors import MevidError
-from mevid.support.text import storable
+from mevid.support.text import numbered_names, storable
 from mevid.support.threads import Workers
 
 FORMAT = "sequince"
@@ -123,7 +123,7 @@ def _last_particles(result: Any) -> dict[str, object]:
         if name in group.variables
     ]
     is_whole = [part.shape for part in parts] == [weights.shape] * 2
-    names = [f"x{axis + 1}" for axis in range(positions.shape[1])]
+    names = numbered_names(positions.shape[1])
     return particle_variables(names, positions, weights, parts[0] + parts[1] if is_whole else None)
 
 

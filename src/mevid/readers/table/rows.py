@@ -68,6 +68,11 @@ class Table:
         self._read = list(columns), chunks
         return chunks
 
+    @property
+    def notes(self) -> list[str]:
+        """What a reader that goes on without an unfinished last line must tell the user."""
+        return [f"line {self.unfinished} is unfinished, and is left out."] * bool(self.unfinished)
+
     def error(self, line: int, fault: str, remedy: str = "Mend the line") -> MevidError:
         return MevidError(f"{self.path}: line {line}{fault}. {remedy}.")
 

@@ -49,6 +49,9 @@ class AttributeHolder:
             raise LibraryError(f"the attribute {name} cannot be read")
         return value
 
+    def attributes(self) -> Attributes:
+        return {name: self.getncattr(name) for name in self._attrs}
+
 
 class Variable(AttributeHolder):
     """Index it as an array. Text of variable length has the dtype object."""

@@ -16,7 +16,7 @@ from mevid.support import limits
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument, step
-from mevid.support.text import listing
+from mevid.support.text import listing, numbered_names
 
 
 def load_settings(runs: Runs, path: str | None) -> Settings:
@@ -52,7 +52,7 @@ class Space:
                 f"the runs are on a mesh (mesh_path or use_grid), and {step('integrate')} needs "
                 "continuous ranges. Run ODAT-SE with min_list and max_list instead."
             )
-        default = [f"x{number}" for number in range(1, len(region.lower) + 1)]
+        default = numbered_names(len(region.lower))
         labels = runs.optional("parameter").tolist() or settings.labels or default
         space = cls(region, tuple(labels))
         space._check_is_that_of(runs, settings)
