@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from mevid.cli import help_texts, options, terminal
+from mevid.cli import help_texts, options, painter, terminal
 from mevid.support.errors import MevidError
 from mevid.support.extensions import extension_of
 from mevid.support.text import listing
@@ -75,7 +75,8 @@ def compare(
     from mevid.readers.options import ReadOptions
     from mevid.workflows.compare import load_model, save_comparison
 
-    if kind != _Plot.ranking and (not output or extension_of(output) in WRITERS):
+    has_plot = bool(output and extension_of(output) not in WRITERS)
+    if kind != _Plot.ranking and not has_plot:
         raise MevidError(f"--kind {kind} is a plot. Name its file too, as in -o {kind}.pdf.")
     files, workers = _named(models), Workers.up_to(jobs)
     read_options = ReadOptions(likelihood_column, prior_column, posterior_column).check()
@@ -95,14 +96,15 @@ def compare(
     shared = own.pop(_EVERY_MODEL)._replace(
         ndata=ndata, weight=weight, burn_in=burn_in, normalised=normalised
     )
-    with terminal.progress("Comparing"):
-        runs = {name: load_model(paths, read_options, workers) for name, paths in files.items()}
-        each = comparison.options_for_each(runs, shared, own)
-        results = comparison.results_of(runs, beta, each, workers)
-        compared = comparison.compare(results, prior)
-    if output:
-        sources = chain(*files.values(), *(model.source_paths() for model in runs.values()))
-        save_comparison(compared, results, output, kind, sources)
+    with painter.started(workers.jobs if has_plot else 1) as paint:
+        with terminal.progress("Comparing"):
+            runs = {name: load_model(paths, read_options, workers) for name, paths in files.items()}
+            each = comparison.options_for_each(runs, shared, own)
+            results = comparison.results_of(runs, beta, each, workers)
+            compared = comparison.compare(results, prior)
+        if output:
+            sources = chain(*files.values(), *(model.source_paths() for model in runs.values()))
+            save_comparison(compared, results, output, kind, sources, paint)
     if as_json:
         terminal.say_json(compared)
     else:

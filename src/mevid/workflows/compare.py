@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from mevid.evidence.result import Result
@@ -52,6 +51,7 @@ def save_comparison(
     path: AnyPath,
     kind: str,
     sources: Iterable[AnyPath],
+    paint: figures.Painter,
 ) -> None:
     """The extension chooses between a table and a plot."""
     if extension_of(path) in paper_table.WRITERS:
@@ -59,4 +59,5 @@ def save_comparison(
     else:
         remedy = "End its name in .csv, .md or .tex for a table, or in .png or .pdf for a plot."
         refuse_other_format(path, FIGURES, remedy)
-        save_figure(path, partial(figures.render, drawing_of(compared, results, kind)), sources)
+        drawing = drawing_of(compared, results, kind)
+        save_figure(path, lambda name: paint(drawing, name)(), sources)

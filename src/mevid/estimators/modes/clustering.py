@@ -10,6 +10,7 @@ from mevid.support.arrays import Array
 # Bounds on the time: the points that are linked, from each run and in all.
 _DRAWN_PER_RUN, _MOST_LINKED = 64, 1024
 _POINTS_AT_ONCE = 2048
+_IS_PAIR = np.tri(_DRAWN_PER_RUN, k=-1, dtype=bool)
 # A convention: a mode's size is this quantile of the distances within a run's sample, which lies
 # inside one mode unless the run holds more than four.
 _SIZE_QUANTILE = 0.25
@@ -44,8 +45,12 @@ def label_modes(points: Array, weight: Array, run: Array) -> Array:
 
 
 def _mode_size(points: Array) -> float:
-    between = squared_distances(points, points)[np.triu_indices(len(points), 1)]
-    return float(np.sqrt(max(np.quantile(between, _SIZE_QUANTILE), 0))) if len(between) else 0.0
+    """This runs once for each run and beta, where `numpy.quantile` would take most of the time."""
+    if len(points) < 2:
+        return 0.0
+    between = np.sort(squared_distances(points, points)[_IS_PAIR[: len(points), : len(points)]])
+    square = np.interp(_SIZE_QUANTILE * (len(between) - 1), np.arange(len(between)), between)
+    return float(np.sqrt(max(square, 0)))
 
 
 def _components(is_linked: Array) -> Array:
