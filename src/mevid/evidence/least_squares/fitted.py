@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mevid.estimators.common.logspace import kish_size, logsumexp
+from mevid.estimators.common.logspace import kish_size, normalised
 from mevid.estimators.common.region import Region
 from mevid.estimators.fit import summaries
 from mevid.estimators.modes.symmetry import sort_groups
@@ -93,7 +93,7 @@ def _of_proposals(result: Result, union: Combination | None) -> Posterior:
     misfit = likelihood.misfit(f)
     # The weights pool the runs at the ladder's beta, which for the root is not that of the sum.
     log_weights = np.log(_pooled_weights(result, union)[is_point]) + result.beta * f - beta * misfit
-    weights = np.exp(log_weights - logsumexp(log_weights))
+    weights = normalised(log_weights)
     region, names = _region(runs), list(runs["parameter"])
     posterior = Posterior(names, points, weights, points[f.argmin()], float(kish_size(weights)))
     posterior = _in_order(_unwrapped(posterior, region), runs, groups)

@@ -45,7 +45,7 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     refined = options.refined
     if refined is None:
         refined = "integrated_beta" in runs or bool((runs["refined_method"] > Method.LADDER).any())
-    bands = refined_curves(pool(runs)) if refined and runs.kind.has_peak else []
+    bands = _refined_curves(pool(runs)) if refined and runs.kind.has_peak else []
     if not curves and not np.isinf(runs["log_z"]).any():
         raise MevidError("there is no finite evidence at any beta above 0, so nothing to plot.")
     focus = options.focus_factor if options.auto_focus else None
@@ -60,22 +60,27 @@ def _plottable(curve: UpstreamCurve) -> UpstreamCurve:
     )
 
 
-@np.errstate(all="ignore")
-def refined_curves(result: Result) -> list[Refined]:
+def _refined_curves(result: Result) -> list[Refined]:
     """The curve of the runs, and then that of the new evaluations if there are any."""
+    if result.of_runs is None:
+        return [curve_of(result)]
+    alone = curve_of(result.of_runs)._replace(name="from the runs alone", colour="0.55")
+    return [alone, curve_of(result)]
+
+
+@np.errstate(all="ignore")
+def curve_of(result: Result) -> Refined:
+    """From the new evaluations if they gave the result, and otherwise from the runs."""
+    if result.of_runs is not None:
+        beta, value, error = (
+            result.variables[f"integrated_{name}"] for name in ("beta", "log_evidence", "error")
+        )
+        return Refined(beta, value, error, _peak(result), result.reliable, "from new evaluations")
     runs = result.runs
     positive = runs["beta"][runs["beta"] > 0]
     beta = np.geomspace(positive.min(), positive.max(), 120 if len(runs) < 1000 else 40)
-    of_runs = result.of_runs or result
-    beta = np.sort(np.append(beta, of_runs.beta))
-    band = Refined(beta, *pooled_curve(of_runs, beta), _peak(of_runs), of_runs.reliable)
-    if result.of_runs is None:
-        return [band]
-    beta, value, error = (
-        result.variables[f"integrated_{name}"] for name in ("beta", "log_evidence", "error")
-    )
-    integrated = Refined(beta, value, error, _peak(result), result.reliable, "from new evaluations")
-    return [band._replace(name="from the runs alone", colour="0.55"), integrated]
+    beta = np.sort(np.append(beta, result.beta))
+    return Refined(beta, *pooled_curve(result, beta), _peak(result), result.reliable)
 
 
 def _peak(result: Result) -> tuple[float, float, float]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mevid.evidence.result import Result
 from mevid.output.figures import Drawing
-from mevid.output.figures.curve import Refined, refined_curves
+from mevid.output.figures.curve import Refined, curve_of
 from mevid.output.figures.style import beta_axis, evidence_label, legend_beside, literal
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument
@@ -27,7 +27,7 @@ def drawing(results: Mapping[str, Result]) -> Drawing:
             f"{argument('kind')} curves needs ODAT-SE models, and {listing(others)} has no curve "
             "over beta. Use ranking."
         )
-    curves = {literal(name): refined_curves(result)[-1] for name, result in results.items()}
+    curves = {literal(name): curve_of(result) for name, result in results.items()}
     return partial(_draw, curves)
 
 
