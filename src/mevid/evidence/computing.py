@@ -100,13 +100,18 @@ def _with_upstream_mean(runs: Runs) -> Runs:
     return runs.updated(log_evidence_mean=mean, log_evidence_std=std, run_count=count)
 
 
-@np.errstate(all="ignore")
-def _fit(result: Result) -> dict[str, object]:
-    return package_of(result.runs.kind).fit(result)
-
-
 def add_pooled(runs: Runs, beta: float | None = None) -> tuple[Runs, Result]:
-    """Pool estimated runs, and store the result among their variables."""
+    """Pool estimated runs, and store the evidence and the fit among their variables."""
+    runs, result = add_pooled_evidence(runs, beta)
+    return add_fit(runs, result), result
+
+
+@np.errstate(all="ignore")
+def add_fit(runs: Runs, result: Result) -> Runs:
+    return runs.updated(**package_of(runs.kind).fit(result))
+
+
+def add_pooled_evidence(runs: Runs, beta: float | None = None) -> tuple[Runs, Result]:
     runs = runs.without("pool")
     result = pool(runs, beta)
     runs = _with_upstream_mean(runs).updated(
@@ -119,6 +124,5 @@ def add_pooled(runs: Runs, beta: float | None = None) -> tuple[Runs, Result]:
         pooled_warnings="\n".join(warnings(result)),
         pooled_runs=len(runs),
         **result.variables,
-        **_fit(result),
     )
     return runs, result

@@ -32,7 +32,7 @@ def mean_curve(runs: Runs) -> UpstreamCurve:
     if beta is None:
         names = np.array(runs.first_paths(), object)
         names = np.where(names == "", runs["run"], names)
-        off = runs.off_ladder()
+        off = runs.is_off_ladder
         raise MevidError(
             f"the ladder (the betas) of {listing(names[off])} differs from that of "
             f"{listing(names[~off], 3)}, so there is no mean over them. Give runs with one ladder; "

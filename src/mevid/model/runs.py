@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,7 +88,7 @@ class Runs:
     def dims(self, name: str) -> tuple[str, ...]:
         return VARIABLES[name].dims_for(self.kind)
 
-    @property
+    @cached_property
     def sizes(self) -> dict[str, int]:
         sizes: dict[str, int] = {}
         for name, array in self.arrays.items():
@@ -116,9 +116,10 @@ class Runs:
 
     def shared_ladder(self) -> Array | None:
         """The betas of the longest run, if every run follows them as far as it goes."""
-        return None if self.off_ladder().any() else self["beta"][self._longest()]
+        return None if self.is_off_ladder.any() else self["beta"][self._longest()]
 
-    def off_ladder(self) -> Array:
+    @cached_property
+    def is_off_ladder(self) -> Array:
         """Which runs leave the longest run's ladder by more than printing six digits would."""
         beta = self["beta"]
         reference = beta[self._longest()]

@@ -6,12 +6,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from mevid.evidence.computing import (
+    add_fit,
     add_pooled,
+    add_pooled_evidence,
     estimate_each_run,
     record_computation,
 )
 from mevid.evidence.least_squares.options import check_options
 from mevid.evidence.options import Options
+from mevid.evidence.result import Result
 from mevid.evidence.summary import headline
 from mevid.evidence.upstream_curve import mean_curve
 from mevid.model.runs import Runs
@@ -54,7 +57,7 @@ def run_all(
     """Write all of the outputs, or none. Returns the documented text and the headline."""
     check_options(options)
     runs = _read(paths, ReadOptions(digests=bool(outputs.archive)), workers, paint.prepare)
-    runs, result = add_pooled(estimate_each_run(runs, options, workers))
+    runs, result = add_pooled_evidence(estimate_each_run(runs, options, workers))
     text = format_curve(mean_curve(runs))
     if outputs.plot:
         wait_for_plot = paint(figures.drawing_of(runs, plot_options), outputs.plot)
@@ -67,7 +70,8 @@ def run_all(
     contents: dict[AnyPath, bytes] = {outputs.text: text.encode()} if outputs.text else {}
     if outputs.plot:
         contents[outputs.plot] = wait_for_plot()
-    write_all(contents, partial(_write_archive, runs, outputs) if outputs.archive else None)
+    write_archive = partial(_write_archive, runs, result, outputs)
+    write_all(contents, write_archive if outputs.archive else None)
     return text, summary
 
 
@@ -82,11 +86,12 @@ def _read(
     return merge(parts, Metadata(), keep_repeats=True).runs
 
 
-def _write_archive(runs: Runs, outputs: Outputs) -> None:
+def _write_archive(runs: Runs, result: Result, outputs: Outputs) -> None:
     from mevid.storage import archive
 
     distinct, _ = drop_repeats(runs, first_new=0)
-    runs = record_computation(runs if len(distinct) == len(runs) else add_pooled(distinct)[0])
+    whole = add_fit(runs, result) if len(distinct) == len(runs) else add_pooled(distinct)[0]
+    runs = record_computation(whole)
     with exclusively(outputs.archive):
         if not outputs.force:
             protection.refuse_losing(outputs.archive, runs)

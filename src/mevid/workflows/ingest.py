@@ -62,6 +62,8 @@ def ingest_to_archive(
     with exclusively(output):
         old = load(output, to_rewrite=True) if check_exists() and append else None
         runs = _merge_and_warn(parts, metadata, declared, old)
+        # The runs hold a copy of them, and writing needs the memory.
+        del parts
         check_outputs([output], runs.source_paths())
         archive.write(runs, output)
     return runs

@@ -8,7 +8,8 @@ import numpy as np
 
 from mevid.evidence.result import Result
 from mevid.output.figures import Drawing
-from mevid.output.figures.curve import Refined, curve_of
+from mevid.output.figures.curve import curve_of
+from mevid.output.figures.curve_drawing import Refined
 from mevid.output.figures.style import beta_axis, evidence_label, legend_beside, literal
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument

@@ -9,9 +9,7 @@ from functools import partial
 from itertools import groupby
 
 from mevid.model.runs import Runs
-from mevid.model.stacking import stack
 from mevid.readers.formats import one_path_for_each_run
-from mevid.readers.odatse import fx
 from mevid.readers.odatse.solvers import SolverObjectives
 from mevid.readers.options import ReadOptions
 from mevid.readers.power.pieces import join_pieces
@@ -22,7 +20,7 @@ from mevid.support.forks import can_fork
 from mevid.support.spelling import IS_COMMAND
 from mevid.support.threads import Workers, one_blas_thread
 
-_MOST_PATHS_IN_A_TASK = 128
+_MOST_PATHS_IN_A_TASK = 256
 _MOST_ERRORS_SHOWN = 50
 # Small files and folders hold the interpreter's lock, so many are read by processes. These many
 # files take longer than a fork, or a fresh interpreter, takes to start.
@@ -63,9 +61,7 @@ def gather(
         raise MevidError("\n  ".join(lines))
     if errors:
         raise MevidError(errors[0])
-    parts = join_pieces([outcome for outcome in outcomes if isinstance(outcome, Runs)])
-    # Bare fx.txt files can always be one model's. Stacked now, they are not held twice for long.
-    return [stack(parts)] if all(p["source_format"][0] == fx.FORMAT for p in parts) else parts
+    return join_pieces([outcome for outcome in outcomes if isinstance(outcome, Runs)])
 
 
 def _read(
