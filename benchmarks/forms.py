@@ -3,7 +3,9 @@
 Each form takes the lines above the table and its rows of cells, and gives the file's text.
 """
 
+import bz2
 import gzip
+import lzma
 import random
 import string
 from pathlib import Path
@@ -47,10 +49,13 @@ FX_FORMS = {
     "host in a comment": lambda above, rows: text([f"# {origin()}", *above], rows),
     "host in a title": lambda above, rows: text([origin(), *above], rows),
     "CRLF": lambda above, rows: text(above, rows, end="\r\n"),
+    "CR": lambda above, rows: text(above, rows, end="\r"),
     "byte-order mark": lambda above, rows: "\ufeff" + text(above, rows),
     "tabs": lambda above, rows: text(above, rows, "\t"),
     "aligned columns": lambda above, rows: text(above, each_cell("{:>23}".format, rows)),
     "commas": lambda above, rows: text(above, rows, ","),
+    "padded bars": lambda above, rows: text(above, rows, " | "),
+    "empty cells at the ends": lambda above, rows: text(above, rows, ",", ",,\n"),
     "decimal commas": lambda above, rows: text(above, rows, ";").replace(".", ","),
     "quotes": lambda above, rows: text(above, each_cell('"{}"'.format, rows), ","),
     "Fortran exponents": lambda above, rows: text(above, each_cell(fortran, rows)),
@@ -63,6 +68,13 @@ FX_FORMS = {
     "falling order": lambda above, rows: text(above, rows[::-1]),
     "different lengths": lambda above, rows: text(above, rows[: len(rows) - random.randrange(20)]),
     "gzip": text,
+    "bzip2": text,
+    "xz": text,
+}
+PACKERS = {
+    "gzip": (".gz", gzip.compress),
+    "bzip2": (".bz2", bz2.compress),
+    "xz": (".xz", lzma.compress),
 }
 # Upstream reads through numpy.loadtxt, which refuses the others.
 UPSTREAM_READS = [
@@ -78,7 +90,7 @@ UPSTREAM_READS = [
     "no header",
     "five columns",
     "falling order",
-    "gzip",
+    *PACKERS,
 ]
 
 # With each, what numpy.loadtxt must be told to read it, or None if it cannot.
@@ -111,9 +123,10 @@ def rewrite_fx(path, form, folder):
     lines = path.read_text().splitlines()
     above, rows = lines[:6], [line.split() for line in lines[6:]]
     content = FX_FORMS[form](above, rows).encode()
-    copy = Path(folder, path.parent.name, path.name + ".gz" * (form == "gzip"))
+    extension, pack = PACKERS.get(form, ("", bytes))
+    copy = Path(folder, path.parent.name, path.name + extension)
     copy.parent.mkdir(parents=True, exist_ok=True)
-    copy.write_bytes(gzip.compress(content, 6) if form == "gzip" else content)
+    copy.write_bytes(pack(content))
     return copy
 
 

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mevid
+from benchmarks.forms import PACKERS
 from mevid.support import limits
 
 COLUMNS = ["beta", "fx_mean", "fx_error", "nreplica", "log_z", "acceptance"]
@@ -168,6 +169,24 @@ def test_compressed_files_and_pipes():
     np.testing.assert_array_equal(table_of("fx.txt.gz"), CLEAN)
     cli("ingest", "/dev/stdin", input=content.decode())
     np.testing.assert_array_equal(mevid.load("runs.nc").log_z[0], CLEAN[:, 4])
+
+
+def test_a_gzip_file_of_several_members_is_read_whole():
+    content = (MESSY / "clean.txt").read_bytes()
+    Path("fx.txt.gz").write_bytes(gzip.compress(content[:300]) + gzip.compress(content[300:]))
+    np.testing.assert_array_equal(table_of("fx.txt.gz"), CLEAN)
+
+
+@pytest.mark.parametrize(("extension", "pack"), PACKERS.values())
+def test_a_cut_or_damaged_compressed_file_is_refused(extension, pack):
+    packed, path = pack((MESSY / "clean.txt").read_bytes()), Path("fx.txt" + extension)
+    # The first ten bytes of gzip hold a time and other notes, which no checksum covers.
+    for place in range(10, len(packed) - 1, 7):
+        flipped = packed[:place] + bytes([packed[place] ^ 0xFF]) + packed[place + 1 :]
+        for damaged in (packed[:place], flipped):
+            path.write_bytes(damaged)
+            with pytest.raises(mevid.MevidError, match="cannot read it"):
+                mevid.ingest(path)
 
 
 def test_a_fault_deep_in_a_large_file_is_found_by_line():

@@ -92,7 +92,7 @@ def _find_rows(path: str, head: bytes) -> tuple[bytes, list[bytes], Sample]:
         is_all, lines = len(lines) <= count, lines[:count]
         outlined = outlines(lines)
         try:
-            sample = find_sample(tuple(filter(None, outlined)))
+            sample, places = _locate_sample(outlined)
         except UnfitLineError as error:
             outline, fault = error.args
             number = head.count(b"\n", 0, start) + outlined.index(outline) + 1
@@ -102,9 +102,16 @@ def _find_rows(path: str, head: bytes) -> tuple[bytes, list[bytes], Sample]:
         count *= 2
     if not sample.rows:
         raise MevidError(f"{path}: {_why_no_rows(head, sample)}.")
-    first = outlined.index(sample.rows[0])
-    rows = [line for line, outline in zip(lines, outlined, strict=True) if outline in sample.rows]
-    return head[: start + first + sum(map(len, lines[:first]))], rows[: len(sample.rows)], sample
+    offset = start + places[0] + sum(map(len, lines[: places[0]]))
+    return head[:offset], [lines[place] for place in places], sample
+
+
+@lru_cache(1024)
+def _locate_sample(outlined: tuple[str, ...]) -> tuple[Sample, list[int]]:
+    """The first whole rows, and the index of each among all the lines."""
+    sample = find_sample(tuple(filter(None, outlined)))
+    places = [place for place, outline in enumerate(outlined) if outline in sample.rows]
+    return sample, places[: len(sample.rows)]
 
 
 def _why_no_rows(head: bytes, sample: Sample) -> str:

@@ -28,7 +28,7 @@ def outlines(lines: list[bytes]) -> tuple[str, ...]:
     return _outlines(codes[is_kept].tobytes())
 
 
-@lru_cache(64)
+@lru_cache(256)
 def _outlines(text: bytes) -> tuple[str, ...]:
     return tuple(map(_outline, text.split(b"\n")))
 
