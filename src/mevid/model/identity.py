@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mevid.model.runs import Runs
-from mevid.support.arrays import Array
+from mevid.support.arrays import Array, spans
 
 # Relative differences: that of rounding, and that of a copy which kept only six digits.
 _SAME, _AS_PRINTED = 1e-11, 1e-5
@@ -85,8 +85,7 @@ def _with_same_values(runs: Runs, lengths: Array) -> Iterator[tuple[list[int], i
             order = members[np.argsort(key, kind="stable")]
             agree = _agree(runs, last, order[:-1], order[1:])
             agree[agree] = _agree(runs, whole, order[:-1][agree], order[1:][agree])
-            edges = np.flatnonzero(np.diff(agree, prepend=0, append=0)).reshape(-1, 2)
-            yield from ((order[start : stop + 1].tolist(), length) for start, stop in edges)
+            yield from ((order[start : stop + 1].tolist(), length) for start, stop in spans(agree))
 
 
 def _agree(runs: Runs, rows: dict[str, Array], ones: Array, others: Array) -> Array:

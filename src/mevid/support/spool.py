@@ -24,7 +24,9 @@ class Piece(NamedTuple):
 
     def share(self, index: int, count: int) -> "Piece":
         """One of `count` nearly equal stretches of rows."""
-        start, stop = self.rows * index // count, self.rows * (index + 1) // count
+        return self.between(self.rows * index // count, self.rows * (index + 1) // count)
+
+    def between(self, start: int, stop: int) -> "Piece":
         return Piece(self.offset + 8 * start * self.columns, stop - start, self.columns)
 
 

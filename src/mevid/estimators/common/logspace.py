@@ -1,7 +1,5 @@
 """Sums of numbers that are held as logarithms, and the weights that they give."""
 
-import math
-
 import numpy as np
 
 from mevid.support.arrays import Array
@@ -12,17 +10,21 @@ def logsumexp(terms: Array, axis: int = -1) -> Array:
 
     Importing scipy's would take longer than most commands do.
     """
-    top = terms.max(axis=axis, keepdims=True, initial=-np.inf)
-    top[~np.isfinite(top)] = 0
+    top = _finite_top(terms, axis)
     with np.errstate(divide="ignore"):
         return np.asarray(np.log(np.exp(terms - top).sum(axis)) + top.squeeze(axis))
 
 
+def _finite_top(terms: Array, axis: int) -> Array:
+    top: Array = terms.max(axis=axis, keepdims=True, initial=-np.inf)
+    top[~np.isfinite(top)] = 0
+    return top
+
+
 def normalised(log_weights: Array) -> Array:
-    """W[i] = exp(log_weights[i]) / sum_j exp(log_weights[j]), for one-dimensional input."""
-    top = log_weights.max(initial=-np.inf)
-    weights: Array = np.exp(log_weights - (top if math.isfinite(top) else 0))
-    weights /= weights.sum()
+    """W[i] = exp(log_weights[i]) / sum_j exp(log_weights[j]), along the last axis."""
+    weights: Array = np.exp(log_weights - _finite_top(log_weights, -1))
+    weights /= weights.sum(axis=-1, keepdims=True)
     return weights
 
 

@@ -71,13 +71,24 @@ def _by_local_planes(
     distance = -2 * single[:count] @ single.T
     distance += np.square(single).sum(axis=1)
     distance[family[:count, None] == family] = np.inf
-    # Row by row, since the indices of all rows at once would take twice the distances' memory.
-    nearest = np.array([row.argpartition(neighbours)[:neighbours].copy() for row in distance])
+    nearest = _take_least(distance, neighbours)
     offsets = points[nearest] - points[:count, None]
     terms = np.concatenate([np.ones((count, neighbours, 1)), offsets], axis=2)
     gram = terms.mT @ terms + _RIDGE * np.eye(terms.shape[2])
     planes = np.linalg.solve(gram, terms.mT @ values[nearest][:, :, None])
     return np.asarray(planes[:, 0, 0].clip(0, 1))
+
+
+def _take_least(table: Array, count: int) -> Array:
+    """(row, count): the columns of each row's least entries, which are overwritten.
+
+    For so few, one pass for each is several times faster than a partition.
+    """
+    rows, columns = np.arange(len(table)), np.empty((len(table), count), int)
+    for place in range(count):
+        columns[:, place] = table.argmin(axis=1)
+        table[rows, columns[:, place]] = np.inf
+    return columns
 
 
 def _by_quadratic(f: Array, points: Array, half: Array, count: int) -> Array:

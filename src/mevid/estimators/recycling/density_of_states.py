@@ -14,8 +14,8 @@ _LINEAR_SCALE = 4
 _LOWEST, _HIGHEST = -8, 36
 _BINS = (_HIGHEST - _LOWEST) * _BINS_PER_E_FOLD + 1
 # Numerical: these bound the memory in use, and keep exp clear of slow subnormal results.
-_BETAS_AT_ONCE = 256
-_LEAST_EXPONENT = -700
+_BETAS_AT_ONCE = 64
+_LEAST_EXPONENT = -500
 
 # Derived: replacing f by its bin's mean lowers a log sum by (beta * width)^2 / 24. That stays
 # below this while the mass lies at beta (f - origin) < 12.
@@ -78,17 +78,15 @@ def transform(histogram: Array, beta: Array) -> Transform:
 
     `histogram` is (2, bin), and `beta` is (beta).
     """
-    weight, moment = histogram.compress(histogram[0] > 0, axis=1)
+    weight, moment = filled = histogram.compress(histogram[0] > 0, axis=1)
     if not len(weight):
         return Transform(np.full(len(beta), -np.inf), np.zeros(len(beta)))
-    log_weight, excess = np.log(weight), moment / weight
-    log_sum, mean = np.empty((2, len(beta)))
+    excess = moment / weight
+    # With the lowest bin's factor taken out, none overflows and the sum never underflows.
+    lowest, sums = excess.min(), np.empty((2, len(beta)))
     for start in range(0, len(beta), _BETAS_AT_ONCE):
         some = slice(start, start + _BETAS_AT_ONCE)
-        terms = log_weight - beta[some, None] * excess
-        top = terms.max(axis=1)
-        terms -= top[:, None]
-        np.exp(np.maximum(terms, _LEAST_EXPONENT, out=terms), out=terms)
-        total = terms.sum(axis=1)
-        log_sum[some], mean[some] = np.log(total) + top, terms @ excess / total
-    return Transform(log_sum, mean)
+        factors = np.einsum("b,j->bj", beta[some], lowest - excess)
+        np.exp(factors.clip(_LEAST_EXPONENT, 0, out=factors), out=factors)
+        sums[:, some] = filled @ factors.T
+    return Transform(np.log(sums[0]) - beta * lowest, sums[1] / sums[0])

@@ -151,7 +151,7 @@ def recycle(
         ]
 
     plain = Plain.of(totals[0], beta, count, dimension)
-    pareto_k = np.interp(np.arange(len(beta)), tail_steps, [pareto.tail_index(t) for t in tails])
+    pareto_k = np.interp(np.arange(len(beta)), tail_steps, pareto.tail_indices(np.array(tails)))
     surfaces = [c.estimate(sums, plain) for c, sums in zip(corrections, totals[1:], strict=True)]
     is_heavy = (pareto_k > pareto.TOO_HEAVY) & (plain.effective < _EFFECTIVE_DESPITE_TAIL)
     alone = plain.estimate().where(plain.effective > _FEWEST_EFFECTIVE)

@@ -117,11 +117,10 @@ class _Kernel:
         """For each of the indexed points, the sum over the indexed parents."""
         left, right = self._left[points], np.ascontiguousarray(self._right[parents].T)
         ones, sums = np.ones(len(parents), right.dtype), np.empty(len(points))
-        floor = _LEAST_LOG2_KERNEL * ones
         for start in range(0, len(points), _TILE):
             tile = slice(start, start + _TILE)
             kernel = left[tile] @ right
-            np.exp2(np.maximum(kernel, floor, out=kernel), out=kernel)
+            np.exp2(kernel.clip(_LEAST_LOG2_KERNEL, np.inf, out=kernel), out=kernel)
             for y, x, period in self._periodic:
                 kernel *= _wrapped_kernel(y[points[tile], None] - x[parents], period)
             sums[tile] = kernel @ ones

@@ -12,7 +12,16 @@ from mevid.estimators.recycling.importance_sampling import Proposals
 from mevid.model.kinds import LEAST_SQUARES
 from mevid.model.runs import Ladder, Runs
 from mevid.readers.odatse import fx as fx_reader
-from mevid.readers.odatse import ladders, non_finite, proposals, space, step_changes, walk
+from mevid.readers.odatse import (
+    ladders,
+    non_finite,
+    proposals,
+    space,
+    step_changes,
+    step_logs,
+    walk,
+    weight_log,
+)
 from mevid.readers.odatse.locate import Located
 from mevid.readers.odatse.log_files import log_paths
 from mevid.readers.odatse.mesh import Mesh
@@ -132,7 +141,13 @@ def _read_logs(located: Located, spool: Spool, workers: Workers) -> list[walk.Wa
     across, within = (
         (readers, readers.alone()) if len(numbers) >= workers.jobs else (Workers(), readers)
     )
-    walks = list(across.map(lambda rank: walk.read(rank, spool, within, combined), located.ranks))
+
+    def read_rank(folder: Path) -> walk.Walk:
+        if has_file(folder / "result.txt") or has_file(folder / "combined.txt"):
+            return step_logs.read(folder, spool, within, combined)
+        return weight_log.read(folder / "weight.txt", spool, within)
+
+    walks = list(across.map(read_rank, located.ranks))
     if len({one.header for one in walks}) > 1:
         raise MevidError("the ranks have different columns.")
     return walks

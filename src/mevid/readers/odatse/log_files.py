@@ -10,7 +10,7 @@ import numpy as np
 
 from mevid.readers.odatse.presence import file_status, has_file
 from mevid.readers.table import Table, TextFile
-from mevid.support.arrays import Array
+from mevid.support.arrays import Array, spans
 from mevid.support.errors import MevidError
 from mevid.support.text import numbered_names
 from mevid.support.threads import Workers
@@ -31,7 +31,7 @@ class Header(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """Whole steps of one population, as (step, walker, column)."""
+    """Whole steps with one number of walkers, as (step, walker, column)."""
 
     result: Array
     trial: Array | None
@@ -95,7 +95,7 @@ class RankFiles:
         wanted = [STEP, WALKER, *range(F, POINT + len(self.header.labels))]
         trials = _Cursor(self._rows(self._trial, wanted, restarts[1]) if self._trial else ())
         expected_step = 0
-        for result in _whole_steps(results, self.header.is_pamc):
+        for result in _whole_steps(results):
             steps, walkers, _ = result.shape
             in_order = result[:, :, STEP] == expected_step + np.arange(steps)[:, None]
             if not (in_order & (result[:, :, WALKER] == np.arange(walkers))).all():
@@ -160,15 +160,13 @@ def _tagged(blocks: Iterable[bytes], tag: bytes) -> Iterator[bytes]:
         codes = np.frombuffer(block, np.uint8)
         starts = np.append(0, np.flatnonzero(codes[:-2] == ord("\n")) + 1)
         wanted = codes[np.minimum(starts + 1, len(codes) - 1)] == tag[1]
-        edges = np.append(starts, len(block))[np.flatnonzero(np.diff(wanted, prepend=0, append=0))]
+        edges = np.append(starts, len(block))[spans(wanted)]
         view = memoryview(block)
-        yield b"".join(view[start:stop] for start, stop in edges.reshape(-1, 2).tolist()).replace(
-            tag, b""
-        )
+        yield b"".join(view[start:stop] for start, stop in edges.tolist()).replace(tag, b"")
 
 
-def _whole_steps(chunks: Iterable[Array], by_temperature: bool) -> Iterator[Array]:
-    """Regroup rows into (step, walker, column), breaking wherever the population may change."""
+def _whole_steps(chunks: Iterable[Array]) -> Iterator[Array]:
+    """Regroup rows into (step, walker, column), breaking wherever the number of walkers changes."""
     rest, walkers = None, 0
     for chunk in chunks:
         rows = chunk if rest is None else np.concatenate([rest, chunk])
@@ -177,8 +175,6 @@ def _whole_steps(chunks: Iterable[Array], by_temperature: bool) -> Iterator[Arra
         starts = np.flatnonzero(np.diff(rows[:, STEP], prepend=np.nan))
         sizes = np.diff(starts)
         change = np.diff(sizes, prepend=0) != 0
-        if by_temperature:
-            change |= np.diff(rows[starts[:-1], TEMPERATURE], prepend=np.nan) != 0
         for first, stop in pairwise([*np.flatnonzero(change), len(sizes)]):
             walkers = sizes[first]
             yield rows[starts[first] : starts[stop]].reshape(stop - first, walkers, -1)

@@ -57,8 +57,15 @@ def in_batches(walks: list[Walk], spool: Spool, stages: Stages | None = None) ->
         parts = min(batches, 1 + piece.rows // _FRAGMENT_ROWS)
         fragments += [_Fragment(piece, steps, part, parts) for part in range(parts)]
 
-    def batch(index: int) -> Array:
+    def fetch(index: int) -> Array:
         return spool.get([one.piece() for one in fragments[index::batches]])
+
+    # The first batch is the fair sample that many steps look at.
+    first = fetch(0)
+    first.flags.writeable = False
+
+    def batch(index: int) -> Array:
+        return fetch(index) if index else first
 
     def widths(index: int) -> Array:
         assert stages

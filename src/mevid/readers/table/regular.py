@@ -11,7 +11,7 @@ import numpy as np
 
 from mevid.readers.table.lines import BLANKS, COMMENT
 from mevid.readers.table.style import Style
-from mevid.support.arrays import Array
+from mevid.support.arrays import Array, spans
 
 MISSING = [b"NA", b"N/A", b"#N/A", b"null", b"None"]
 
@@ -75,8 +75,7 @@ def _has_padded_word(text: bytes, codes: Array) -> bool:
 
 def _unpadded(codes: Array, delimiter: int) -> Array:
     """Without the spaces at the start of each cell."""
-    edges = np.flatnonzero(np.diff(codes == _SPACE, prepend=False, append=False))
-    starts, stops = edges[::2], edges[1::2]
+    starts, stops = spans(codes == _SPACE).T
     leads = _is_any(codes[starts - 1], [delimiter, _NEWLINE])
     return np.delete(codes, _ranges(starts[leads], stops[leads]))
 
