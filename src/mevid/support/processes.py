@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -23,6 +24,9 @@ from mevid.support.threads import Workers
 
 Result = TypeVar("Result")
 Process = Fork | subprocess.Popen[bytes]
+_Outcome = tuple[Any, Exception | None]
+
+_SECONDS_BETWEEN_REPORTS = 0.1
 
 
 class Processes:
@@ -74,13 +78,15 @@ def _call(process: Process, function: Callable[[Workers], Any], workers: Workers
     assert process.stdin and process.stdout
     try:
         send(process.stdin, (function, workers.jobs, IS_COMMAND.get()))
-        while isinstance(reply := pickle.load(process.stdout), float):
-            workers.advance(reply)
+        outcome = None
+        while not outcome:
+            progress, outcome = pickle.load(process.stdout)
+            workers.advance(progress)
     except (BrokenPipeError, EOFError, pickle.UnpicklingError):
         # A process that is already ending keeps its status.
         process.kill()
         raise _cause_of_exit(process.wait()) from None
-    result, error = reply
+    result, error = outcome
     if error:
         raise error
     return result
@@ -111,24 +117,41 @@ def serve_on_streams() -> None:
     _serve(sys.stdin.buffer, replies)
 
 
-def _serve(requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
+class _Replies:
+    """What a worker sends. Each message takes a core from the work, so progress is saved up."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._pipe, self._one_at_a_time = pipe, threading.Lock()
+        self._progress, self._last_sent = 0.0, time.monotonic()
+
+    def advance(self, amount: float) -> None:
+        with self._one_at_a_time:
+            self._progress += amount
+            if time.monotonic() > self._last_sent + _SECONDS_BETWEEN_REPORTS:
+                self._send(None)
+
+    def finish(self, outcome: _Outcome) -> None:
+        with self._one_at_a_time:
+            self._send(outcome)
+
+    def _send(self, outcome: _Outcome | None) -> None:
+        send(self._pipe, (self._progress, outcome))
+        self._progress, self._last_sent = 0.0, time.monotonic()
+
+
+def _serve(requests: IO[bytes], pipe: IO[bytes]) -> NoReturn:
     """Answer requests until the other process is gone, which the next message shows."""
-    one_at_a_time = threading.Lock()
-
-    def reply(message: object) -> None:
-        with one_at_a_time:
-            send(replies, message)
-
+    replies = _Replies(pipe)
     try:
         while True:
             function, jobs, is_command = pickle.load(requests)
             IS_COMMAND.set(is_command)
-            reply(_outcome(function, Workers(jobs, lambda amount: reply(float(amount)))))
+            replies.finish(_outcome(function, Workers(jobs, replies.advance)))
     finally:
         os._exit(1)
 
 
-def _outcome(function: Callable[[Workers], Any], workers: Workers) -> tuple[Any, Exception | None]:
+def _outcome(function: Callable[[Workers], Any], workers: Workers) -> _Outcome:
     try:
         return function(workers), None
     except Exception as error:

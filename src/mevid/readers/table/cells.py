@@ -35,15 +35,18 @@ def parse(text: bytes, style: Style, columns: Sequence[int], first_line: int = 0
         return Chunk(values, lines)
     block_size = _BLOCK_BYTES if style.width < _WIDE else len(codes) + 1
     options = _options(style, tuple(columns), b'"' in text, block_size)
+    # A thread of Arrow's may be the last to hold the bytes, so they must not belong to Python.
+    buffer = pa.allocate_buffer(len(codes))
+    np.frombuffer(buffer, np.uint8)[:] = codes
     try:
-        table = pa.csv.read_csv(pa.py_buffer(codes), *options)
+        # Unlike read_csv, this starts no new thread, which would take longer than a small table.
+        batches = list(pa.csv.open_csv(buffer, *options))
     except pa.ArrowInvalid:
         return None
     # A quote that is left open joins lines.
-    if table.num_rows != len(lines):
+    if sum(batch.num_rows for batch in batches) != len(lines):
         return None
     # Through a tensor, since the other ways to numpy import pandas.
-    batches = table.to_batches()
     tensors = [batch.to_tensor(null_to_nan=True, row_major=False).to_numpy() for batch in batches]
     return Chunk(np.concatenate(tensors, out=values), lines)
 
