@@ -25,8 +25,8 @@ from mevid.readers.source import Source
 # nearly always certain, so that the readers after it cost nothing where there are thousands.
 READERS: list[Callable[[Source, ReadOptions], Answer]] = [
     own_output.examine,
-    ultranest.examine,
     run_files.examine,
+    ultranest.examine,
     dead_and_live.examine_name,
     side_files.examine,
     sequince.examine,

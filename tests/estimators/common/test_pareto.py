@@ -3,7 +3,7 @@ import pytest
 from arviz_stats.base import array_stats
 from scipy.stats import genpareto
 
-from mevid.estimators.common.pareto import largest, tail_index
+from mevid.estimators.common.pareto import largest, tail_index, tail_indices
 
 
 def log_weights(shape, count):
@@ -50,3 +50,16 @@ def test_equal_weights_have_no_tail():
 
 def test_a_weight_that_dwarfs_the_rest_is_infinitely_heavy():
     assert tail_index(np.append(np.linspace(0, 1, 50), 800)) == np.inf
+
+
+def test_each_of_several_tails_gets_its_own_index():
+    tails = [log_weights(0.2, 51), np.zeros(51), np.append(np.linspace(0, 1, 50), 800)]
+    expected = [tail_index(tails[0]), 0, np.inf]
+    assert tail_indices(np.array(tails)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("distinct", [3, 10**6])
+def test_the_largest_of_many_are_those_that_sorting_gives(distinct):
+    values = np.random.default_rng(0).integers(distinct, size=50_000).astype(float)
+    for arranged in (values, np.sort(values), np.sort(values)[::-1]):
+        assert sorted(largest(arranged, 20)) == sorted(values)[-20:]

@@ -1,17 +1,27 @@
 import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
 from scipy.special import logsumexp, softmax
 from scipy.stats import pearsonr, sem
 
-from mevid.estimators.ladder.populations import Population, anneal
+from mevid.estimators.ladder import populations
+from mevid.estimators.ladder.populations import Populations
 
 F = np.array([0.5, 1.0, 2.0, 4.0])
 
 
 def population(beta, f=F, resampled=False, **fields):
     index = np.arange(len(f), dtype=float)
-    return Population(beta, resampled, f, f, index, index)._replace(**fields)
+    return beta, resampled, Populations(f, f, index, index)._replace(**fields)
+
+
+def anneal(ladder, cuts=None):
+    """In blocks that begin at `cuts`, or else one population at a time."""
+    beta, resampled, walkers = map(np.array, zip(*ladder, strict=True))
+    blocks = np.split(walkers, len(beta) if cuts is None else cuts)
+    return populations.anneal(beta, resampled, (Populations(*b.swapaxes(0, 1)) for b in blocks))
 
 
 def test_without_resampling_the_ladder_is_importance_sampling():
@@ -35,6 +45,23 @@ def test_exact_draws_give_log_z_within_an_honest_error():
     assert np.mean([run.variance_incremental[-1] for run in runs]) == approx(misses.var(), rel=0.2)
     assert_array_equal(runs[0].resampling_events, [0, 1, 2, 3])
     assert_array_equal(runs[0].nreplica, 200)
+
+
+@given(st.integers(0, 1000), st.sets(st.integers(1, 7)))
+def test_the_blocks_make_no_difference(seed, cuts):
+    rng = np.random.default_rng(seed)
+    ladder = [
+        population(
+            beta,
+            rng.integers(1, 4, 6) / 2,
+            beta > 0 and rng.random() < 0.5,
+            first_f=rng.random(6),
+            place=rng.choice(9, 6, replace=False) * 2.0**49,
+            family=rng.integers(6, size=6),
+        )
+        for beta in np.linspace(0, 2, 8)
+    ]
+    assert_allclose(anneal(ladder, sorted(cuts)), anneal(ladder), atol=1e-12)
 
 
 def test_equal_weights_give_the_usual_mean_and_standard_error():

@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 from scipy.special import logsumexp, softmax
 
-from mevid.estimators.recycling.density_of_states import PRECISION, Bins, transform
+from mevid.estimators.recycling.density_of_states import PRECISION, Bins, added, log_sums, transform
 
 
 def test_the_transform_equals_the_sum_over_points():
@@ -24,15 +24,16 @@ def test_values_far_from_the_origin_on_either_side_are_kept():
 def test_histograms_of_parts_add_up_to_that_of_the_whole():
     f, weight = np.random.default_rng(1).exponential(size=(2, 500))
     bins = Bins(0.0, 10.0)
-    parts = bins.histograms(f[:200], weight[:200]) + bins.histograms(f[200:], weight[200:])
-    assert_allclose(parts, bins.histograms(f, weight))
+    parts = (bins.histograms(f[some], weight[some])[0] for some in (f < 1, f >= 1))
+    assert_allclose(added(*parts), bins.histograms(f, weight)[0])
 
 
 def test_the_histograms_of_groups_give_each_groups_own_sum():
     f, weight = np.random.default_rng(0).random((2, 300))
     group, beta = np.arange(300) % 3, np.array([0.0, 1.0, 10.0])
-    *filled, empty = Bins(0.0, 10.0).histograms_by_group(f, weight, group, 4)
-    for number, histogram in enumerate(filled):
+    histograms = Bins(0.0, 10.0).histograms_by_group(f, weight, group, 4)
+    *filled, empty = log_sums(histograms, beta)
+    for number, log_sum in enumerate(filled):
         exact = np.exp(-np.outer(beta, f)) @ (weight * (group == number))
-        assert_allclose(transform(histogram, beta).log_sum, np.log(exact), atol=1e-4)
-    assert not empty.any()
+        assert_allclose(log_sum, np.log(exact), atol=1e-4)
+    assert (empty == -np.inf).all()

@@ -41,7 +41,7 @@ def test_each_well_below_the_ceiling_gets_its_own_polynomial():
 
     points = np.vstack([POINTS, OTHERS + np.array([10, 0])])
     fit, probes = fitted(wells, points), np.array([[0.0, 0], [10, 0], [5, 0]])
-    assert fit.owner([basin.frame.whitened(probes) for basin in fit.basins]).tolist() == [0, 1, -1]
+    assert_allclose(fit.evaluate(probes, only=0)[0], [0, np.inf, np.inf], atol=1e-8)
     assert_allclose(fit.evaluate(probes)[0], [0, 0.5, np.inf], atol=1e-8)
     assert_allclose(fit.evaluate(probes, only=1)[0], [np.inf, 0.5, np.inf], atol=1e-8)
     assert len(fitted(wells, points, ceiling=0.4).basins) == 1

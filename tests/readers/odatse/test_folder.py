@@ -119,6 +119,19 @@ def test_an_unfinished_run_gives_the_temperatures_that_it_completed():
     assert_near_exact(result)
 
 
+def test_every_whole_step_of_a_cut_trial_file_is_used():
+    run(BOWL, 1, "run")
+    path = Path("run/output/0/trial.txt")
+    path.write_bytes(path.read_bytes()[:50_000])
+    rows = np.loadtxt(path.read_text().splitlines()[:-1])
+    steps = rows[rows[:, 0] < rows[-1, 0]].reshape(-1, BOWL.pamc["nreplica_per_proc"], 8)
+    # At the first step of a temperature, the parents of the proposals are unknown.
+    f = steps[1:, :, 3][np.diff(steps[:, 0, 2]) == 0]
+    with pytest.warns(mevid.MevidWarning, match="cut short"):
+        kept = mevid.ingest("run").point_f[0]
+    np.testing.assert_array_equal(kept, np.sort(f[np.isfinite(f)]))
+
+
 @pytest.mark.parametrize("keep_settings", [True, False])
 def test_a_chosen_start_is_recognised(keep_settings):
     run(BOWL, 1, "run", param={"initial_list": [[0.1, 0.1]] * 40})

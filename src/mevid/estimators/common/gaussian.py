@@ -36,7 +36,8 @@ class Gaussian:
         return cls(mean, np.linalg.cholesky(covariance))
 
     @cached_property
-    def _whitening(self) -> Array:
+    def whitening(self) -> Array:
+        """L^-1"""
         return np.linalg.inv(self.factor)
 
     def scaled(self, by: float) -> "Gaussian":
@@ -46,7 +47,7 @@ class Gaussian:
     def whitened(self, points: Array) -> Array:
         """z = L^-1 (x - mean), which is standard normal if x has this distribution."""
         # Made so that each parameter is contiguous, which makes sums over parameters fast.
-        return np.asarray(self._whitening @ np.subtract(points.T, self.mean[:, None], order="C")).T
+        return np.asarray(self.whitening @ np.subtract(points.T, self.mean[:, None], order="C")).T
 
     def coloured(self, standard: Array) -> Array:
         """x = mean + L z, the inverse of `whitened`."""

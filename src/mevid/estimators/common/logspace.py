@@ -4,6 +4,8 @@ import numpy as np
 
 from mevid.support.arrays import Array
 
+_TINY = np.finfo(float).tiny
+
 
 def logsumexp(terms: Array, axis: int = -1) -> Array:
     """log(sum(exp(terms))) along `axis`, without overflow. An empty sum gives -inf.
@@ -33,9 +35,10 @@ def kish_size(weights: Array) -> Array:
 
     It is (sum w)^2 / sum w^2, and 0 where all the weights are.
     """
-    tiny = np.finfo(float).tiny
-    relative = weights / weights.max(axis=-1, keepdims=True, initial=tiny)
-    return np.asarray(relative.sum(axis=-1) ** 2 / np.square(relative).sum(axis=-1).clip(tiny))
+    relative = weights / weights.max(axis=-1, keepdims=True, initial=_TINY)
+    return np.asarray(
+        relative.sum(axis=-1) ** 2 / np.maximum(np.square(relative).sum(axis=-1), _TINY)
+    )
 
 
 def resampled_rows(weight: Array, count: int) -> Array:

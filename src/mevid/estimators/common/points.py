@@ -10,9 +10,17 @@ _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 def squared_distances(points: Array, others: Array) -> Array:
     """(point, other): |x|^2 - 2 x y + |y|^2, as one matrix product."""
-    left = np.column_stack([-2 * points, np.square(points).sum(axis=1), np.ones(len(points))])
-    right = np.column_stack([others, np.ones(len(others)), np.square(others).sum(axis=1)])
-    return np.asarray(left @ right.T)
+    left, right = distance_factors(points, others)
+    return np.asarray(left @ right)
+
+
+def distance_factors(points: Array, others: Array) -> tuple[Array, Array]:
+    """The two matrices whose product is `squared_distances`."""
+    left = np.column_stack(
+        [-2 * points, np.einsum("ij,ij->i", points, points), np.ones(len(points))]
+    )
+    right = np.vstack([others.T, np.ones(len(others)), np.einsum("ij,ij->i", others, others)])
+    return left, np.ascontiguousarray(right)
 
 
 def point_hashes(points: Array) -> Array:

@@ -1,7 +1,7 @@
 """The allowed region of a search: a box, cut by linear constraints."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Region:
     def box(cls, lower: Array, upper: Array) -> "Region":
         return cls(lower, upper, np.zeros(len(lower), bool), np.empty((0, len(lower))), np.empty(0))
 
-    @property
+    @cached_property
     def period(self) -> Array:
         """The length of each periodic parameter, and 0 for the others."""
         return np.where(self.periodic, self.upper - self.lower, 0.0)

@@ -13,8 +13,8 @@ from mevid.support.arrays import Array
 
 
 class Reweighted(NamedTuple):
-    log_z_increment: float
-    variance: float
+    log_z_increment: Array
+    variance: Array
     log_weights: Array
     """The new weights, not normalised."""
 
@@ -29,7 +29,7 @@ class FixedLag(NamedTuple):
 
 
 def reweight(log_weights: Array, log_increments: Array) -> Reweighted:
-    """One weighting step of SMC, with the variance that it adds to log Z. Arrays are (particle).
+    """One weighting step of SMC, with the variance that it adds to log Z.
 
         m = sum_i W[i] r[i]
         log_z_increment = log m
@@ -38,20 +38,24 @@ def reweight(log_weights: Array, log_increments: Array) -> Reweighted:
     W are the normalised weights, and r = exp(`log_increments`). This is the delta-method variance
     of self-normalised importance sampling, which takes the particles as independent. As W r / m is
     the new normalised weight, it is computed as the squared distance that the weights move.
+    The arguments are (..., particle).
     """
     updated = log_weights + log_increments
     with np.errstate(invalid="ignore"):
         moved = normalised(updated) - normalised(log_weights)
         increment = logsumexp(updated) - logsumexp(log_weights)
-    return Reweighted(float(increment), float(moved @ moved), updated)
+    return Reweighted(increment, np.vecdot(moved, moved), updated)
 
 
-def family_ess(families: Array, weights: Array) -> float:
+def family_ess(families: Array, weights: Array) -> Array:
     """The effective number of families: 1 / sum_a (sum of weights[i] with families[i] = a)^2.
 
-    Both arrays are (particle). `families` holds each one's ancestor, and `weights` sums to 1.
+    Both arrays are (..., particle). `families` holds each one's ancestor, and `weights` sums to 1.
     """
-    return float(1 / np.square(np.bincount(families, weights)).sum())
+    populations, most = families[..., 0].size, families.max() + 1
+    cells = families.reshape(populations, -1) + most * np.arange(populations)[:, None]
+    shares = np.bincount(cells.ravel(), weights.ravel(), populations * most)
+    return np.asarray(1 / np.square(shares).reshape(*families.shape[:-1], most).sum(axis=-1))
 
 
 def lee_whiteley(ess: Array, particles: Array | int, resamplings: Array) -> Array:

@@ -56,14 +56,14 @@ def stepping_stones(states: Iterable[Array], beta: Array, first: int, stop: int)
 
     log_sums, moments = log_sums.reshape(batches, -1), moments.reshape(4, batches, -1)
 
-    def log_z(used: Array) -> Array:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            increments = logsumexp(log_sums[used], axis=0) - np.log(moments[0, used].sum(axis=0))
-        return np.append(0, np.cumsum(increments[:-1]))
-
-    left_out = np.array([log_z(used) for used in ~np.eye(batches, dtype=bool)])
+    # Each batch is left out in turn, and at last none.
+    is_used = ~np.eye(batches + 1, batches, dtype=bool)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        used_sums = logsumexp(np.where(is_used[:, :, None], log_sums, -np.inf), axis=1)
+        increments = used_sums - np.log(is_used @ moments[0])
+    log_z = np.column_stack([np.zeros(batches + 1), increments[:, :-1].cumsum(axis=1)])
     count, total, squares, moves = moments.sum(axis=1)
     mean = total / count
     error = np.sqrt(np.maximum(squares / count - mean**2, 0) / np.maximum(count - 1, 1))
-    variance = (batches - 1) * left_out.var(axis=0)
-    return Stones(log_z(np.ones(batches, bool)), mean, error, moves / count, variance)
+    variance = (batches - 1) * log_z[:-1].var(axis=0)
+    return Stones(log_z[-1], mean, error, moves / count, variance)

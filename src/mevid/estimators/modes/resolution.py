@@ -3,6 +3,7 @@
 import numpy as np
 
 from mevid.estimators.common import polynomial
+from mevid.estimators.common.points import distance_factors
 from mevid.support.arrays import Array
 
 # Tuned on benchmarks/odatse_problems.py, where the error stays below 0.17, and on the calibration
@@ -43,7 +44,7 @@ def prediction_error(f: Array, points: Array, family: Array) -> float:
     """
     rng = np.random.default_rng(0)
     known = rng.permutation(len(f))[:_MOST_KNOWN]
-    f, points, family = f[known], points[known] - points.mean(axis=0), family[known]
+    f, points, family = f[known], (points - points.mean(axis=0)).take(known, axis=0), family[known]
     neighbours = max(_FEWEST_NEIGHBOURS, _NEIGHBOURS_PER_PARAMETER * points.shape[1])
     _, family, sizes = np.unique(family, return_inverse=True, return_counts=True)
     if len(f) - sizes.max(initial=0) <= neighbours:
@@ -59,7 +60,7 @@ def prediction_error(f: Array, points: Array, family: Array) -> float:
         _by_local_planes(ranks, points, family, count, neighbours),
         rank(_by_quadratic(f, points, family % 2, count)),
     )
-    errors = [np.median(np.abs(predicted - ranks[:count])) for predicted in predictions]
+    errors = np.median(np.abs(np.array(predictions) - ranks[:count]), axis=1)
     return float(min(errors) / _ERROR_OF_A_GUESS)
 
 
@@ -67,11 +68,14 @@ def _by_local_planes(
     values: Array, points: Array, family: Array, count: int, neighbours: int
 ) -> Array:
     """The predictions at the first `count` points."""
-    single = points.astype(np.float32)
-    distance = -2 * single[:count] @ single.T
-    distance += np.square(single).sum(axis=1)
-    distance[family[:count, None] == family] = np.inf
-    nearest = _take_least(distance, neighbours)
+    # Sorted so, each family is one slice, which is quick to leave out.
+    order = family.astype(np.min_scalar_type(_MOST_KNOWN)).argsort(kind="stable")
+    edges = [0, *np.bincount(family).cumsum().tolist()]
+    left, right = distance_factors(points[:count], points.take(order, axis=0))
+    distance = left.astype(np.float32) @ right.astype(np.float32)
+    for row, own in zip(distance, family.tolist(), strict=False):
+        row[edges[own] : edges[own + 1]] = np.inf
+    nearest = order[_take_least(distance, neighbours)]
     offsets = points[nearest] - points[:count, None]
     terms = np.concatenate([np.ones((count, neighbours, 1)), offsets], axis=2)
     gram = terms.mT @ terms + _RIDGE * np.eye(terms.shape[2])

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from mevid.estimators.common.points import squared_distances
+from mevid.estimators.common.points import distance_factors, squared_distances
 from mevid.support.arrays import Array
 
-# Numerical: all distances between this many points are held at once.
+# A bound on the time, which goes as the square of the number of points.
 _POINTS_TO_GROUP = 800
-_IS_LOWER = np.tri(_POINTS_TO_GROUP, k=-1, dtype=bool)
+# Numerical: the distances from this many points fit in the processor's cache.
+_TILE = 96
+_INF_UNLESS_LOWER = np.where(np.tri(_TILE, k=-1), 0, np.inf)
 # A convention: a local minimum is lower than its 16 + 2 d nearest neighbours, which leaves room
 # for one on each side in every parameter.
 _NEIGHBOURS = 16
@@ -22,11 +24,7 @@ def basin_of_each(points: Array) -> Array:
     link by a count of neighbours, and not by its length, is mevid's own rule.
     """
     some = points[:: 1 + len(points) // _POINTS_TO_GROUP]
-    distance = squared_distances(some, some)
-    link = np.where(_IS_LOWER[: len(some), : len(some)], distance, np.inf).argmin(axis=1)
-    length = distance[np.arange(len(some)), link]
-    length[0] = np.inf
-    nearer = (distance < length[:, None]).sum(axis=1, dtype=np.int16)
+    link, nearer = _nearest_lower(some)
     neighbours = _NEIGHBOURS + _NEIGHBOURS_PER_DIMENSION * points.shape[1]
     minima = np.flatnonzero(nearer >= min(neighbours, len(some)))
     if len(minima) < 2:
@@ -36,3 +34,18 @@ def basin_of_each(points: Array) -> Array:
         link = link[link]
     nearest = squared_distances(points, some).argmin(axis=1)
     return np.asarray(np.searchsorted(minima, link)[nearest])
+
+
+def _nearest_lower(points: Array) -> tuple[Array, Array]:
+    """For each point, the nearest of those before it, and how many of all are nearer than that."""
+    left, right = distance_factors(points, points)
+    link, nearer = np.empty((2, len(points)), int)
+    for start in range(0, len(points), _TILE):
+        distance = left[start : start + _TILE] @ right
+        count, tile = len(distance), slice(start, start + len(distance))
+        to_lower = distance[:, : tile.stop].copy()
+        to_lower[:, tile] += _INF_UNLESS_LOWER[:count, :count]
+        link[tile] = to_lower.argmin(axis=1)
+        length = to_lower[np.arange(count), link[tile]]
+        nearer[tile] = (distance < length[:, None]).sum(axis=1, dtype=np.int16)
+    return link, nearer

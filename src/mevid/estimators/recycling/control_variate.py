@@ -15,7 +15,7 @@ import numpy as np
 
 from mevid.estimators.common.estimate import Estimate
 from mevid.estimators.recycling import surface_integral
-from mevid.estimators.recycling.density_of_states import PRECISION, Bins, transform
+from mevid.estimators.recycling.density_of_states import PRECISION, Bins, log_sums, transform
 from mevid.estimators.recycling.plain_sum import Plain
 from mevid.estimators.recycling.surface import Surface
 from mevid.support.arrays import Array
@@ -66,8 +66,8 @@ class Correction:
     misfit: Array
     """(2, bin): their mean, weighted by the uncertainty of g."""
 
-    def histograms(self, points: Array, f: Array, weight: Array) -> Array:
-        """(3, 2, bin): the histograms of g weighted by w and w^2, and of (f + g) / 2 by w^2.
+    def histograms(self, points: Array, f: Array, weight: Array) -> list[Array]:
+        """The histograms of g weighted by w and w^2, and of (f + g) / 2 by w^2.
 
         `points` is (proposal, parameter), and `f` and `weight` are (proposal).
         """
@@ -75,9 +75,9 @@ class Correction:
         covered = np.isfinite(g)
         g, w, bins = g[covered], weight[covered], self.bins
         halfway = (f[covered] + g) / 2
-        return np.concatenate([bins.histograms(g, w, w**2), bins.histograms(halfway, w**2)])
+        return bins.histograms(g, w, w**2) + bins.histograms(halfway, w**2)
 
-    def estimate(self, histograms: Array, plain: Plain) -> Estimate:
+    def estimate(self, histograms: list[Array], plain: Plain) -> Estimate:
         """log Z at each beta of `plain`, from the sum of `histograms` over all proposals.
 
         With S and I the sum and the integral of exp(-beta g), and s^2 = sum w^2 exp(-2 beta g):
@@ -96,7 +96,7 @@ class Correction:
         there are enough of them, and they saw all of the surface.
         """
         beta, shift = plain.beta, plain.beta * self.depth
-        replicates = np.array([transform(h, beta).log_sum for h in self.integral]) + shift
+        replicates = log_sums(self.integral, beta) + shift
         integral = transform(self.integral.mean(axis=0), beta)
         sampled = transform(histograms[0], beta)
         unit = np.maximum(plain.total.log_sum, integral.log_sum + shift)

@@ -12,9 +12,8 @@ from mevid.support.arrays import Array
 _BINS_PER_E_FOLD = 256
 _LINEAR_SCALE = 4
 _LOWEST, _HIGHEST = -8, 36
-_BINS = (_HIGHEST - _LOWEST) * _BINS_PER_E_FOLD + 1
 # Numerical: these bound the memory in use, and keep exp clear of slow subnormal results.
-_BETAS_AT_ONCE = 64
+_FACTORS_AT_ONCE = 1 << 16
 _LEAST_EXPONENT = -500
 
 # Derived: replacing f by its bin's mean lowers a log sum by (beta * width)^2 / 24. That stays
@@ -37,7 +36,7 @@ class Bins:
     """Bins that widen in proportion to their distance from `origin`, the lowest f.
 
     A histogram is (2, bin): the sum of the weights in each bin, and the sum of
-    weight * (f - origin). Histograms over the same bins add.
+    weight * (f - origin). It ends with the last bin that holds a point.
     """
 
     origin: float
@@ -49,16 +48,14 @@ class Bins:
         position = np.arcsinh(excess * scale).clip(_LOWEST, _HIGHEST)
         return np.asarray(((position - _LOWEST) * _BINS_PER_E_FOLD).astype(np.intp))
 
-    def histograms(self, f: Array, *weights: Array) -> Array:
+    def histograms(self, f: Array, *weights: Array) -> list[Array]:
         """One histogram for each array of weights. `f` and the weights are (point)."""
         excess = f - self.origin
         index = self.index(excess)
-        histograms = np.zeros((len(weights), 2, _BINS))
-        for (total, moment), weight in zip(histograms, weights, strict=True):
-            filled = slice(index.max(initial=-1) + 1)
-            total[filled] = np.bincount(index, weight)
-            moment[filled] = np.bincount(index, weight * excess)
-        return histograms
+        return [
+            np.array([np.bincount(index, weight), np.bincount(index, weight * excess)], float)
+            for weight in weights
+        ]
 
     def histograms_by_group(self, f: Array, weight: Array, group: Array, groups: int) -> Array:
         """(group, 2, bin), over only those bins that hold any point. The arrays are (point)."""
@@ -71,6 +68,14 @@ class Bins:
         return np.reshape(sums, (2, groups, count)).swapaxes(0, 1)
 
 
+def added(one: Array, other: Array) -> Array:
+    """The histogram of the points of two that have the same bins."""
+    total = np.zeros((2, max(one.shape[1], other.shape[1])))
+    for part in (one, other):
+        total[:, : part.shape[1]] += part
+    return total
+
+
 def transform(histogram: Array, beta: Array) -> Transform:
     """The Laplace transform of a histogram, with bin j's weight W[j] at its mean excess e[j]:
 
@@ -81,12 +86,34 @@ def transform(histogram: Array, beta: Array) -> Transform:
     weight, moment = filled = histogram.compress(histogram[0] > 0, axis=1)
     if not len(weight):
         return Transform(np.full(len(beta), -np.inf), np.zeros(len(beta)))
-    excess = moment / weight
-    # With the lowest bin's factor taken out, none overflows and the sum never underflows.
-    lowest, sums = excess.min(), np.empty((2, len(beta)))
-    for start in range(0, len(beta), _BETAS_AT_ONCE):
-        some = slice(start, start + _BETAS_AT_ONCE)
+    log_unit, (total, total_moment) = _boltzmann_sums(filled, moment / weight, beta)
+    return Transform(np.log(total) + log_unit, total_moment / total)
+
+
+def log_sums(histograms: Array, beta: Array) -> Array:
+    """(group, beta): `transform`'s log_sum for each of the histograms (group, 2, bin).
+
+    One that is far below the others comes out too high, though still negligible beside them.
+    """
+    group, cell = np.nonzero(histograms[:, 0] > 0)
+    weight, moment = histograms[group, :, cell].T
+    weights = np.zeros((len(histograms), len(cell)))
+    weights[group, np.arange(len(cell))] = weight
+    log_unit, sums = _boltzmann_sums(weights, moment / weight, beta)
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(sums) + log_unit)
+
+
+def _boltzmann_sums(weights: Array, excess: Array, beta: Array) -> tuple[Array, Array]:
+    """sum_j weights[k, j] exp(-beta excess[j]), as the log of a unit (beta) and sums (k, beta).
+
+    The unit is the factor of the lowest excess, so that no term overflows and one is whole.
+    """
+    lowest, sums = excess.min(), np.empty((len(weights), len(beta)))
+    at_once = 1 + _FACTORS_AT_ONCE // len(excess)
+    for start in range(0, len(beta), at_once):
+        some = slice(start, start + at_once)
         factors = np.einsum("b,j->bj", beta[some], lowest - excess)
         np.exp(factors.clip(_LEAST_EXPONENT, 0, out=factors), out=factors)
-        sums[:, some] = filled @ factors.T
-    return Transform(np.log(sums[0]) - beta * lowest, sums[1] / sums[0])
+        sums[:, some] = weights @ factors.T
+    return -beta * lowest, sums

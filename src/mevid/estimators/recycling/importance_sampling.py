@@ -73,7 +73,10 @@ class _Frame(NamedTuple):
     region: Region
 
     def scaled(self, points: Array) -> Array:
-        centred = self.region.wrapped(points, self.origin - self.region.period / 2)
+        """Each parameter is contiguous in the result, which makes sums over parameters fast."""
+        centred = self.region.wrapped(
+            np.asfortranarray(points), self.origin - self.region.period / 2
+        )
         return np.asarray((centred - self.origin) / self.step)
 
     def allowed(self, scaled: Array) -> Array:
@@ -122,10 +125,10 @@ def recycle(
     corrections = [correction for correction in prepared if correction]
     tail_steps = np.unique(np.linspace(0, len(beta) - 1, _TAIL_BETAS).round().astype(int))
 
-    def weigh(index: int) -> tuple[list[Array], list[Array], weighted_sample.Candidates]:
+    def weigh(index: int) -> tuple[list[list[Array]], list[Array], weighted_sample.Candidates]:
         rows = proposals.batch(index)
-        f, points = rows[:, 0], frame.scaled(np.asfortranarray(rows[:, 1 : 1 + dimension]))
-        parents = frame.scaled(np.asfortranarray(rows[:, 1 + dimension : 1 + 2 * dimension]))
+        f, points = rows[:, 0], frame.scaled(rows[:, 1 : 1 + dimension])
+        parents = frame.scaled(rows[:, 1 + dimension : 1 + 2 * dimension])
         widths = proposals.widths(index) / step if proposals.widths else None
         period = region.period / step
         mixture, isolation = density(parents, points, period, proposals.walkers, widths)
@@ -145,7 +148,9 @@ def recycle(
     totals, tails, candidates = next(weighed)
     for sums, more, nominated in weighed:
         candidates = weighted_sample.merge(candidates, nominated)
-        totals = [total + part for total, part in zip(totals, sums, strict=True)]
+        totals = [
+            list(map(density_of_states.added, *two)) for two in zip(totals, sums, strict=True)
+        ]
         tails = [
             pareto.largest(np.concatenate(two), _TAIL) for two in zip(tails, more, strict=True)
         ]

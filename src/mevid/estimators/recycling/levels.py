@@ -17,6 +17,7 @@ _NARROWEST_MULTIPLE = 2
 # A convention: the ceiling lies above this share of the fitted ranks, because a polynomial is
 # least accurate at the edge of its points.
 _SHARE_BELOW_CEILING = 0.7
+_EVEN = np.linspace(0, 1, FIT_POINTS // 2)
 
 
 def choose(lowest: Array, fair: Array, thinning: int) -> list[tuple[Array, float]]:
@@ -34,11 +35,19 @@ def choose(lowest: Array, fair: Array, thinning: int) -> list[tuple[Array, float
     if most < fewest:
         return []
     count = min(_MOST_LEVELS, 1 + int(np.log10(most / fewest) * _LEVELS_PER_DECADE))
-    levels, even = [], np.linspace(0, 1, FIT_POINTS // 2)
+    levels = []
     for top in np.geomspace(most, fewest, count):
-        # Half the points are spread evenly in rank, and half lean to the bottom.
-        is_chosen = np.zeros(len(rows), bool)
-        is_chosen[np.searchsorted(rank, np.append(top * even, top**even))] = True
+        is_chosen = _spread_up_to(top, rank)
         ceiling = rows[np.searchsorted(rank, _SHARE_BELOW_CEILING * top), 0]
         levels.append((rows[is_chosen], float(ceiling)))
     return levels
+
+
+def _spread_up_to(top: float, rank: Array) -> Array:
+    """Half the points are spread evenly in rank, and half lean to the bottom."""
+    if top < len(_EVEN) - 1:
+        # The even half then takes every row.
+        return np.arange(len(rank)) <= rank.searchsorted(top)
+    is_chosen = np.zeros(len(rank), bool)
+    is_chosen[rank.searchsorted(np.append(top * _EVEN, top**_EVEN))] = True
+    return is_chosen

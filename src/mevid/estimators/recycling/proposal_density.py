@@ -7,7 +7,7 @@ import numpy as np
 
 from mevid.support.arrays import Array
 
-# A convention: a block holds about this many proposals. Time grows in proportion to it.
+# A convention: a block holds at most this many proposals. Time grows in proportion to it.
 _BLOCK = 1024
 
 # Tuned on benchmarks/odatse_problems.py: which proposals count as isolated.
@@ -65,7 +65,7 @@ def density(
     it then spans all temperatures evenly, and seldom holds a point together with its own
     descendants, which would bias the weights.
     """
-    stride = max(1, len(points) // _BLOCK)
+    stride = math.ceil(len(points) / _BLOCK)
     while math.gcd(stride, walkers) > 1:
         stride += 1
     kernel = (

@@ -1,6 +1,7 @@
 """A polynomial fitted to f in each basin: the quadratic of a Gaussian peak, and its corrections."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -60,11 +61,14 @@ class Surface:
     basins: list[Basin]
     ceiling: float
 
-    def owner(self, whitened: list[Array]) -> Array:
-        """The index of the basin that each point lies in, or -1, from its place in every frame."""
-        pairs = zip(whitened, self.basins, strict=True)
-        depth = np.array([np.einsum("ij,ij->i", z, z) / basin.reach for z, basin in pairs])
-        return np.where(depth.min(axis=0) <= 1, depth.argmin(axis=0) if len(depth) > 1 else 0, -1)
+    @cached_property
+    def _frames(self) -> tuple[Array, Array, Array]:
+        """The means, whitening matrices and reaches of all the basins, each as one array."""
+        fields = (
+            (one.frame.mean[:, None], one.frame.whitening, [one.reach]) for one in self.basins
+        )
+        mean, whitening, reach = map(np.array, zip(*fields, strict=True))
+        return mean, whitening, reach
 
     def evaluate(self, points: Array, only: int | None = None) -> Array:
         """(2, point): the surface, infinite where it is not valid, and its uncertainty.
@@ -72,14 +76,16 @@ class Surface:
         The uncertainty is half the gap between the two half fits, plus the basin's misfit.
         `points` is (point, parameter). With `only`, the other basins count as not valid.
         """
-        whitened = [basin.frame.whitened(points) for basin in self.basins]
-        values, owner = np.full((2, len(points)), np.inf), self.owner(whitened)
-        for index, basin in enumerate(self.basins):
-            if only in (None, index):
-                members = np.flatnonzero(owner == index)
-                value, half_difference = basin.evaluate(whitened[index].T.take(members, axis=1).T)
-                values[0][members] = np.where(value < self.ceiling, value, np.inf)
-                values[1][members] = np.abs(half_difference) + basin.misfit
+        mean, whitening, reach = self._frames
+        whitened = whitening @ np.subtract(points.T, mean, order="C")
+        depth = np.einsum("bij,bij->bj", whitened, whitened) / reach
+        # A point belongs to the basin in which it lies deepest, if it is within that one's reach.
+        least, values = depth.min(axis=0, initial=1), np.full((2, len(points)), np.inf)
+        for index in range(len(self.basins)) if only is None else [only]:
+            basin, members = self.basins[index], np.flatnonzero(depth[index] == least)
+            value, half_difference = basin.evaluate(whitened[index].take(members, axis=1).T)
+            values[0][members] = np.where(value < self.ceiling, value, np.inf)
+            values[1][members] = np.abs(half_difference) + basin.misfit
         return values
 
 

@@ -38,9 +38,9 @@ def nominate(rows: Array, weight: Array, rng: "np.random.Generator") -> Candidat
     and so serves every beta. This choice is mevid's own.
     """
     order = np.argsort(rows[:, 0])
-    relevance = np.empty(len(order))
-    relevance[order] = weight[order] / np.cumsum(weight[order])
-    return _highest(Candidates(relevance / (1 - rng.random(len(order))), relevance, weight, rows))
+    rows, weight, chance = rows.take(order, axis=0), weight[order], rng.random(len(order))[order]
+    relevance = weight / np.cumsum(weight)
+    return _highest(Candidates(relevance / (1 - chance), relevance, weight, rows))
 
 
 def merge(one: Candidates, other: Candidates) -> Candidates:

@@ -21,6 +21,8 @@ from mevid.support.spelling import IS_COMMAND
 from mevid.support.threads import Workers, one_blas_thread
 
 _MOST_PATHS_IN_A_TASK = 256
+# With this many tasks for each, the cores finish at nearly the same time.
+_FOLDER_TASKS_PER_CORE = 40
 _MOST_ERRORS_SHOWN = 50
 # Small files and folders hold the interpreter's lock, so many are read by processes. These many
 # files take longer than a fork, or a fresh interpreter, takes to start.
@@ -70,9 +72,10 @@ def _read(
     paths, cores = one_path_for_each_run(given), workers.jobs
     workers.advance(len(given) - len(paths))
     if not executor:
-        return _run_here(_tasks(paths, cores), read_options, cores, workers.advance)
+        tasks = _tasks(paths, cores, 1 + len(paths) // (_FOLDER_TASKS_PER_CORE * cores))
+        return _run_here(tasks, read_options, cores, workers.advance)
     # A worker has another working folder, and its scheduler decides how many tasks it runs.
-    tasks = _tasks([os.path.abspath(path) for path in paths], cores=len(paths) // 64 + 1)
+    tasks = _tasks([os.path.abspath(path) for path in paths], len(paths) // 64 + 1, most_folders=1)
     task = partial(_remote_task, read_options, IS_COMMAND.get())
     return _run(executor, task, tasks, workers.advance)
 
@@ -85,12 +88,12 @@ def _refuse_deeper_folders(outcome: Runs | MevidError) -> Runs | MevidError:
     return MevidError(f"{folder}: is itself a folder of runs. Name each model's folder on its own.")
 
 
-def _tasks(paths: Sequence[str], cores: int) -> list[Sequence[str]]:
-    """Small files are read many to a task; a folder is work enough for one."""
-    most = min(_MOST_PATHS_IN_A_TASK, 1 + len(paths) // (8 * cores))
+def _tasks(paths: Sequence[str], cores: int, most_folders: int) -> list[Sequence[str]]:
+    """Small files are read many to a task, and folders few."""
+    most_files = min(_MOST_PATHS_IN_A_TASK, 1 + len(paths) // (8 * cores))
     tasks: list[Sequence[str]] = []
     for are_folders, group in groupby(paths, _seems_a_folder):
-        alike, size = tuple(group), 1 if are_folders else most
+        alike, size = tuple(group), most_folders if are_folders else most_files
         tasks += [alike[start : start + size] for start in range(0, len(alike), size)]
     return tasks
 
@@ -124,7 +127,7 @@ def _run_here(
 
     threads = min(cores, len(tasks))
     workers = Workers(-(-cores // threads), advance)
-    folders = sum(_seems_a_folder(paths[0]) for paths in tasks)
+    folders = sum(len(paths) for paths in tasks if _seems_a_folder(paths[0]))
     processes = None
 
     def task(paths: Sequence[str]) -> list[Runs | MevidError]:

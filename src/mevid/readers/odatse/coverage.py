@@ -25,7 +25,7 @@ def assess(
     settings: Settings | None,
 ) -> dict[str, Any]:
     """`rows` is a fair sample of the proposals, as `Walk.proposals` has them."""
-    rows = rows[np.isfinite(rows[:, 0])]
+    rows = rows.T.compress(np.isfinite(rows[:, 0]), axis=1).T
     f, points, beta, family = rows[:, 0], rows[:, 1 : 1 + len(labels)], rows[:, -2], rows[:, -1]
     stated: Region | None = settings.region if settings else None
     region = stated or logged.explored
@@ -35,7 +35,7 @@ def assess(
         # When the population varies, `ancestor` tells lineages apart only until it is resampled.
         coldest = ladder.beta[0]
     is_hot = beta <= max(coldest * (1 + SAME_BETA), beta.min())
-    scaled = points[is_hot] / (region.upper - region.lower)
+    scaled = points.T.compress(is_hot, axis=1).T / (region.upper - region.lower)
     error = resolution.prediction_error(f[is_hot], scaled, family[is_hot])
 
     tolerance = 0 if stated else _TOLERANCE_OF_EXPLORED_RANGES

@@ -193,21 +193,25 @@ def _record(
 
 def _read_proposals(
     walks: list[walk.Walk], spool: Spool, candidates: list[Settings], from_beta0: bool
-) -> tuple[Proposals | None, space.LoggedSpace]:
-    """Looking for changes of the step costs a pass, so it is done only if one step does not fit."""
+) -> tuple[Proposals | None, space.LoggedSpace, Settings | None]:
+    """The proposals, what they show of the space, and the first settings that agree with it.
+
+    Looking for changes of the step costs a pass, so it is done only if one step does not fit.
+    """
     proposed = proposals.in_batches(walks, spool)
     logged = space.LoggedSpace.in_logs(walks, proposed, from_beta0)
-    fits = any(not logged.objection(one) for one in candidates)
-    if not proposed or fits or logged.gaussian_step() is not None or not logged.is_continuous():
-        return proposed, logged
+    settings = logged.first_fitting(candidates)
+    if not proposed or settings or logged.gaussian_step() is not None or not logged.is_continuous():
+        return proposed, logged, settings
     stated = (one.region for one in candidates if one.region)
     dimension = len(walks[0].header.labels)
     region = next((one for one in stated if len(one.lower) == dimension), logged.explored)
     stages = step_changes.in_logs(walks, spool, region)
     if len(stages.widths) == 1:
-        return proposed, logged
+        return proposed, logged, None
     proposed = proposals.in_batches(walks, spool, stages)
-    return proposed, space.LoggedSpace.in_logs(walks, proposed, from_beta0)
+    logged = space.LoggedSpace.in_logs(walks, proposed, from_beta0)
+    return proposed, logged, logged.first_fitting(candidates)
 
 
 def _over_allowed_nodes(
@@ -249,8 +253,7 @@ def _use_logs(
     found.variables["parameter"] = header.labels
 
     from_beta0 = ladders.was_resampled_at_start(walks, ladder, _options(located))
-    proposed, logged = _read_proposals(walks, spool, located.settings, from_beta0)
-    settings = next((one for one in located.settings if not logged.objection(one)), None)
+    proposed, logged, settings = _read_proposals(walks, spool, located.settings, from_beta0)
     if settings:
         _record(settings, found, partial(space.check_mesh, settings, logged, proposed))
     else:

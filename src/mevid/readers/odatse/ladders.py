@@ -1,12 +1,14 @@
 """The ladder that a run's logs give, checked against its fx.txt and used to mend it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mevid.estimators.ladder import smc_variance
-from mevid.estimators.ladder.populations import Population, anneal
+from mevid.estimators.ladder.populations import MOST_IN_A_BLOCK, Populations, anneal
 from mevid.estimators.ladder.stepping_stones import stepping_stones
 from mevid.model.runs import Ladder
 from mevid.readers.odatse.log_files import TEMPERATURE
@@ -19,6 +21,8 @@ from mevid.support.spool import Spool
 _SAFE_EXPONENT = 690
 # Numerical: fx.txt agrees with the logs to this share, even if it was saved with six digits.
 _PRINTED = 1e-5
+# Numerical: small populations are taken together, up to this many walkers.
+_WALKERS_AT_ONCE = 4096
 _NO_PARENTS = "it needs each resampling's parents, which ODAT-SE does not write"
 
 
@@ -58,12 +62,7 @@ def pamc(
     if np.diff(sizes)[~resampled[1:]].any():
         raise MevidError("the number of walkers changes without a resampling.")
     families = _Families(sizes, options)
-    annealed = anneal(
-        Population(
-            b, r, *families.labelled(spool.get([population.walkers for population in populations]))
-        )
-        for b, r, populations in zip(beta, resampled, levels, strict=True)
-    )
+    annealed = anneal(beta, resampled, map(families.labelled, _blocks(levels, sizes, spool)))
     moves = [
         sum(population.steps * population.walkers.rows for population in populations)
         for populations in levels
@@ -104,6 +103,16 @@ def pamc(
     return Rebuilt(ladder, variables, notes, float(np.isfinite(first_f).mean()))
 
 
+def _blocks(levels: list[list[RankPopulation]], sizes: Array, spool: Spool) -> Iterator[Array]:
+    """(tstep, walker, column), for consecutive temperatures that have one number of walkers."""
+    for size, group in groupby(zip(sizes.tolist(), levels, strict=True), lambda pair: pair[0]):
+        alike = [level for _, level in group]
+        count = min(1 + _WALKERS_AT_ONCE // size, MOST_IN_A_BLOCK)
+        for start in range(0, len(alike), count):
+            rows = spool.get([one.walkers for level in alike[start:][:count] for one in level])
+            yield rows.reshape(-1, size, rows.shape[1])
+
+
 def was_resampled_at_start(walks: list[Walk], ladder: Ladder, options: dict[str, Any]) -> bool:
     """Whether the run used anneal_from_beta0, so that its step 0 is no longer the prior's draw."""
     if not walks[0].header.is_pamc or ladder.beta[0] == 0:
@@ -119,15 +128,15 @@ class _Families:
         self.size = sizes[0]
         self.is_varied = sizes.min() != sizes.max() or not options.get("fix_num_replicas", True)
 
-    def labelled(self, walkers: Array) -> tuple[Array, Array, Array, Array]:
-        f, first_f, place, family = np.ascontiguousarray(walkers.T)
+    def labelled(self, walkers: Array) -> Populations:
+        f, first_f, place, family = np.ascontiguousarray(walkers.transpose(2, 0, 1))
         # Where the solver failed, a walker has no weight.
         f = np.where(np.isnan(f), np.inf, f)
         if self.is_varied:
-            return f, first_f, place, np.full(len(f), np.nan)
+            return Populations(f, first_f, place, np.full(f.shape, np.nan))
         if ((family < 0) | (family >= self.size)).any():
             raise MevidError("some walkers descend from a rank whose folder is missing.")
-        return f, first_f, place, family
+        return Populations(f, first_f, place, family)
 
 
 def _completed(walk: Walk, options: dict[str, Any]) -> list[RankPopulation]:
@@ -212,6 +221,8 @@ def _are_close(printed: Array, logged: Array) -> bool:
 def _require(printed: Array, logged: Array, what: str, slack: float = 0) -> None:
     if len(printed) != len(logged):
         raise MevidError(f"they hold {len(logged)} {what}, where fx.txt has {len(printed)}.")
+    if (printed == logged).all():
+        return
     differs = ~np.isclose(printed, logged, _PRINTED, slack)
     if differs.any():
         row = differs.argmax()

@@ -102,11 +102,16 @@ class RankFiles:
                 raise MevidError(f"{table.path}: rows are missing after step {expected_step}.")
             expected_step += steps
             trial = trials.take(steps * walkers)
-            if trial is not None and (trial[:, 0] != result[:, :, STEP].ravel()).any():
-                raise MevidError(f"{self.files[-1].path}: its steps are not those of result.txt.")
-            yield Stretch(
-                result, trial if trial is None else trial[:, 2:].reshape(steps, walkers, -1)
-            )
+            # trial.txt can end sooner than result.txt.
+            both = len(trial) // walkers
+            if both:
+                trial = trial[: both * walkers].reshape(both, walkers, -1)
+                if (trial[:, :, STEP] != result[:both, :, STEP]).any():
+                    path = self.files[-1].path
+                    raise MevidError(f"{path}: its steps are not those of result.txt.")
+                yield Stretch(result[:both], trial[:, :, 2:])
+            if both < steps:
+                yield Stretch(result[both:], None)
 
     def _rows(
         self, table: Table, columns: Sequence[int], restarts: Sequence[Restart]
@@ -190,13 +195,14 @@ class _Cursor:
         self._chunks = iter(chunks)
         self._rest: Array | None = None
 
-    def take(self, count: int) -> Array | None:
+    def take(self, count: int) -> Array:
+        """Fewer rows only if no more are left."""
         pieces = []
         while count:
             rows = self._rest if self._rest is not None else next(self._chunks, None)
             if rows is None:
-                return None
+                break
             pieces.append(rows[:count])
             self._rest = rows[count:] if len(rows) > count else None
             count -= len(pieces[-1])
-        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+        return np.concatenate(pieces) if len(pieces) > 1 else next(iter(pieces), np.empty((0, 0)))

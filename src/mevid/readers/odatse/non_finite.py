@@ -42,6 +42,8 @@ def failed_share(rows: Array, beta: Array) -> Array:
 
     It stands for the share of the posterior that is lost with them. `rows` are as `Walk.proposals`.
     """
+    if not np.isnan(rows[:, 0]).any():
+        return np.zeros(len(beta))
     rows = rows[~np.isinf(rows[:, 0])]
     level = np.searchsorted((beta[1:] + beta[:-1]) / 2, rows[:, -2])
     failed, count = (np.bincount(level, w, len(beta)) for w in (np.isnan(rows[:, 0]), None))
@@ -56,4 +58,4 @@ def start_variables(walks: list[Walk], beta: float, only_finite: bool) -> dict[s
         return {}
     log_factors = np.where(np.isfinite(f), -beta * f, -np.inf if beta else 0)
     start = smc_variance.reweight(np.zeros(len(f)), log_factors)
-    return {"start_log_z": start.log_z_increment, "start_error": start.variance**0.5}
+    return {"start_log_z": float(start.log_z_increment), "start_error": float(start.variance**0.5)}

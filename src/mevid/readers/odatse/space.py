@@ -42,7 +42,7 @@ class LoggedSpace(NamedTuple):
         dimension = len(walks[0].header.labels)
         sample = proposals.batch(0) if proposals else np.empty((0, 3 + 2 * dimension))
         thinned = slice(None, None, 1 + len(sample) // _MOVES_TO_TEST)
-        sample = sample[thinned]
+        sample = np.asfortranarray(sample[thinned])
         starts = [
             w.start[:, POINT : POINT + dimension].reshape(len(w.start), dimension) for w in walks
         ]
@@ -67,7 +67,8 @@ class LoggedSpace(NamedTuple):
         """(parameter): whether its step is 0, in the whole run or a stage of it."""
         if self.widths is not None:
             return np.asarray((self.widths == 0).any(axis=0))
-        return np.asarray((self.points == self.parents).all(axis=0) & self.is_continuous())
+        is_still = (self.points == self.parents).all(axis=0)
+        return np.asarray(is_still & (is_still.any() and self.is_continuous()))
 
     def gaussian_step(self) -> Array | None:
         """The proposals' widths, if they are Gaussian. If they changed, those at the end."""
@@ -102,6 +103,9 @@ class LoggedSpace(NamedTuple):
         count = len(self.starts)
         span = (np.ptp(self.starts, axis=0) / (region.upper - region.lower)).min() if count else 1
         return bool(span < most_span and count * span ** (count - 1) < 1e-7)
+
+    def first_fitting(self, candidates: list[Settings]) -> Settings | None:
+        return next((one for one in candidates if not self.objection(one)), None)
 
     def objection(self, settings: Settings) -> str:
         """Why these cannot be the settings of the logged run, or ''."""

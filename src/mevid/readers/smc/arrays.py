@@ -63,10 +63,8 @@ def read(
                 )
             log_weights, families = np.zeros(len(chosen)), families[chosen]  # type: ignore[index]
         resampling = Resampling(chosen is not None or ancestors is None, chosen, scheme or "")
-        log_z = last.log_z + step.log_z_increment
-        states.append(
-            State(beta[index + 1], log_z, step.variance, log_weights, families, [resampling])
-        )
+        log_z, variance = last.log_z + float(step.log_z_increment), float(step.variance)
+        states.append(State(beta[index + 1], log_z, variance, log_weights, families, [resampling]))
     weights = normalised(states[-1].log_weights)
     names, positions = named_columns(samples, None, weights.shape)
     if positions.shape != (len(weights), len(names)):

@@ -106,4 +106,4 @@ def are_indices(values: Array, count: int) -> bool:
 
 
 def _family_ess(families: Array | None, weights: Array) -> float:
-    return np.nan if families is None else smc_variance.family_ess(families, weights)
+    return np.nan if families is None else float(smc_variance.family_ess(families, weights))
