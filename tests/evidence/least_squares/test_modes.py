@@ -232,3 +232,37 @@ def test_few_walkers_that_all_stayed_on_one_side_have_not_covered_the_prior(seed
     problem = Problem(1, wells, (-2, 2), NDATA, 0.1, ladder(0.01, 60, 21, 40, 4))
     result = mevid.compute(mevid.ingest(run(problem, seed, "run")), NDATA, exchangeable="none")
     assert result.pooled_log_evidence < exact(problem) - 0.5 and not result.pooled_reliable
+
+
+def test_few_walkers_cover_a_linear_model():
+    problem = Problem(1, [well(90, 1)], (-20, 20), NDATA, 0.05, ladder(1e-4, 60, 41, 40, 10))
+    result = mevid.compute(mevid.ingest(run(problem, 1, "run")), NDATA)
+    visited = np.exp(result.point_log_weight).clip(max=0.4).sum() / 40
+    assert visited < 0.5 and result.pooled_reliable
+    assert abs(result.pooled_log_evidence - exact(problem)) < 3 * result.pooled_error < 0.03
+
+
+def test_a_basin_that_the_walkers_left_is_part_of_the_error(tmp_path):
+    def himmelblau(x, y):
+        return ((4 * x**2 + 2 * y - 11) ** 2 + (2 * x + 4 * y**2 - 7) ** 2) / 10
+
+    problem = Problem(0.5, [himmelblau], (-2, 2), 10, 0.5, ladder(0.02, 100, 41, 3, 24))
+    runs = mevid.compute(mevid.ingest(seeds_of(problem, tmp_path, 30)), 10, exchangeable="none")
+    misses, errors = (runs.peak_log_evidence - exact(problem)).values, runs.peak_error.values
+    # Without its smallest mode, the evidence is 0.16 too low.
+    lacks_a_mode = runs.reliable.values & (misses < -0.1)
+    assert lacks_a_mode.sum() >= 8
+    assert np.mean(misses[lacks_a_mode] > -3 * errors[lacks_a_mode]) > 0.75
+    assert abs(runs.pooled_log_evidence - exact(problem)) < 3 * runs.pooled_error < 0.3
+
+
+def test_runs_whose_warm_start_looks_harmless_by_chance_do_not_speak_for_all(tmp_path):
+    problem = Problem(0.5, [well(3, 0), well(3, 0)], (-2, 2), 6, 0.5, {})
+    table = {"Tmin": 0.1, "Tmax": 2, "nreplica_per_proc": 8, "numsteps": 300}
+    table |= {"numsteps_exchange": 10}
+    folders = [run(problem, n, tmp_path / str(n), "exchange", table) for n in range(34, 54)]
+    ladders = mevid.compute(mevid.ingest([one / "output/fx.txt" for one in folders]), 6)
+    assert 0 < (ladders.refined_bias[:, 0] < 0.3).sum() < 6
+    for result, largest_error in ((ladders, 2), (mevid.compute(mevid.ingest(folders), 6), 0.005)):
+        assert abs(result.pooled_log_evidence - exact(problem)) < 3 * result.pooled_error
+        assert result.pooled_error < largest_error

@@ -16,6 +16,10 @@ _NEIGHBOURS = 16
 _NEIGHBOURS_PER_DIMENSION = 2
 
 
+def neighbour_count(dimension: int) -> int:
+    return _NEIGHBOURS + _NEIGHBOURS_PER_DIMENSION * dimension
+
+
 def basin_of_each(points: Array) -> Array:
     """Number each point's basin, the deepest first. `points` is (point, parameter), by rising f.
 
@@ -25,8 +29,7 @@ def basin_of_each(points: Array) -> Array:
     """
     some = points[:: 1 + len(points) // _POINTS_TO_GROUP]
     link, nearer = _nearest_lower(some)
-    neighbours = _NEIGHBOURS + _NEIGHBOURS_PER_DIMENSION * points.shape[1]
-    minima = np.flatnonzero(nearer >= min(neighbours, len(some)))
+    minima = np.flatnonzero(nearer >= min(neighbour_count(points.shape[1]), len(some)))
     if len(minima) < 2:
         return np.zeros(len(points), int)
     link[minima] = minima

@@ -14,6 +14,7 @@ from mevid.estimators.recycling import (
     control_variate,
     density_of_states,
     descent,
+    hidden_mass,
     levels,
     surface,
     weighted_sample,
@@ -62,6 +63,7 @@ class Recycled(NamedTuple):
     with_surface: Estimate
     effective_points: Array
     pareto_k: Array
+    hidden_share: Array
     sample: weighted_sample.WeightedSample
 
 
@@ -100,7 +102,8 @@ def recycle(
     The rest is mevid's own. Polynomials fitted to the lowest points act as control variates
     (`control_variate`), and carry the estimate to temperatures that no proposal resolves; at each
     beta the one with the least error is taken. No estimate holds if the walkers were still
-    descending (`descent`). The result does not depend on the number of threads in `workers`.
+    descending (`descent`). `hidden_mass` says what the basins that they left may hold. The result
+    does not depend on the number of threads in `workers`.
     """
     dimension = len(step)
     lowest, count = _lowest(proposals, dimension)
@@ -162,18 +165,26 @@ def recycle(
     alone = plain.estimate().where(plain.effective > _FEWEST_EFFECTIVE)
     alone = alone._replace(noise=alone.noise * np.where(is_heavy, _HEAVY_TAIL_NOISE_FACTOR, 1))
 
-    is_enclosed = descent.is_enclosed(
-        frame.scaled(lowest[:, 1:]), lowest[:, 0], frame.scaled(fair[:, 1:])
+    with_surface, choice = best_of(surfaces or [Estimate.unknown(beta.shape)])
+    fair_points, weighed_points = frame.scaled(fair[:, 1:]), frame.scaled(candidates.rows[:, 1:])
+    sides = hidden_mass.find_side_basins(
+        fair[:, 0] - bins.origin, fair_points, weighed_points, candidates.weight, beta
     )
+    hidden = sides.hidden_share(alone.log_z)
+    for index, one in enumerate(corrections):
+        is_chosen = (choice == index) & np.isfinite(with_surface.noise)
+        hidden[is_chosen] = sides.hidden_share(with_surface.log_z, one.surface)[is_chosen]
+    is_enclosed = descent.is_enclosed(frame.scaled(lowest[:, 1:]), lowest[:, 0], fair_points)
 
     def absolute(estimate: Estimate) -> Estimate:
         estimate = estimate.where(np.array(is_enclosed))
         log_z = estimate.log_z + np.log(step).sum() - beta * bins.origin
         return estimate._replace(log_z=log_z, fx_mean=estimate.fx_mean + bins.origin)
 
-    with_surface = best_of(surfaces)[0] if surfaces else Estimate.unknown(beta.shape)
     sample = weighted_sample.finish(candidates, np.log(step).sum())
-    return Recycled(absolute(alone), absolute(with_surface), plain.effective, pareto_k, sample)
+    return Recycled(
+        absolute(alone), absolute(with_surface), plain.effective, pareto_k, hidden, sample
+    )
 
 
 def _lowest(proposals: Proposals, dimension: int) -> tuple[Array, int]:

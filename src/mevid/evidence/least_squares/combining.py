@@ -18,6 +18,7 @@ from mevid.evidence.least_squares.curve import (
     refined_curves,
 )
 from mevid.evidence.least_squares.ladder import LARGEST_START_ERROR
+from mevid.evidence.least_squares.refined import hidden_bias
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.support.arrays import Array
@@ -41,6 +42,7 @@ class Combiner:
         self.runs = runs
         # One run's refined curve has already made the choice between its ladder and its proposals.
         self._whole = refined_curves(runs) if len(runs) == 1 else ladder_curves(runs)
+        self._started_badly = runs.optional("chosen_start") | _started_too_warm(runs, self._whole)
         has_union = len(runs) > 1 and "recycled_log_z" in runs
         self._seen = curves_of_seen_modes(runs) if has_union else None
 
@@ -55,8 +57,7 @@ class Combiner:
         """Runs that started badly come out too high, so they count only if there are no others."""
         runs, curves = self.runs, self._whole
         point = peak.at(curves.curve, beta)
-        started_badly = runs.optional("chosen_start") | (curves.bias[:, 0] > LARGEST_START_ERROR)
-        is_used = _preferring(np.isfinite(point.value), ~started_badly)
+        is_used = _preferring(np.isfinite(point.value), ~self._started_badly)
         effort = np.fmax(runs["nreplica"][:, 0], 1) * is_used
         pooled = pooling.mean_in_z(point.value, *curves.noise_and_bias(point), effort)
         return Combination(curves, point, effort / max(effort.sum(), 1), pooled)
@@ -75,10 +76,28 @@ class Combiner:
         coefficients = np.zeros(len(is_used))
         coefficients[is_used] = sightings.coefficients.sum(axis=1)
         pooled = pooling.weighted_sum(point.value, *curves.noise_and_bias(point), coefficients)
+        # What one run left, another may have seen.
+        hidden = point.sampled(hidden_bias(self.runs, curves.method))[is_used].min()
+        pooled = pooled._replace(bias=np.hypot(pooled.bias, hidden))
         if np.count_nonzero(is_used) > 1:
             between = jackknife_error(point.value[is_used], sightings)
             pooled = pooled._replace(noise=np.fmax(pooled.noise, between))
         return Combination(curves, point, coefficients, pooled, sightings)
+
+
+def _started_too_warm(runs: Runs, curves: Curves) -> Array:
+    """A run that seems fine is an accident if most that were started in the same way do not.
+
+    The noise that hides the error of its start also raises its value, so keeping only such runs
+    would give a mean that is too high, and more certain the more runs there are.
+    """
+    is_warm = curves.bias[:, 0] > LARGEST_START_ERROR
+    if is_warm.all() or not is_warm.any():
+        return is_warm
+    has_draws, is_annealed = np.isfinite(runs.optional("start_log_z")), runs["log_z"][:, 0] != 0
+    settings = np.column_stack([runs["beta"][:, 0], runs["nreplica"][:, 0], has_draws, is_annealed])
+    alike = np.unique(settings, axis=0, return_inverse=True)[1].ravel()
+    return np.asarray(is_warm | (2 * np.bincount(alike, is_warm) > np.bincount(alike))[alike])
 
 
 def _preferring(possible: Array, preferred: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from mevid.estimators.common.estimate import Estimate
 from mevid.estimators.ladder.peak import Curve, Point
 from mevid.evidence.least_squares import ladder, objective
-from mevid.evidence.least_squares.refined import stored_estimate
+from mevid.evidence.least_squares.refined import hidden_bias, stored_estimate
 from mevid.evidence.result import noise_part
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
@@ -69,5 +69,8 @@ def curves_of_seen_modes(runs: Runs) -> Curves:
         fx_mean=np.where(by_ladder, plain.curve.fx_mean, refined.curve.fx_mean),
     )
     method = np.where(by_ladder, Method.RECYCLED, refined.method)
-    error, bias = np.where(by_ladder, np.nan, [refined.error, refined.bias])
+    # The modes that a run left are no error in those that it saw.
+    hidden = hidden_bias(runs, refined.method)
+    errors = [noise_part(whole, hidden) for whole in (refined.error, refined.bias)]
+    error, bias = np.where(by_ladder, np.nan, errors)
     return Curves(curve, error, bias, method)

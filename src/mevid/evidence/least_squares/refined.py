@@ -7,6 +7,7 @@ import numpy as np
 from mevid.estimators.common.estimate import Estimate, best_of
 from mevid.estimators.recycling import splice
 from mevid.evidence.least_squares.ladder import LARGEST_START_ERROR, from_ladder
+from mevid.model.groups import parse_groups
 from mevid.model.runs import Runs
 from mevid.model.schema import Method
 from mevid.support.arrays import Array
@@ -19,6 +20,8 @@ _ERRORS_THAT_CONTRADICT = 5
 # Derived: the ladder's volume lacks any part of the prior where f is infinite and no walker began.
 # All n starts miss a part worth x in log V with the chance exp(-n x), so x is about this over n.
 _UNSEEN_VOLUME = 2**0.5
+
+BY_PROPOSALS = (Method.RECYCLED, Method.RECYCLED_WITH_SURFACE, Method.GAUSSIAN_PEAK_SURFACE)
 
 
 class Refined(NamedTuple):
@@ -62,7 +65,18 @@ def refine(runs: Runs) -> Refined:
             Method.ANCHORED_LADDER,
         ]
         method[run] = np.choose(choice, candidates)
-    return Refined(best, method, volumes)
+    bias = np.hypot(best.bias, hidden_bias(runs, method))
+    return Refined(best._replace(bias=bias), method, volumes)
+
+
+def hidden_bias(runs: Runs, method: Array) -> Array:
+    """(run, tstep): what the basins that a run left may add to a sum over its proposals.
+
+    With exchangeable groups such basins are most likely mirror images, which are counted already.
+    """
+    if "hidden_share" not in runs or parse_groups(runs["exchangeable"].item()):
+        return np.zeros(method.shape)
+    return np.where(np.isin(method, BY_PROPOSALS), np.nan_to_num(runs["hidden_share"]), 0)
 
 
 def stored_estimate(runs: Runs, prefix: str, run: int | slice = slice(None)) -> Estimate:

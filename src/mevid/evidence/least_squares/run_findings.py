@@ -4,8 +4,9 @@ import numpy as np
 
 from mevid.estimators.ladder.peak import Point
 from mevid.estimators.modes.resolution import RESOLVED_BELOW
-from mevid.evidence.least_squares import ladder, modes, objective
+from mevid.evidence.least_squares import few_walkers, ladder, modes, objective
 from mevid.evidence.least_squares.curve import Curves
+from mevid.evidence.least_squares.refined import BY_PROPOSALS
 from mevid.evidence.result import LARGEST_ERROR, flags
 from mevid.model.findings import Finding
 from mevid.model.runs import Runs
@@ -17,13 +18,7 @@ _VOLUME_TOLERANCE = 1e-3
 # Tuned on the fits of benchmarks/fit_problems.py: a ladder alone is believed only if it
 # is this precise, and its heat capacity shows few parameters and no transition between minima.
 _LARGEST_LADDER_ERROR, _LARGEST_HEAT_CAPACITY = 0.3, 2
-# Derived: this many draws from the prior miss a quarter of it once in a hundred times. The
-# proposals of fewer walkers must show that they left less than that unvisited.
-_WALKERS_THAT_SPREAD, _LEAST_VISITED_SHARE = 16, 0.75
-# A convention: one stray proposal can have a huge weight, and shows no more than this share.
-_MOST_FROM_ONE_POINT = 0.01
 _FIRST_REDUCTION_WITH_COVERAGE = _FIRST_REDUCTION_WITH_OBJECTIVE = 2
-_BY_PROPOSALS = (Method.RECYCLED, Method.RECYCLED_WITH_SURFACE, Method.GAUSSIAN_PEAK_SURFACE)
 
 
 def at_point(runs: Runs, curves: Curves, point: Point) -> Array:
@@ -77,24 +72,14 @@ def _were_settings_not_looked_for(runs: Runs) -> Array:
 def _is_covered(runs: Runs, point: Point, method: Array, error: Array) -> Array:
     """Whether one run alone gives positive evidence that it missed no part of the posterior."""
     prediction_error = runs.optional("prediction_error")
-    by_proposals = np.isin(method, _BY_PROPOSALS) & (prediction_error < RESOLVED_BELOW)
-    by_proposals &= ~_left_prior_unvisited(runs)
+    by_proposals = np.isin(method, BY_PROPOSALS) & (prediction_error < RESOLVED_BELOW)
+    by_proposals &= ~few_walkers.left_prior_unvisited(runs)
     by_ladder = (method == Method.LADDER) & ~(prediction_error >= RESOLVED_BELOW)
     by_ladder &= error < _LARGEST_LADDER_ERROR
     if by_ladder.any():
         by_ladder &= ladder.greatest_heat_capacity(runs, point.tstep) < _LARGEST_HEAT_CAPACITY
     # A mesh's sum has an error only where the nodes that were never tried can carry little.
     return np.asarray(np.isfinite(error) & (by_proposals | by_ladder | (method == Method.MESH_SUM)))
-
-
-def _left_prior_unvisited(runs: Runs) -> Array:
-    """Proposals can predict f only where they went, and few walkers may have stayed together."""
-    are_few = runs["nreplica"][:, 0] < _WALKERS_THAT_SPREAD
-    if not (are_few.any() and "point_log_weight" in runs):
-        return np.zeros(len(runs), bool)
-    shares = np.exp(runs["point_log_weight"]) / runs["refined_volume"][:, None]
-    visited = np.nansum(shares.clip(max=_MOST_FROM_ONE_POINT), axis=1)
-    return np.asarray(are_few & (visited < _LEAST_VISITED_SHARE))
 
 
 def of_ends(runs: Runs, point: Point, end: Array) -> Array:

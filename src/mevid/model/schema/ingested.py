@@ -133,6 +133,12 @@ VARIABLES: dict[str, Variable] = {
         surface_fx_mean=("mean of f, with a surface", _SURFACE, _PROPOSALS),
     ),
     **group(
+        "ingest", "run tstep", since=2,
+        hidden_share=(
+            "share of Z that may lie in basins which the walkers left",
+            "extrapolation from the lowest proposals of each basin", _PROPOSALS),
+    ),
+    **group(
         "ingest", "run lag",
         variance_fixed_lag=(
             "fixed-lag Lee-Whiteley variance of the last log Z", _LEE_WHITELEY, _GENEALOGY),

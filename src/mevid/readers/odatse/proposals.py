@@ -117,6 +117,7 @@ def recycled(
         "step": step,
         "effective_points": result.effective_points,
         "pareto_k": result.pareto_k,
+        "hidden_share": result.hidden_share,
         "sample_coordinates": np.isfinite(result.sample.position).sum(),
         **{f"point_{name}": values for name, values in result.sample._asdict().items()},
         **coverage.assess(sample, labels, ladder, step, logged, settings),
