@@ -263,6 +263,8 @@ def test_runs_whose_warm_start_looks_harmless_by_chance_do_not_speak_for_all(tmp
     folders = [run(problem, n, tmp_path / str(n), "exchange", table) for n in range(34, 54)]
     ladders = mevid.compute(mevid.ingest([one / "output/fx.txt" for one in folders]), 6)
     assert 0 < (ladders.refined_bias[:, 0] < 0.3).sum() < 6
-    for result, largest_error in ((ladders, 2), (mevid.compute(mevid.ingest(folders), 6), 0.005)):
-        assert abs(result.pooled_log_evidence - exact(problem)) < 3 * result.pooled_error
-        assert result.pooled_error < largest_error
+    each = [one["log_evidence"] for one in mevid.summarize(ladders)["per_run"]]
+    assert ladders.pooled_log_evidence == pytest.approx(np.log(np.exp(each).mean()))
+    assert not ladders.pooled_reliable
+    result = mevid.compute(mevid.ingest(folders), 6)
+    assert abs(result.pooled_log_evidence - exact(problem)) < 3 * result.pooled_error < 0.015
