@@ -17,6 +17,11 @@ FX_HEADER = """\
 # $6: acceptance ratio
 """
 STIFFNESS, FLOOR, HALF_WIDTH, STEP, AXES = 10.0, 0.5, 2.0, 0.2, 3
+SETTINGS = (
+    '[base]\noutput_dir = "output"\n[algorithm]\nname = "pamc"\n[algorithm.param]\n'
+    f"min_list = {[-HALF_WIDTH] * AXES}\nmax_list = {[HALF_WIDTH] * AXES}\n"
+    f"step_list = {[STEP] * AXES}\n"
+)
 
 
 def write_rows(file, columns, delimiter=" "):
@@ -55,7 +60,9 @@ def chain(path, megabytes, parameters=10):
     with open(path, "wb") as file:
         file.write("\t".join(names).encode() + b"\n")
         while file.tell() < megabytes * 1e6:
-            draws = rng.standard_normal((parameters, min(50_000, int(megabytes * 4400))))
+            draws = rng.standard_normal(
+                (parameters, min(50_000, int(megabytes * 4400), 10**6 // parameters))
+            )
             squares = np.square(draws).sum(axis=0)
             prior = -squares / 8 - parameters * np.log(8 * np.pi) / 2
             write_rows(file, [*draws, prior, -37_000 - 3 * squares / 8], "\t")
@@ -109,11 +116,7 @@ def run_folder(folder, megabytes, seed=0, ranks=4, temperatures=41, steps=50):
     (output / "fx.txt").write_text(
         FX_HEADER + "".join(" ".join(map(str, row)) + "\n" for row in fx_rows)
     )
-    Path(folder, "input.toml").write_text(
-        '[base]\noutput_dir = "output"\n[algorithm]\nname = "pamc"\n[algorithm.param]\n'
-        f"min_list = {[-HALF_WIDTH] * AXES}\nmax_list = {[HALF_WIDTH] * AXES}\n"
-        f"step_list = {[STEP] * AXES}\n"
-    )
+    Path(folder, "input.toml").write_text(SETTINGS)
     return Path(folder)
 
 

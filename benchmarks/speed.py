@@ -1,7 +1,7 @@
 """Speed and peak memory, as ratios to other tools taken side by side in one run.
 
 Usage: python -m benchmarks.speed [small] [many] [logs] [mixture] [forms] [chains] [ragged]
-       [folders] [kinds] [paper] [tenfold]
+       [folders] [kinds] [paper] [variants] [tenfold]
 `tenfold` needs 15 GB of scratch space, and runs only when named.
 """
 
@@ -24,6 +24,7 @@ import numpy as np
 import mevid
 from benchmarks import forms, inputs, odatse_problems, power_inputs, smc_problem
 from benchmarks.report import table
+from benchmarks.variants import VARIANTS
 
 BIN = Path(sys.executable).parent
 MEVID, UPSTREAM = BIN / "mevid", BIN / "odatse_plt_model_evidence"
@@ -245,6 +246,23 @@ def for_the_paper():
         yield from against("upstream", upstream, jobs, repeats=3)
 
 
+def variants(repeats=2):
+    """Each variant's seconds, and their ratio to those of the plain input of its group."""
+    random.seed(0)
+    for group, makers in VARIANTS.items():
+        ndata, plain = ["-n", 100] * ("fx.txt" in group or group == "folder"), None
+        for name, make in makers.items():
+            with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+                jobs = (
+                    ingest(*make()),
+                    [MEVID, "compute", "runs.nc", *ndata],
+                    [MEVID, "show", "runs.nc"],
+                )
+                seconds = np.min([[measured(job)[0] for job in jobs] for _ in range(repeats)], 0)
+            plain = plain or seconds.sum()
+            yield [group, name, *seconds, seconds.sum() / plain]
+
+
 def tenfold():
     for megabytes in (10, 100, 1000, 10_000):
         seconds, memory = measured(ingest(inputs.run_folder(f"run{megabytes}", megabytes)))
@@ -269,6 +287,10 @@ def main():
         "folders": (HEADINGS, folders),
         "kinds": (HEADINGS, other_kinds),
         "paper": (HEADINGS, for_the_paper),
+        "variants": (
+            ["input", "variant", "`ingest`", "`compute`", "`show`", "times as long"],
+            variants,
+        ),
         "tenfold": (["MB of logs", "seconds", "peak MB", "reported error", "true error"], tenfold),
     }
     for name in sys.argv[1:] or [name for name in parts if name != "tenfold"]:
