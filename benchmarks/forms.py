@@ -10,6 +10,8 @@ import random
 import string
 from pathlib import Path
 
+from benchmarks.inputs import SETTINGS
+
 NAMES = ["beta", "fx_mean", "fx_error", "nreplica", "log(Z/Z0)", "acceptance"]
 
 
@@ -67,6 +69,7 @@ FX_FORMS = {
     "five columns": lambda above, rows: text(above[:5], [row[:5] for row in rows]),
     "falling order": lambda above, rows: text(above, rows[::-1]),
     "different lengths": lambda above, rows: text(above, rows[: len(rows) - random.randrange(20)]),
+    "beside settings": text,
     "gzip": text,
     "bzip2": text,
     "xz": text,
@@ -90,6 +93,7 @@ UPSTREAM_READS = [
     "no header",
     "five columns",
     "falling order",
+    "beside settings",
     *PACKERS,
 ]
 
@@ -127,6 +131,9 @@ def rewrite_fx(path, form, folder):
     copy = Path(folder, path.parent.name, path.name + extension)
     copy.parent.mkdir(parents=True, exist_ok=True)
     copy.write_bytes(pack(content))
+    if form == "beside settings":
+        seeded = SETTINGS.replace("[algorithm]", f"[algorithm]\nseed = {random.randrange(10**6)}")
+        copy.with_name("input.toml").write_text(f'{seeded}[solver]\nname = "feff"\n')
     return copy
 
 

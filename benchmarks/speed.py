@@ -9,6 +9,7 @@ import contextlib
 import os
 import random
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -124,7 +125,8 @@ def copy_in_one_of(choices, path):
 
 
 def copies(clean, choices):
-    """The files, each in one of these forms. They overwrite earlier copies."""
+    """The files, each in one of these forms. They replace earlier copies."""
+    shutil.rmtree("runs", ignore_errors=True)
     with ProcessPoolExecutor() as pool:
         return list(pool.map(partial(copy_in_one_of, choices), clean, chunksize=500))
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -26,6 +27,7 @@ def find_representatives(runs: Runs) -> Array:
     lengths = runs.row_counts()
     representative = np.arange(len(runs))
 
+    @cache
     def rank(run: int) -> tuple[int, ...]:
         return *fullness(runs, run, lengths[run]), -run
 

@@ -10,7 +10,7 @@ def mean_and_sd(points: Array, weights: Array) -> tuple[Array, Array]:
     """A constant has a deviation of exactly 0, and no square overflows or underflows."""
     origin = points[weights.argmax()]
     scaled = points - origin
-    scale = np.maximum(np.abs(scaled).max(axis=0), np.finfo(float).tiny)
+    scale = np.maximum(scaled.max(axis=0), -scaled.min(axis=0)).clip(np.finfo(float).tiny)
     scaled /= scale
     centre = weights @ scaled
     scaled -= centre

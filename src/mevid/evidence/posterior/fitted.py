@@ -23,7 +23,10 @@ def fit(result: Result) -> dict[str, object]:
     used = next(filter(None, runs["refined_parameters"]), "").split("\n")
     sampled = set(map(first.column_name, used))
     columns = [i for i, name in enumerate(first.names) if name in sampled or used == [""]]
-    points = np.concatenate([draws.sample[rows][:, columns] for draws, rows in kept])
+    points = np.empty((sum(len(rows) for _, rows in kept), len(columns)), order="F")
+    # A column at a time, since a long chain's table is too large to copy several times.
+    for place, column in enumerate(columns):
+        points[:, place] = np.concatenate([draws.sample[rows, column] for draws, rows in kept])
     weights = np.concatenate([draws.weight[rows] for draws, rows in kept])
     density = np.concatenate([draws.traces[-1][rows] for draws, rows in kept])
     effective = float(np.minimum(runs["ess_bulk"], kish_size(weights)))

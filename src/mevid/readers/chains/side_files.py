@@ -7,6 +7,7 @@ from pathlib import Path
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import Likeness, Objection
 from mevid.readers.source import Source
+from mevid.readers.table.text_file import plain_text
 from mevid.support.errors import os_errors
 from mevid.support.limits import SETTINGS_BYTES
 from mevid.support.paths import uncompressed
@@ -51,5 +52,5 @@ def read_side_file(path: str | Path) -> str | None:
     """Its text, as far as the limit on settings, or None if there is no such file."""
     if not os.path.isfile(path):
         return None
-    with os_errors(path, "read it"), open(path, encoding="utf-8-sig", errors="replace") as file:
-        return file.read(SETTINGS_BYTES)
+    with os_errors(path, "read it"), open(path, "rb", buffering=0) as file:
+        return plain_text(file.read(SETTINGS_BYTES)).decode(errors="replace")

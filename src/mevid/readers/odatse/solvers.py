@@ -3,7 +3,7 @@
 import os
 import re
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,20 @@ from mevid.model.runs import Runs
 from mevid.readers.chains.side_files import read_side_file
 from mevid.support.paths import local_path
 
-_KNOWN_SOLVERS = re.compile("sim-trhepd-rheed|leed|feff|sxrd")
+_KNOWN_SOLVERS = ("sim-trhepd-rheed", "leed", "feff", "sxrd")
+# Without these lines, the settings of a model's runs are one text, which is parsed once.
+_OF_ONE_RUN = re.compile(r"\n[ \t]*(seed|output_dir|root_dir)[ \t]*=.*")
 
 
 def objective_in(settings: str) -> str:
     """squares, root, the settings that make f no likelihood, or '' for a solver that is unknown."""
-    if not _KNOWN_SOLVERS.search(settings):
+    if not any(solver in settings for solver in _KNOWN_SOLVERS):
         return ""
+    return _objective_in_toml(_OF_ONE_RUN.sub("", settings))
+
+
+@lru_cache(16)
+def _objective_in_toml(settings: str) -> str:
     import tomllib
 
     with suppress(tomllib.TOMLDecodeError, AttributeError, RecursionError):
@@ -86,5 +93,5 @@ def _forms_in(folder: str) -> list[str]:
         names = os.listdir(folder + os.sep)
     except OSError:
         return []
-    paths = (Path(folder + os.sep, name) for name in names if name.lower().endswith(".toml"))
+    paths = (folder + os.sep + name for name in names if name.lower().endswith(".toml"))
     return [objective_in(text) for text in map(read_side_file, paths) if text is not None]

@@ -64,10 +64,10 @@ class TextFile:
         return (self._digest or hashlib.sha256(self.head)).hexdigest()
 
     def opening(self) -> bytes:
-        """`head` as text: without a byte-order mark, and with plain line ends."""
+        """`head` as `plain_text`."""
         if self._opening is None:
             self._refuse_other_content()
-            self._opening = _plain_line_ends(self.head.removeprefix(codecs.BOM_UTF8))
+            self._opening = plain_text(self.head)
         return self._opening
 
     def _refuse_other_content(self) -> None:
@@ -116,6 +116,11 @@ def _chunks(path: str) -> Generator[bytes, None, None]:
         reason = getattr(error, "strerror", None) or error
         raise OperatingSystemError(f"{path}: cannot read it: {reason}.") from error
     yield head
+
+
+def plain_text(content: bytes) -> bytes:
+    """Without a byte-order mark, and with plain line ends."""
+    return _plain_line_ends(content.removeprefix(codecs.BOM_UTF8))
 
 
 def _plain_line_ends(text: bytes) -> bytes:
