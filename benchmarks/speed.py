@@ -31,6 +31,14 @@ BIN = Path(sys.executable).parent
 MEVID, UPSTREAM = BIN / "mevid", BIN / "odatse_plt_model_evidence"
 HEADINGS = ["work", "against", "its seconds", "mevid's seconds", "times as fast", "mevid's MB"]
 CURVES = ["--kind", "curves", "-o", "curves.png"]
+SMALL_RUNS = {
+    "12 walkers": ("pamc", {"nreplica_per_proc": 12}),
+    "40 walkers": ("pamc", {}),
+    "8 replicas": (
+        "exchange",
+        {"Tmin": 0.1, "Tmax": 2, "nreplica_per_proc": 8, "numsteps": 300, "numsteps_exchange": 10},
+    ),
+}
 # Started from a small process, since a child's peak memory begins at its parent's.
 MEASURE = """
 import os, subprocess, sys, time
@@ -150,7 +158,7 @@ def each_form(count=10_000):
         is_read = form in forms.UPSTREAM_READS
         name, theirs = ("upstream", paths) if is_read else ("upstream, clean", clean)
         jobs = {f"`evidence`, {form}": [MEVID, "evidence", "-n", 100, *paths]}
-        yield from against(name, [UPSTREAM, "-n", 100, *theirs], jobs, repeats=1)
+        yield from against(name, [UPSTREAM, "-n", 100, *theirs], jobs, repeats=3)
 
 
 def chains(megabytes=100):
@@ -172,15 +180,25 @@ def ragged():
     yield from against("`loadtxt`", loadtxt(paths, skiprows=1), jobs, repeats=3)
 
 
+def small_run(name, algorithm, settings, seed):
+    return odatse_problems.run(odatse_problems.BOWL, seed, f"{name}/{seed}", algorithm, settings)
+
+
 def folders():
-    like_bowl = {"megabytes": 0.45, "ranks": 1, "temperatures": 11, "steps": 10}
-    paths = [inputs.run_folder(f"seed{seed}", seed=seed, **like_bowl) for seed in range(300)]
-    reference = loadtxt([log for path in paths for log in path.glob("output/*/*.txt")])
-    jobs = {
-        "`ingest`, 300 small folders": ingest(*paths),
-        "the same in Python": lambda: mevid.ingest(paths),
-    }
-    yield from against("`loadtxt`", reference, jobs, repeats=3)
+    """Real runs. With MEVID_BEFORE set to another release's command, that is timed as well."""
+    for name, (algorithm, settings) in SMALL_RUNS.items():
+        run = partial(small_run, name, algorithm, settings)
+        with ProcessPoolExecutor() as pool:
+            paths = list(pool.map(run, range(300), chunksize=25))
+        logs = [path / f"output/0/{log}.txt" for path in paths for log in ("result", "trial")]
+        jobs = {
+            f"`ingest`, 300 folders of {name}": ingest(*paths),
+            "the same in Python": partial(mevid.ingest, paths),
+        }
+        yield from against("`loadtxt`", loadtxt(logs), jobs, repeats=3)
+        if before := os.environ.get("MEVID_BEFORE"):
+            job = {"the same command": ingest(*paths)}
+            yield from against("that release", [before, *ingest(*paths)[1:]], job, repeats=3)
 
 
 def small():

@@ -174,7 +174,8 @@ def _usable_ends(curve: Curve) -> tuple[Array, Array]:
 @np.errstate(all="ignore")
 def _at(curve: Curve, beta: float, first: Array, last: Array) -> Point:
     runs, betas = np.arange(len(curve.beta)), np.full(len(curve.beta), beta)
-    nearest = np.clip(np.count_nonzero(curve.beta < beta * (1 - _SAME_BETA), axis=1), first, last)
+    is_hotter = curve.beta < beta * (1 - _SAME_BETA)
+    nearest = np.where(is_hotter[:, -1], last, is_hotter.argmin(axis=1)).clip(first, last)
     on_point = np.abs(curve.beta[runs, nearest] / beta - 1) < _SAME_BETA
     if on_point.all():
         return Point(betas, curve.value[runs, nearest], np.zeros(len(runs)), nearest.astype(float))

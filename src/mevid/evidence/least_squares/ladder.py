@@ -122,7 +122,9 @@ def _is_exchange(runs: Runs) -> Array:
     PAMC can have that too, but its errors are those of a mean over its replicas, not over steps.
     """
     replicas = runs["nreplica"][:, 0]
-    has_one_each = ~runs.optional("relative_log_z") & (replicas == runs.row_counts())
+    has_one_each = ~runs.optional("relative_log_z")
+    if has_one_each.any():
+        has_one_each &= replicas == runs.row_counts()
     if has_one_each.any():
         has_one_each &= ~(_draws_behind_errors(runs) < _FEWEST_STEPS_PER_REPLICA * replicas)
     return np.asarray((runs.optional("algorithm") == "exchange") | has_one_each)

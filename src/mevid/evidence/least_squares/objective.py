@@ -94,7 +94,7 @@ def effective_parameters(runs: Runs, fx_mean: Array) -> Array:
     beta, last = runs["beta"], runs.row_counts()[:, None] - 1
     centre = np.count_nonzero(beta * fx_mean < exponent(runs), axis=1)[:, None]
     sides = np.clip(centre + np.array([-2, 1]), 0, last)
-    inverse, mean = (np.take_along_axis(x, sides, axis=1) for x in (1 / beta, fx_mean))
+    inverse, mean = 1 / np.take_along_axis(beta, sides, 1), np.take_along_axis(fx_mean, sides, 1)
     k = np.nan_to_num((mean[:, 0] - mean[:, 1]) / (inverse[:, 0] - inverse[:, 1]))
     return np.asarray(np.clip(2 * k, 0, runs["ndata"].sum() - 1))
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from mevid.support.paths import uncompressed
 
@@ -42,21 +43,29 @@ def numbered_apart(names: Iterable[str], taken: Iterable[str]) -> list[str]:
 
 def _telling_parts(path: str) -> list[str]:
     *folders, name = path.split(os.sep)
-    stem = uncompressed(name)
-    base, _, extension = stem.rpartition(".")
-    stem = base if base and not extension.isdigit() else stem
+    stem = _stem(name)
     # The logs of a run with no fx.txt lie in the folder of rank 0.
     if stem in ("result", "combined", "weight") and name.endswith(".txt") and folders[-1:] == ["0"]:
         folders.pop()
-    # The first stone of power posteriors stands for all of them.
-    stem = re.sub(r"_stone_\d+$", "", stem) if "_stone_" in stem else stem
     if name == "likelihood.log" and folders and re.fullmatch(r"step\d+", folders[-1]):
         folders[-1] = stem = ""
-    # UltraNest's runs differ only in their folder, and other nested samplers' only in their root.
+    # UltraNest's runs differ only in their folder.
     if name == "run.txt" and folders[-1:] == ["chains"]:
         folders[-1] = stem = ""
-    elif name.endswith(("dead-birth.txt", "_ev.dat", "-ev.dat")):
-        stem = name.removesuffix("dead-birth.txt").removesuffix("ev.dat").rstrip("_-")
-    return [part for part in (*folders, stem) if part.lower() not in _SAY_NOTHING] or [
-        stem or "run"
-    ]
+    return list(filter(_is_telling, (*folders, stem))) or [stem or "run"]
+
+
+@lru_cache(256)
+def _stem(name: str) -> str:
+    # Nested samplers' runs differ only in their root.
+    if name.endswith(("dead-birth.txt", "_ev.dat", "-ev.dat")):
+        return name.removesuffix("dead-birth.txt").removesuffix("ev.dat").rstrip("_-")
+    base, _, extension = uncompressed(name).rpartition(".")
+    stem = base if base and not extension.isdigit() else uncompressed(name)
+    # The first stone of power posteriors stands for all of them.
+    return re.sub(r"_stone_\d+$", "", stem)
+
+
+@lru_cache(256)
+def _is_telling(part: str) -> bool:
+    return part.lower() not in _SAY_NOTHING
