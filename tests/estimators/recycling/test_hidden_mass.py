@@ -1,6 +1,7 @@
 import numpy as np
 from pytest import approx
 
+from mevid.estimators.recycling.basins import basin_of_each
 from mevid.estimators.recycling.hidden_mass import find_side_basins
 
 BETA, COUNT = np.array([1.0, 100.0]), 800
@@ -28,3 +29,10 @@ def test_a_basin_that_is_clearly_higher_hides_nothing_when_cold():
     sides = side_basins(1)
     assert sides.position == approx(np.array([[-1, -1]]), abs=0.2)
     assert sides.hidden_share(np.log(np.pi / BETA))[1] < 1e-20
+
+
+def test_the_hits_on_the_floor_of_a_narrow_valley_are_no_basins():
+    f = 1e4 * POINTS[:, 0] ** 2 + POINTS[:, 1] ** 2
+    assert basin_of_each(POINTS[f.argsort()]).max() > 0
+    sides = find_side_basins(f - f.min(), POINTS, POINTS, np.full(COUNT, VOLUME), BETA)
+    assert not len(sides.position)

@@ -4,10 +4,12 @@ The proposals show such a basin by its slopes, but none of them carries its weig
 knows of it, and an estimate from the other basins can look very precise. The rules are mevid's own.
 """
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
+from mevid.estimators.common.gaussian import Gaussian
 from mevid.estimators.common.points import squared_distances
 from mevid.estimators.recycling.basins import basin_of_each, neighbour_count
 from mevid.estimators.recycling.surface import Surface
@@ -23,6 +25,8 @@ _LARGEST_SHARE = 0.5
 # A convention: a surface may be off by this many times its uncertainty, and is integrated well
 # within this many standard deviations of the mean squared distance of the points that it fits.
 _MARGIN = 3
+# Tuned on benchmarks/stress_problems.py: this lowest share of the points shows a valley's shape.
+_VALLEY_SHARE = 0.1
 
 
 class SideBasins(NamedTuple):
@@ -71,6 +75,7 @@ def find_side_basins(
     basin, dimension = basin_of_each(points[rows]), points.shape[1]
     lowest = [rows[basin == index][: neighbour_count(dimension)] for index in np.unique(basin)]
     sides = sorted(lowest, key=lambda members: f[members[0]])[1:]
+    sides = _apart_from_valley(sides, f, points, rows)
     if not sides:
         return SideBasins(beta, points[:0], np.empty((len(beta), 0)))
     first, last, count = np.transpose([(one[0], one[-1], len(one)) for one in sides])
@@ -79,3 +84,22 @@ def find_side_basins(
     volume = weight[squared_distances(points[first], weighed).argmin(axis=1)]
     bottom = np.maximum(f[first] - depth, 0)
     return SideBasins(beta, points[first], np.log(volume) - np.outer(beta, bottom))
+
+
+def _apart_from_valley(sides: list[Array], f: Array, points: Array, rows: Array) -> list[Array]:
+    """Those whose lowest point is a local minimum in the scales of the lowest `rows` too.
+
+    The floor of a valley that is much narrower than a step is seldom hit, so that each hit looks
+    like a minimum of its own.
+    """
+    if not sides:
+        return sides
+    try:
+        frame = Gaussian.fit(points[rows[: int(_VALLEY_SHARE * len(rows))]])
+    except np.linalg.LinAlgError:
+        return sides
+    firsts = [one[0] for one in sides]
+    distance = squared_distances(frame.whitened(points[firsts]), frame.whitened(points[rows]))
+    to_lower = np.where(f[rows] < f[firsts, None], distance, np.inf).min(axis=1, keepdims=True)
+    nearer = np.count_nonzero(distance < to_lower, axis=1)
+    return list(compress(sides, nearer >= neighbour_count(points.shape[1])))
