@@ -32,7 +32,7 @@ def test_a_basin_that_is_clearly_higher_hides_nothing_when_cold():
 
 
 def test_the_hits_on_the_floor_of_a_narrow_valley_are_no_basins():
-    f = 1e4 * POINTS[:, 0] ** 2 + POINTS[:, 1] ** 2
-    assert basin_of_each(POINTS[f.argsort()]).max() > 0
-    sides = find_side_basins(f - f.min(), POINTS, POINTS, np.full(COUNT, VOLUME), BETA)
-    assert not len(sides.position)
+    points = np.random.default_rng(0).normal(size=(3000, 2)) * [0.05, 2]
+    f = np.square(points) @ [1e5, 1]
+    assert basin_of_each(points[f.argsort()]).max() > 5
+    assert not len(find_side_basins(f - f.min(), points, points, np.ones(3000), BETA).position)

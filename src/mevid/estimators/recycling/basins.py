@@ -20,14 +20,14 @@ def neighbour_count(dimension: int) -> int:
     return _NEIGHBOURS + _NEIGHBOURS_PER_DIMENSION * dimension
 
 
-def basin_of_each(points: Array) -> Array:
+def basin_of_each(points: Array, most_linked: int = _POINTS_TO_GROUP) -> Array:
     """Number each point's basin, the deepest first. `points` is (point, parameter), by rising f.
 
     Each point is linked to the nearest lower one, and the links end at the local minima. This is
     quick shift (Vedaldi and Soatto 2008, ECCV), with -f in place of a density estimate. Ending a
     link by a count of neighbours, and not by its length, is mevid's own rule.
     """
-    some = points[:: 1 + len(points) // _POINTS_TO_GROUP]
+    some = points[:: 1 + len(points) // most_linked]
     link, nearer = _nearest_lower(some)
     minima = np.flatnonzero(nearer >= min(neighbour_count(points.shape[1]), len(some)))
     if len(minima) < 2:

@@ -15,8 +15,8 @@ from mevid.estimators.recycling.basins import basin_of_each, neighbour_count
 from mevid.estimators.recycling.surface import Surface
 from mevid.support.arrays import Array
 
-# A bound on the time: the basins are sought among this many proposals.
-_MOST_POINTS = 4000
+# Bounds on the time: the proposals that are given a basin, and those that mark out the basins.
+_MOST_POINTS, _MOST_LINKED = 4000, 400
 # Derived: the lowest of evenly spread points encloses more than this many times the volume of a
 # point with a chance of exp(-3) = 5%.
 _VOLUMES_ENCLOSED = 3
@@ -72,8 +72,11 @@ def find_side_basins(
     rows = np.flatnonzero(np.isfinite(f))
     rows = rows[:: 1 + len(rows) // _MOST_POINTS]
     rows = rows[f[rows].argsort()]
-    basin, dimension = basin_of_each(points[rows]), points.shape[1]
-    lowest = [rows[basin == index][: neighbour_count(dimension)] for index in np.unique(basin)]
+    basin, dimension = basin_of_each(points[rows], _MOST_LINKED), points.shape[1]
+    lowest = [
+        rows[basin == index][: neighbour_count(dimension)] for index in range(basin.max() + 1)
+    ]
+    lowest = list(filter(len, lowest))
     sides = sorted(lowest, key=lambda members: f[members[0]])[1:]
     sides = _apart_from_valley(sides, f, points, rows)
     if not sides:
