@@ -73,11 +73,9 @@ def find_side_basins(
     rows = rows[:: 1 + len(rows) // _MOST_POINTS]
     rows = rows[f[rows].argsort()]
     basin, dimension = basin_of_each(points[rows], _MOST_LINKED), points.shape[1]
-    lowest = [
-        rows[basin == index][: neighbour_count(dimension)] for index in range(basin.max() + 1)
-    ]
-    lowest = list(filter(len, lowest))
-    sides = sorted(lowest, key=lambda members: f[members[0]])[1:]
+    members = (rows[basin == index] for index in np.flatnonzero(np.bincount(basin)))
+    lowest = [some[: neighbour_count(dimension)] for some in members]
+    sides = sorted(lowest, key=lambda some: f[some[0]])[1:]
     sides = _apart_from_valley(sides, f, points, rows)
     if not sides:
         return SideBasins(beta, points[:0], np.empty((len(beta), 0)))

@@ -170,6 +170,7 @@ def recycle(
     sides = hidden_mass.find_side_basins(
         fair[:, 0] - bins.origin, fair_points, weighed_points, candidates.weight, beta
     )
+    # What is hidden from the best surface where one holds, and otherwise from the plain sum.
     hidden = sides.hidden_share(alone.log_z)
     for index, one in enumerate(corrections):
         is_chosen = (choice == index) & np.isfinite(with_surface.noise)

@@ -109,7 +109,9 @@ def _blocks(levels: list[list[RankPopulation]], sizes: Array, spool: Spool) -> I
         alike = [level for _, level in group]
         count = min(1 + _WALKERS_AT_ONCE // size, MOST_IN_A_BLOCK)
         for start in range(0, len(alike), count):
-            rows = spool.get([one.walkers for level in alike[start:][:count] for one in level])
+            rows = spool.get(
+                [one.walkers for level in alike[start : start + count] for one in level]
+            )
             yield rows.reshape(-1, size, rows.shape[1])
 
 

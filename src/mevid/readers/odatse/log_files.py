@@ -205,4 +205,4 @@ class _Cursor:
             pieces.append(rows[:count])
             self._rest = rows[count:] if len(rows) > count else None
             count -= len(pieces[-1])
-        return np.concatenate(pieces) if len(pieces) > 1 else next(iter(pieces), np.empty((0, 0)))
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces or [np.empty((0, 0))])

@@ -110,7 +110,8 @@ def _extended_legs(
     latest: _Leg | None, result: Array, has_parent: Array, moved: Array
 ) -> list[_Leg]:
     legs, accepted = [latest] if latest else [], moved.sum(axis=1).tolist()
-    for start, stop in pairwise([0, *(1 + np.flatnonzero(~has_parent[1:])).tolist(), len(result)]):
+    later_starts = np.flatnonzero(~has_parent[1:]) + 1
+    for start, stop in pairwise([0, *later_starts.tolist(), len(result)]):
         # Step 0 holds the starting points, and is no move.
         moves = accepted[start if legs else 1 : stop]
         leg = legs.pop() if has_parent[start] else _Leg(result[start, :, F].copy(), result[start])
@@ -136,7 +137,8 @@ def _keep_proposals(
     family = result[:, :, -1] if walk.header.is_pamc else walk.start[:, F]
     family = np.broadcast_to(family[..., None], beta.shape)
     rows = np.concatenate([trial, parents[:, :, 1:], beta, family], axis=2)
-    whole, (_, walkers, _) = spool.put(rows.reshape(-1, rows.shape[2])), rows.shape
+    _, walkers, columns = rows.shape
+    whole = spool.put(rows.reshape(-1, columns))
     for start, stop in spans(has_parent).tolist():
         walk.proposals.append(whole.between(start * walkers, stop * walkers))
         walk.proposal_steps.append(range(walk.steps + start, walk.steps + stop))
