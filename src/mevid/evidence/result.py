@@ -79,7 +79,7 @@ def in_most_runs(pooled: Pooled, run_findings: Array) -> int:
     return sum(int(one) for one in present if say @ (run_findings & int(one) > 0) >= _MAJORITY)
 
 
-def noise_part(error: Array, bias: Array) -> Array:
+def noise_part(error: Array | float, bias: Array | float) -> Array:
     """The noise, given that error^2 = noise^2 + bias^2."""
     return np.asarray(np.sqrt(np.maximum(error**2 - bias**2, 0)))
 

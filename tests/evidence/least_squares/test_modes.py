@@ -254,6 +254,9 @@ def test_a_basin_that_the_walkers_left_is_part_of_the_error(tmp_path):
     assert lacks_a_mode.sum() >= 8
     assert np.mean(misses[lacks_a_mode] > -3 * errors[lacks_a_mode]) > 0.75
     assert abs(runs.pooled_log_evidence - exact(problem)) < 3 * runs.pooled_error < 0.3
+    # What a run missed is no reason to lower its bound, which is 3 below its value.
+    worst = mevid.summarize(runs.isel(run=[np.where(lacks_a_mode, errors, 0).argmax()]))
+    assert worst["error"] > 0.4 and worst["log_evidence"] - worst["lower_bound"] < 3.5
 
 
 def test_runs_whose_warm_start_looks_harmless_by_chance_do_not_speak_for_all(tmp_path):

@@ -34,6 +34,11 @@ class Combination(NamedTuple):
     sightings: Sightings | None = None
     """For a union, of the runs that it includes."""
 
+    def hidden_bias(self, runs: Runs) -> float:
+        """The least of those of its runs, since what one run left, another may have seen."""
+        each = self.point.sampled(hidden_bias(runs, self.curves.method))[self.pooled.shares > 0]
+        return float(each.min()) if len(each) else 0.0
+
 
 class Combiner:
     """Holds each run's curves, so that they can be pooled at any beta."""
@@ -76,13 +81,12 @@ class Combiner:
         coefficients = np.zeros(len(is_used))
         coefficients[is_used] = sightings.coefficients.sum(axis=1)
         pooled = pooling.weighted_sum(point.value, *curves.noise_and_bias(point), coefficients)
-        # What one run left, another may have seen.
-        hidden = point.sampled(hidden_bias(self.runs, curves.method))[is_used].min()
-        pooled = pooled._replace(bias=np.hypot(pooled.bias, hidden))
         if np.count_nonzero(is_used) > 1:
             between = jackknife_error(point.value[is_used], sightings)
             pooled = pooled._replace(noise=np.fmax(pooled.noise, between))
-        return Combination(curves, point, coefficients, pooled, sightings)
+        union = Combination(curves, point, coefficients, pooled, sightings)
+        bias = np.hypot(pooled.bias, union.hidden_bias(self.runs))
+        return union._replace(pooled=pooled._replace(bias=bias))
 
 
 def _started_too_warm(runs: Runs, curves: Curves) -> Array:

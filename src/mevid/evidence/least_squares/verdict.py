@@ -9,8 +9,9 @@ from mevid.evidence.least_squares import modes, objective, run_findings
 from mevid.evidence.least_squares.advice import advise
 from mevid.evidence.least_squares.combining import Combination, Combiner, choose
 from mevid.evidence.least_squares.replication import disagree, is_replicated, trapped_runs
-from mevid.evidence.result import LARGEST_ERROR, Result, in_any_run, in_most_runs
+from mevid.evidence.result import LARGEST_ERROR, Result, in_any_run, in_most_runs, noise_part
 from mevid.model.findings import GRAVE_BITS, Finding
+from mevid.model.runs import Runs
 from mevid.model.schema import Method
 
 AT_END = int(Finding.PEAK_AT_HOT_END | Finding.PEAK_AT_COLD_END | Finding.STOPPED_SHORT)
@@ -65,7 +66,7 @@ def judge(combiner: Combiner, beta: float, at_end: int) -> Result:
         found,
         findings,
         beta,
-        lower_bound=np.nan if found & _MAY_ERR_HIGH else _lower_bound(candidates),
+        lower_bound=np.nan if found & _MAY_ERR_HIGH else _lower_bound(runs, candidates),
         details=details,
         advice=advise(runs, found),
     )
@@ -100,13 +101,15 @@ def _possible_groups(combiner: Combiner) -> list[str]:
     return list(combiner.runs.optional("possibly_exchangeable")[modes.has_sample(combiner.runs)])
 
 
-def _lower_bound(candidates: list[Combination]) -> float:
+def _lower_bound(runs: Runs, candidates: list[Combination]) -> float:
     """By Markov's inequality, on the plain mean in Z, which needs no modes to be told apart."""
     bounds = []
     for one in candidates:
         is_used = one.pooled.shares > 0
         unknown = np.full(len(is_used), np.nan)
         mean = pooling.mean_in_z(one.point.value, unknown, unknown, is_used.astype(float)).value
-        bias = _BIASES_OF_MARGIN * np.nan_to_num(one.pooled.bias)
+        # Mass that is hidden can only raise the evidence.
+        two_sided = noise_part(np.nan_to_num(one.pooled.bias), one.hidden_bias(runs))
+        bias = _BIASES_OF_MARGIN * two_sided
         bounds.append(np.minimum(mean, one.pooled.value) - pooling.MARKOV_MARGIN - bias)
     return float(np.fmax.reduce(bounds))
