@@ -9,7 +9,6 @@ from mevid.readers.formats import READERS
 from mevid.readers.options import ReadOptions
 from mevid.readers.recognition import Answer, Claim, Likeness, Objection
 from mevid.readers.source import Source
-from mevid.readers.table import TextFile
 from mevid.support.errors import MevidError
 from mevid.support.paths import recorded_paths
 from mevid.support.threads import Workers
@@ -34,16 +33,16 @@ def choose_reader(source: Source, options: ReadOptions) -> Claim:
     raise MevidError(f"{source.path}: {'; and '.join(reasons)}.")
 
 
-def read_source(source: Source, options: ReadOptions, workers: Workers) -> Runs:
+def read_source(
+    source: Source, options: ReadOptions, workers: Workers, claim: Claim | None = None
+) -> Runs:
+    """`claim` is that of the reader, if one has been chosen already."""
     with source:
-        claim = choose_reader(source, options)
+        claim = claim or choose_reader(source, options)
         with _hashing_meanwhile(source, options, workers):
             runs = claim.read(workers)
             source.close_hdf5()
-        # A reader that uses several files knows which, and records them itself.
-        if "source_path" in runs or not source.file:
-            return runs
-        return with_provenance(runs, [source.file], options)
+        return with_provenance(runs, [source], options)
 
 
 @contextmanager
@@ -59,8 +58,12 @@ def _hashing_meanwhile(source: Source, options: ReadOptions, workers: Workers) -
         digest.result()
 
 
-def with_provenance(runs: Runs, files: Sequence[TextFile], options: ReadOptions) -> Runs:
+def with_provenance(runs: Runs, sources: Sequence[Source], options: ReadOptions) -> Runs:
     """Add the path and digest of a file for each run, or of one file that holds all the runs."""
+    files = [source.file for source in sources if source.file]
+    # A reader that uses several files knows which, and records them itself.
+    if "source_path" in runs or not files:
+        return runs
     runs_per_file = len(runs) // len(files)
     return runs.updated(
         source_path=recorded_paths(file.path for file in files) * runs_per_file,

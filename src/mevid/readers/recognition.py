@@ -1,10 +1,10 @@
 """What a reader answers when it is shown a source."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mevid.model.runs import Runs
 from mevid.support.errors import MevidError
@@ -25,11 +25,19 @@ class Likeness(IntEnum):
     """No other reader need be asked."""
 
 
+class Together(NamedTuple):
+    """How a small source can be read along with others: `read` takes a list of their items."""
+
+    read: Callable[[Sequence[Any]], list[Runs]]
+    item: object
+
+
 class Claim(NamedTuple):
     """The reader takes the source."""
 
     likeness: Likeness
     read: Callable[[Workers], Runs]
+    together: Together | None = None
 
 
 class Objection(NamedTuple):

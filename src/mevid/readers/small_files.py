@@ -1,8 +1,8 @@
-"""Reading a list of paths, so that small files share the costs that each would pay alone.
+"""Reading a list of paths, so that small sources share the costs that each would pay alone.
 
-Every file gets its layout and its reader from its own content. Only two steps are shared: parsing
-rows of one style, and checking the ladders of fx.txt files. Both treat each file on its own, and
-where one fails the files are taken in halves, so the outcome is that of reading each alone.
+Every source gets its layout and its reader from its own content. Only two steps are shared: parsing
+rows of one style, and what a reader offers to do `Together`. Both treat each source on its own, and
+where one fails the sources are taken in halves, so the outcome is that of reading each alone.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,8 +11,8 @@ from itertools import groupby
 
 from mevid.model.runs import Runs
 from mevid.readers.choosing import choose_reader, read_source, with_provenance
-from mevid.readers.odatse import fx
 from mevid.readers.options import ReadOptions
+from mevid.readers.recognition import Claim, Together
 from mevid.readers.source import Source
 from mevid.readers.table import Table, parse_ahead
 from mevid.support.errors import MevidError
@@ -32,21 +32,21 @@ def read_paths(paths: Sequence[str], options: ReadOptions, workers: Workers) -> 
         if other is None:
             return outcomes
         outcomes.append(
-            _read_alone(other, options, workers) if isinstance(other, Source) else other
+            _read_alone(other, None, options, workers) if isinstance(other, Source) else other
         )
 
 
 def _open_while_small(
     paths: Iterator[str], workers: Workers
 ) -> tuple[list[Source], Source | MevidError | None]:
-    """Small text files, and the first path that is none. A large file stays open until read."""
+    """Small text files and folders, and the first path that is neither, which may stay open."""
     small: list[Source] = []
     for path in paths:
         try:
             source = Source(path, workers)
         except MevidError as error:
             return small, error
-        if not source.is_small_text:
+        if not (source.is_small_text or source.is_folder):
             return small, source
         small.append(source)
     return small, None
@@ -56,40 +56,49 @@ def _tables(sources: list[Source]) -> Iterator[Table]:
     for source in sources:
         # The reader that is chosen will say what is wrong.
         with suppress(MevidError):
-            yield source.table
+            if source.is_text:
+                yield source.table
 
 
 def _read_small(sources: list[Source], options: ReadOptions, workers: Workers) -> list[Outcome]:
-    are_fx = {source: _is_fx(source, options) for source in sources}
+    claims = {source: _claim_on(source, options) for source in sources}
+    shared = {source: one.together for source, one in claims.items() if one and one.together}
     outcomes: list[Outcome] = []
-    for is_fx, group in groupby(sources, are_fx.get):
-        if is_fx:
-            outcomes += _read_fx(list(group), options)
-        else:
-            outcomes += [_read_alone(source, options, workers) for source in group]
-    workers.advance(len(sources))
+    for reader, group in groupby(sources, lambda one: one in shared and shared[one].read):
+        if reader:
+            alike = [(source, shared[source]) for source in group]
+            outcomes += _read_together(alike, options)
+            workers.advance(len(alike))
+            continue
+        for source in group:
+            outcomes.append(_read_alone(source, claims[source], options, workers))
+            # A folder reports its own progress.
+            workers.advance(source.is_text)
     return outcomes
 
 
-def _is_fx(source: Source, options: ReadOptions) -> bool:
+def _claim_on(source: Source, options: ReadOptions) -> Claim | None:
     try:
-        return isinstance(choose_reader(source, options), fx.FxClaim)
+        return choose_reader(source, options)
     except MevidError:
-        return False
+        return None
 
 
-def _read_fx(sources: list[Source], options: ReadOptions) -> list[Outcome]:
+def _read_together(alike: list[tuple[Source, Together]], options: ReadOptions) -> list[Outcome]:
+    sources, shares = zip(*alike, strict=True)
     try:
-        runs = fx.read_many([source.table for source in sources], Workers())
+        parts = shares[0].read([share.item for share in shares])
     except MevidError as error:
-        if half := len(sources) // 2:
-            return _read_fx(sources[:half], options) + _read_fx(sources[half:], options)
+        if half := len(alike) // 2:
+            return _read_together(alike[:half], options) + _read_together(alike[half:], options)
         return [error]
-    return [with_provenance(runs, [source.file for source in sources if source.file], options)]
+    return [with_provenance(runs, sources, options) for runs in parts]
 
 
-def _read_alone(source: Source, options: ReadOptions, workers: Workers) -> Outcome:
+def _read_alone(
+    source: Source, claim: Claim | None, options: ReadOptions, workers: Workers
+) -> Outcome:
     try:
-        return read_source(source, options, workers)
+        return read_source(source, options, workers, claim)
     except MevidError as error:
         return error

@@ -1,7 +1,5 @@
-"""Putting a run folder's parts together into one run."""
+"""Putting a run folder's logs, fx.txt and settings together into one run."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,35 +20,19 @@ from mevid.readers.odatse import (
     walk,
     weight_log,
 )
+from mevid.readers.odatse.found import Found
 from mevid.readers.odatse.locate import Located
 from mevid.readers.odatse.log_files import log_paths
 from mevid.readers.odatse.mesh import Mesh
 from mevid.readers.odatse.presence import file_status, has_file
 from mevid.readers.odatse.settings import Settings
-from mevid.readers.options import ReadOptions
-from mevid.readers.recognition import Objection
-from mevid.readers.table import Table, TextFile
 from mevid.support.errors import MevidError, OperatingSystemError
-from mevid.support.paths import recorded_paths
 from mevid.support.spool import Spool
-from mevid.support.text import listing, numbered_names, storable
+from mevid.support.text import listing
 from mevid.support.threads import Workers
 
-FORMAT = "odatse-folder"
 _READING_SHARE = 0.6
 _COPYING_SECONDS = 60
-
-
-@dataclass
-class _Found:
-    """What has been learnt of the run so far."""
-
-    ladder: Ladder | None = None
-    refusal: MevidError | None = None
-    """Why fx.txt cannot stand alone."""
-    variables: dict[str, Any] = field(default_factory=dict)
-    digests: dict[str, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
 
 
 def read(located: Located, workers: Workers) -> Runs:
@@ -58,9 +40,9 @@ def read(located: Located, workers: Workers) -> Runs:
 
     That holds only for what the logs say. A file that cannot be read at all is an error.
     """
-    found = _Found(variables={"relative_log_z": True}, notes=located.notes)
+    found = Found(located.notes)
     if has_file(fx_path := located.output / "fx.txt"):
-        _read_fx(fx_path, found)
+        _read_fx(located, found)
     with Spool() as spool, np.errstate(all="ignore"):
         try:
             walks = _read_logs(located, spool, workers)
@@ -76,26 +58,17 @@ def read(located: Located, workers: Workers) -> Runs:
                 ) from error
             if found.ladder is None:
                 raise MevidError(f"{located.output}: its logs cannot be used: {error}") from error
-            if located.ranks:
-                found.variables["logs_are_newer"] = _are_newer(located, fx_path)
-                found.notes.append(
-                    f"The logs in {listing(located.ranks, 4)} do not match fx.txt and are not "
-                    f"used (is a rank missing, or is either left from an earlier run?): {error}"
-                )
+            found.variables["logs_are_newer"] = _are_newer(located, fx_path)
+            found.notes.append(
+                f"The logs in {listing(located.ranks, 4)} do not match fx.txt and are not "
+                f"used (is a rank missing, or is either left from an earlier run?): {error}"
+            )
             if located.settings:
-                _record(located.settings[0], found)
+                found.add_settings(located.settings[0])
         else:
             _use_logs(walks, rebuilt, located, found, spool, workers)
     assert found.ladder
-    return Runs.one(
-        LEAST_SQUARES,
-        found.ladder,
-        source_path="\n".join(recorded_paths(found.digests)),
-        source_sha256="\n".join(found.digests.values()),
-        source_format=FORMAT,
-        source_notes=storable("\n".join(found.notes)),
-        **found.variables,
-    )
+    return Runs.one(LEAST_SQUARES, found.ladder, **found.all_variables())
 
 
 def _are_newer(located: Located, fx_path: Path) -> bool:
@@ -105,22 +78,16 @@ def _are_newer(located: Located, fx_path: Path) -> bool:
     return bool(times and fx and min(times) > fx.st_mtime + _COPYING_SECONDS)
 
 
-def _read_fx(path: Path, found: _Found) -> None:
-    file = TextFile(str(path))
-    table = Table(file.path, file.blocks(Workers()))
-    if isinstance(answer := fx_reader.examine_table(table, ReadOptions()), Objection):
-        raise MevidError(f"{path}: {answer.reason}.")
+def _read_fx(located: Located, found: Found) -> None:
+    table = found.open_fx(located)
     try:
         runs = fx_reader.read(table, Workers())
         found.ladder = Ladder(*(runs[name][0] for name in Ladder._fields))
         found.variables["algorithm"] = runs.optional("algorithm")[0]
     except fx_reader.SwappedLadderError as error:
         found.ladder, found.refusal = error.ladder, error
-    except OperatingSystemError:
-        raise
     except MevidError as error:
         found.refusal = error
-    found.digests[file.path] = file.sha256()
 
 
 def _options(located: Located) -> dict[str, Any]:
@@ -129,7 +96,7 @@ def _options(located: Located) -> dict[str, Any]:
 
 def _read_logs(located: Located, spool: Spool, workers: Workers) -> list[walk.Walk]:
     numbers = [int(rank.name) for rank in located.ranks]
-    if numbers != list(range(max(len(numbers), 1))):
+    if numbers != list(range(len(numbers))):
         missing = min(set(range(len(numbers) + 1)) - set(numbers))
         raise MevidError(f"the folder of rank {missing} is missing.")
     combined = bool(_options(located).get("export_combined_files"))
@@ -154,7 +121,7 @@ def _read_logs(located: Located, spool: Spool, workers: Workers) -> list[walk.Wa
 
 
 def _rebuild(
-    walks: list[walk.Walk], spool: Spool, found: _Found, located: Located
+    walks: list[walk.Walk], spool: Spool, found: Found, located: Located
 ) -> ladders.Rebuilt:
     # An f that is not finite explains a NaN in fx.txt. Any other fault there is damage.
     if found.refusal and not (found.ladder or any(one.has_non_finite_state for one in walks)):
@@ -165,30 +132,6 @@ def _rebuild(
     if not (is_pamc or is_finished or located.settings):
         rebuilt.variables["unfinished"] = not has_file(located.output / "best_result.txt")
     return non_finite.with_failures(rebuilt, walks)
-
-
-def _record(
-    settings: Settings, found: _Found, check_mesh: Callable[[], None] | None = None
-) -> None:
-    found.digests[str(settings.path)] = settings.sha256
-    found.variables |= {
-        "algorithm": settings.algorithm,
-        "seed": settings.seed,
-        "input_text": storable(settings.text),
-        "chosen_start": settings.chosen_start,
-    }
-    try:
-        if check_mesh:
-            check_mesh()
-        found.variables |= space.space_variables(settings, found.digests)
-    except OperatingSystemError:
-        raise
-    except MevidError as error:
-        found.notes.append(f"The mesh is not used: {error}")
-    if settings.region:
-        numbered = numbered_names(len(settings.region.lower))
-        labels = settings.labels if len(settings.labels) == len(numbered) else numbered
-        found.variables["parameter"] = labels
 
 
 def _read_proposals(
@@ -215,7 +158,7 @@ def _read_proposals(
 
 
 def _over_allowed_nodes(
-    rebuilt: ladders.Rebuilt, mesh: Mesh, from_beta0: bool, found: _Found
+    rebuilt: ladders.Rebuilt, mesh: Mesh, from_beta0: bool, found: Found
 ) -> Ladder:
     """The walkers on forbidden nodes drop out at the first reweighting, which lowers the rest."""
     cause = "ODAT-SE starts walkers on forbidden nodes too, which lowers column 5."
@@ -235,7 +178,7 @@ def _use_logs(
     walks: list[walk.Walk],
     rebuilt: ladders.Rebuilt,
     located: Located,
-    found: _Found,
+    found: Found,
     spool: Spool,
     workers: Workers,
 ) -> None:
@@ -255,7 +198,7 @@ def _use_logs(
     from_beta0 = ladders.was_resampled_at_start(walks, ladder, _options(located))
     proposed, logged, settings = _read_proposals(walks, spool, located.settings, from_beta0)
     if settings:
-        _record(settings, found, partial(space.check_mesh, settings, logged, proposed))
+        found.add_settings(settings, partial(space.check_mesh, settings, logged, proposed))
     else:
         found.variables["chosen_start"] = logged.has_chosen_start()
         for one in located.settings[:1]:

@@ -10,7 +10,7 @@ from mevid.model.kinds import LEAST_SQUARES
 from mevid.model.runs import Ladder, Runs
 from mevid.readers.odatse import fx_columns
 from mevid.readers.options import ReadOptions
-from mevid.readers.recognition import NOT_TEXT, Answer, Claim, Likeness, Objection
+from mevid.readers.recognition import NOT_TEXT, Answer, Claim, Likeness, Objection, Together
 from mevid.readers.source import Source
 from mevid.readers.table import Table
 from mevid.support.arrays import Array
@@ -36,10 +36,6 @@ class SwappedLadderError(MevidError):
     ladder: Ladder
 
 
-class FxClaim(Claim):
-    """A claim on a table that `read_many` can read along with others."""
-
-
 def examine(source: Source, options: ReadOptions) -> Answer:
     return examine_table(source.table, options) if source.is_text else NOT_TEXT
 
@@ -49,11 +45,17 @@ def examine_table(table: Table, options: ReadOptions) -> Answer:
         reason = f"is no fx.txt, as {argument('likelihood_column')} was given"
         return Objection(Likeness.CONTAINER, reason)
     found = fx_columns.assess(table)
-    return found if isinstance(found, Objection) else FxClaim(found, partial(read, table))
+    if isinstance(found, Objection):
+        return found
+    return Claim(found, partial(read, table), Together(_read_together, table))
 
 
 def read(table: Table, workers: Workers) -> Runs:
     return read_many([table], workers)
+
+
+def _read_together(tables: Sequence[Table]) -> list[Runs]:
+    return [read_many(tables, Workers())]
 
 
 def read_many(tables: Sequence[Table], workers: Workers) -> Runs:

@@ -10,6 +10,7 @@ from mevid.readers.recognition import (
     Claim,
     Likeness,
     Objection,
+    Together,
     claim_folder_of_runs,
 )
 from mevid.readers.source import Source
@@ -31,9 +32,14 @@ def examine(source: Source, options: ReadOptions) -> Answer:
     if not source.is_folder:
         return NOT_A_FOLDER
     # Importing these would slow the start of every command that reads only files.
-    from mevid.readers.odatse import folder, locate
+    from mevid.readers.odatse import locate, without_logs
 
     if located := locate.locate(Path(source.path)):
+        if not located.ranks:
+            together = Together(without_logs.read_many, located)
+            return Claim(Likeness.CERTAIN, partial(without_logs.read, located), together)
+        from mevid.readers.odatse import folder
+
         return Claim(Likeness.CERTAIN, partial(folder.read, located))
     if inner := locate.runs_in(Path(source.path)):
         return claim_folder_of_runs(source.path, inner)

@@ -1,9 +1,8 @@
 """The space that a run searched: what its settings say, as far as its logs bear them out."""
 
-import math
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -167,30 +166,3 @@ def _are_round(points: Array) -> Array:
     with np.errstate(divide="ignore", invalid="ignore"):
         digits = points * 10 ** (5 - np.floor(np.log10(np.abs(points))))
     return np.asarray(((points == 0) | (np.abs(digits - digits.round()) < 1e-9)).all(axis=1))
-
-
-def describe_region(region: Region) -> str:
-    words = " x ".join(
-        f"[{lower!r}, {upper!r}]"
-        for lower, upper in zip(region.lower.tolist(), region.upper.tolist(), strict=True)
-    )
-    if len(region.matrix):
-        words += f" where {region.matrix.tolist()} x + {region.offset.tolist()} > 0"
-    return words
-
-
-def space_variables(settings: Settings, digests: dict[str, str]) -> dict[str, Any]:
-    """The variables that say which space the settings define. Adds a mesh file to `digests`."""
-    if region := settings.region:
-        with np.errstate(over="ignore"):
-            volume = region.volume()
-        return {
-            "region": describe_region(region),
-            "range_min": region.lower,
-            "range_max": region.upper,
-            "step": settings.step,
-            "prior_volume": volume if 0 < volume < math.inf else math.nan,
-        }
-    assert settings.mesh
-    nodes = settings.mesh.allowed_nodes(digests)
-    return {"region": f"a mesh of {nodes:.0f} nodes", "mesh_nodes": nodes}

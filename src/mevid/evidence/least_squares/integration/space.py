@@ -10,8 +10,8 @@ import numpy as np
 from mevid.estimators.common.region import Region
 from mevid.model.runs import Runs
 from mevid.readers.odatse import settings as settings_file
+from mevid.readers.odatse.found import describe_region
 from mevid.readers.odatse.settings import Settings
-from mevid.readers.odatse.space import describe_region
 from mevid.support import limits
 from mevid.support.arrays import Array
 from mevid.support.errors import MevidError
