@@ -13,6 +13,8 @@ class ReadOptions(NamedTuple):
     """What the user calls a chain's columns, where mevid would not know them."""
     digests: bool = True
     """False where no archive will be written, so that nothing would record them."""
+    reading: bytes = b""
+    """Unique to one reading of many paths, for whose length their surroundings may be cached."""
 
     @property
     def named_columns(self) -> list[str]:

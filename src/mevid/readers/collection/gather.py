@@ -45,6 +45,7 @@ def gather(
     """
     if not paths:
         raise MevidError("there is nothing to read. Give files or run folders.")
+    read_options = read_options._replace(reading=os.urandom(16))
     outcomes: list[Runs | MevidError] = []
     for outcome in _read(paths, read_options, workers, executor):
         if not isinstance(outcome, FolderOfRuns):

@@ -34,7 +34,8 @@ def examine(source: Source, options: ReadOptions) -> Answer:
     # Importing these would slow the start of every command that reads only files.
     from mevid.readers.odatse import locate, without_logs
 
-    if located := locate.locate(Path(source.path)):
+    locator = locate.locator_of(options.reading) if options.reading else locate.Locator()
+    if located := locator.locate(Path(source.path)):
         if not located.ranks:
             together = Together(without_logs.read_many, located)
             return Claim(Likeness.CERTAIN, partial(without_logs.read, located), together)

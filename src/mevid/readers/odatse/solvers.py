@@ -3,13 +3,16 @@
 import os
 import re
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mevid.model.runs import Runs
 from mevid.readers.chains.side_files import read_side_file
 from mevid.support.paths import local_path
+
+if TYPE_CHECKING:
+    from mevid.readers.odatse.locate import Locator
 
 _KNOWN_SOLVERS = ("sim-trhepd-rheed", "leed", "feff", "sxrd")
 # Without these lines, the settings of a model's runs are one text, which is parsed once.
@@ -53,6 +56,12 @@ class SolverObjectives:
     def __init__(self) -> None:
         self._forms_in = cache(_forms_in)
 
+    @cached_property
+    def _locator(self) -> "Locator":
+        from mevid.readers.odatse.locate import Locator
+
+        return Locator()
+
     def added_to(self, runs: Runs) -> Runs:
         """From each run's own settings, or else from those beside its files."""
         if not runs.kind.is_upstream:
@@ -72,26 +81,24 @@ class SolverObjectives:
             if rank != "0":
                 return ""
         parent = output.rpartition(os.sep)[0]
-        next_to_it = {*self._forms_in(output), *self._forms_in(parent)}
-        nearby = next_to_it.union(self._forms_in(parent.rpartition(os.sep)[0]))
+        next_to_it = self._forms_in(output) | self._forms_in(parent)
+        nearby = next_to_it | self._forms_in(parent.rpartition(os.sep)[0])
         if not any(nearby):
             return ""
         if next_to_it and len(nearby) == 1:
             # It does not matter which of them is this run's.
             return nearby.pop()
-        from mevid.readers.odatse.locate import locate
-
-        located = locate(Path(output + os.sep))
+        located = self._locator.locate(Path(output + os.sep))
         if located and located.settings:
             return objective_in(located.settings[0].text)
         return next_to_it.pop() if len(next_to_it) == 1 else ""
 
 
-def _forms_in(folder: str) -> list[str]:
+def _forms_in(folder: str) -> set[str]:
     """By each settings file in the folder. One that cannot be listed has none."""
     try:
         names = os.listdir(folder + os.sep)
     except OSError:
-        return []
+        return set()
     paths = (folder + os.sep + name for name in names if name.lower().endswith(".toml"))
-    return [objective_in(text) for text in map(read_side_file, paths) if text is not None]
+    return {objective_in(text) for text in map(read_side_file, paths) if text is not None}
