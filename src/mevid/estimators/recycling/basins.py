@@ -7,7 +7,7 @@ from mevid.support.arrays import Array
 
 # A bound on the time, which goes as the square of the number of points.
 _POINTS_TO_GROUP = 800
-# Numerical: the distances from this many points fit in the processor's cache.
+# Numerical: the distances from this many points fit in the processor's cache. A byte counts them.
 _TILE = 96
 _INF_UNLESS_LOWER = np.where(np.tri(_TILE, k=-1), 0, np.inf)
 # A convention: a local minimum is lower than its 16 + 2 d nearest neighbours, which leaves room
@@ -42,13 +42,15 @@ def basin_of_each(points: Array, most_linked: int = _POINTS_TO_GROUP) -> Array:
 def _nearest_lower(points: Array) -> tuple[Array, Array]:
     """For each point, the nearest of those before it, and how many of all are nearer than that."""
     left, right = distance_factors(points, points)
-    link, nearer = np.empty((2, len(points)), int)
+    link, length = np.empty(len(points), int), np.empty(len(points))
+    nearer = np.ones(len(points), int)
+    # Each pair is measured once, in the row of its later point. Only later ones can be nearer.
     for start in range(0, len(points), _TILE):
-        distance = left[start : start + _TILE] @ right
-        count, tile = len(distance), slice(start, start + len(distance))
-        to_lower = distance[:, : tile.stop].copy()
+        stop = min(start + _TILE, len(points))
+        count, tile = stop - start, slice(start, stop)
+        to_lower = left[tile] @ right[:, :stop]
         to_lower[:, tile] += _INF_UNLESS_LOWER[:count, :count]
         link[tile] = to_lower.argmin(axis=1)
-        length = to_lower[np.arange(count), link[tile]]
-        nearer[tile] = (distance < length[:, None]).sum(axis=1, dtype=np.int16)
+        length[tile] = to_lower[np.arange(count), link[tile]]
+        nearer[:stop] += (to_lower < length[:stop]).view(np.uint8).sum(axis=0, dtype=np.uint8)
     return link, nearer

@@ -48,7 +48,7 @@ def regular(text: bytes, style: Style) -> tuple[Array, Array]:
         codes = _delimited(_replaced(codes, _TAB, _SPACE) if b"\t" in text else codes)
     if _has_padded_word(text, codes):
         codes = _unpadded(codes, delimiter(style))
-    return _without_empty_ends(codes, style)
+    return _without_empty_ends(codes, style, _fillers_in(text, style))
 
 
 def _replaced(codes: Array, old: int, new: int) -> Array:
@@ -80,14 +80,20 @@ def _unpadded(codes: Array, delimiter: int) -> Array:
     return np.delete(codes, _ranges(starts[leads], stops[leads]))
 
 
-def _without_empty_ends(codes: Array, style: Style) -> tuple[Array, Array]:
+def _fillers_in(text: bytes, style: Style) -> list[int]:
+    """The bytes that an empty cell is made of. Each costs a pass, so absent ones are left out."""
+    if style.separator == BLANKS:
+        return [_UNIT_SEPARATOR, _SPACE]
+    return [delimiter(style), *(code for code in (_SPACE, _TAB, _QUOTE) if code in text)]
+
+
+def _without_empty_ends(codes: Array, style: Style, fillers: list[int]) -> tuple[Array, Array]:
     """Blank rows, and empty cells past the last column, become line ends."""
     ends = np.flatnonzero(codes == _NEWLINE)
     starts = np.append(0, ends[:-1] + 1)
-    fillers, last = [_SPACE, _TAB, delimiter(style)], ends - 1
-    if style.separator != BLANKS:
+    last = ends - 1
+    if _QUOTE in fillers:
         # An empty cell may be quoted, so what counts is the byte before a closing quote.
-        fillers.append(_QUOTE)
         last -= codes[last] == _QUOTE
     is_filled = ends > starts
     loose = np.flatnonzero(is_filled & (_is_any(codes[last], fillers) | (last < starts)))
@@ -98,7 +104,7 @@ def _without_empty_ends(codes: Array, style: Style) -> tuple[Array, Array]:
     is_filled[loose] = has_content = cuts > starts
     if style.separator != BLANKS and has_content.any():
         # Empty cells within the table's width are missing values, and stay.
-        width_ends = _cell_ends(codes, starts, ends, style)
+        width_ends = _cell_ends(codes, starts, ends, style, _QUOTE in fillers)
         cuts = np.where(has_content, np.where(width_ends >= cuts, width_ends, ends), starts)
     codes = codes if codes.flags.writeable else codes.copy()
     codes[_ranges(cuts, ends)] = _NEWLINE
@@ -116,10 +122,11 @@ def _content_ends(codes: Array, starts: Array, ends: Array, fillers: list[int]) 
     )
 
 
-def _cell_ends(codes: Array, starts: Array, ends: Array, style: Style) -> Array:
+def _cell_ends(codes: Array, starts: Array, ends: Array, style: Style, has_quotes: bool) -> Array:
     """Where the last column's cell ends in each of these lines."""
-    marks, quotes = np.flatnonzero(codes == delimiter(style)), np.flatnonzero(codes == _QUOTE)
-    if len(quotes):
+    marks = np.flatnonzero(codes == delimiter(style))
+    if has_quotes:
+        quotes = np.flatnonzero(codes == _QUOTE)
         line_starts = starts[np.maximum(starts.searchsorted(marks, "right") - 1, 0)]
         marks = marks[(quotes.searchsorted(marks) - quotes.searchsorted(line_starts)) % 2 == 0]
     wanted = np.minimum(marks.searchsorted(starts) + style.width - 1, len(marks))
