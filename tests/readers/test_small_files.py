@@ -1,7 +1,9 @@
 """Files that are read together give what they give apart."""
 
 import random
+import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 import mevid
 from benchmarks import forms, inputs
 from mevid.readers.choosing import read_source
+from mevid.readers.odatse import settings
 from mevid.readers.options import ReadOptions
 from mevid.readers.small_files import read_paths
 from mevid.readers.source import Source
@@ -141,3 +144,62 @@ def test_any_files_read_together_give_what_each_gives_alone(clean, data):
             alone.append(error)
     together = read_paths(paths, ReadOptions(), Workers())
     np.testing.assert_equal(list(each_run(together)), list(each_run(alone)))
+
+
+SETTINGS = [
+    None,
+    inputs.SETTINGS,
+    inputs.SETTINGS.replace("[algorithm]", "[algorithm]\nseed = 7"),
+    inputs.SETTINGS.replace("min_list = [", "min_list = [-9, ").replace(
+        "max_list = [", "max_list = [9, "
+    ),
+    inputs.SETTINGS.replace('"output"', '"elsewhere"'),
+    "[algorithm",
+]
+
+
+@given(st.data())
+def test_any_folders_without_logs_give_together_what_each_gives_alone(clean, data):
+    folders = data.draw(st.lists(st.tuples(any_file(clean), st.sampled_from(SETTINGS)), max_size=8))
+    paths = [f"seed{index}" for index in range(len(folders))]
+    for path, (content, toml) in zip(paths, folders, strict=True):
+        shutil.rmtree(path, ignore_errors=True)
+        Path(path, "output").mkdir(parents=True)
+        Path(path, "output/fx.txt").write_bytes(content)
+        if toml:
+            Path(path, "input.toml").write_text(toml)
+    alone = [read_paths([path], ReadOptions(), Workers())[0] for path in paths]
+    together = read_paths(paths, ReadOptions(), Workers())
+    np.testing.assert_equal(list(each_run(together)), list(each_run(alone)))
+
+
+def runs_with_settings_above(count):
+    """Each run has a settings file of its own, in the folder that holds them all."""
+    folders = [path.parent for path in inputs.fx_files("runs", count, rows=21)]
+    for seed, folder in enumerate(folders):
+        text = inputs.SETTINGS.replace("[algorithm]", f"[algorithm]\nseed = {seed}")
+        folder.with_suffix(".toml").write_text(text.replace('"output"', f'"{folder.name}"'))
+    return folders
+
+
+def test_settings_above_many_runs_are_read_once_and_go_to_their_own_run(monkeypatch):
+    folders, read = runs_with_settings_above(30), Mock(wraps=settings.read)
+    monkeypatch.setattr(settings, "read", read)
+    assert mevid.ingest(folders, jobs=1).seed.values.tolist() == list(range(30))
+    assert read.call_count == 30
+
+
+def test_settings_above_the_runs_are_read_afresh_by_the_next_call():
+    folders = runs_with_settings_above(2)
+    mevid.ingest(folders)
+    path = folders[1].with_suffix(".toml")
+    path.write_text(path.read_text().replace("seed = 1", "seed = 5"))
+    assert mevid.ingest(folders).seed.values.tolist() == [0, 5]
+
+
+def test_folders_of_different_models_are_refused_though_they_are_read_together():
+    folders = runs_with_settings_above(40)
+    path = folders[21].with_suffix(".toml")
+    path.write_text(path.read_text().replace("max_list = [", "max_list = [1"))
+    with pytest.raises(mevid.MevidError, match=rf"different ranges.*{folders[21].name}/fx.txt"):
+        mevid.ingest(folders, jobs=1)

@@ -234,6 +234,17 @@ def test_few_walkers_that_all_stayed_on_one_side_have_not_covered_the_prior(seed
     assert result.pooled_log_evidence < exact(problem) - 0.5 and not result.pooled_reliable
 
 
+@pytest.mark.parametrize(
+    ("seed", "has_both_wells"), [(6, False), (29, False), (0, True), (17, True)]
+)
+def test_few_walkers_may_leave_gaps_only_where_f_is_high(seed, has_both_wells):
+    wells = [lambda x: 20 * np.minimum((x - 1) ** 2, (x + 1) ** 2 + 0.0005)]
+    problem = Problem(1, wells, (-2, 2), NDATA, 0.03, ladder(0.01, 60, 21, 40, 8))
+    result = mevid.compute(mevid.ingest(run(problem, seed, "run")), NDATA)
+    miss = abs(result.pooled_log_evidence - exact(problem))
+    assert result.pooled_reliable == (miss < 3 * result.pooled_error) == has_both_wells
+
+
 def test_few_walkers_cover_a_linear_model():
     problem = Problem(1, [well(90, 1)], (-20, 20), NDATA, 0.05, ladder(1e-4, 60, 41, 40, 10))
     result = mevid.compute(mevid.ingest(run(problem, 1, "run")), NDATA)

@@ -6,6 +6,9 @@ import numpy as np
 
 from mevid.support.arrays import Array
 
+# Numerical: a relative misfit below this is rounding, so the function is the fitted polynomial.
+EXACT = 1e-7
+
 # Numerical: the monomials are made for about this many (term, point) cells at a time, or 2 MB.
 _CELLS_AT_ONCE = 1 << 18
 # Numerical: a ridge some hundreds of times the rounding error keeps collinear terms solvable.

@@ -45,7 +45,7 @@ def prediction_error(f: Array, points: Array, family: Array) -> float:
     rng = np.random.default_rng(0)
     known = rng.permutation(len(f))[:_MOST_KNOWN]
     f, points, family = f[known], (points - points.mean(axis=0)).take(known, axis=0), family[known]
-    neighbours = max(_FEWEST_NEIGHBOURS, _NEIGHBOURS_PER_PARAMETER * points.shape[1])
+    neighbours = plane_neighbours(points.shape[1])
     _, family, sizes = np.unique(family, return_inverse=True, return_counts=True)
     if len(f) - sizes.max(initial=0) <= neighbours:
         return np.nan
@@ -70,17 +70,30 @@ def _by_local_planes(
     """The predictions at the first `count` points."""
     # Sorted so, each family is one slice, which is quick to leave out.
     order = family.astype(np.min_scalar_type(_MOST_KNOWN)).argsort(kind="stable")
-    edges = [0, *np.bincount(family).cumsum().tolist()]
-    left, right = distance_factors(points[:count], points.take(order, axis=0))
+    edges, known = [0, *np.bincount(family).cumsum().tolist()], points.take(order, axis=0)
+    left, right = distance_factors(points[:count], known)
     distance = left.astype(np.float32) @ right.astype(np.float32)
     for row, own in zip(distance, family.tolist(), strict=False):
         row[edges[own] : edges[own + 1]] = np.inf
-    nearest = order[_take_least(distance, neighbours)]
-    offsets = points[nearest] - points[:count, None]
-    terms = np.concatenate([np.ones((count, neighbours, 1)), offsets], axis=2)
+    return by_nearest_plane(points[:count], known, values[order], distance, neighbours).clip(0, 1)
+
+
+def plane_neighbours(dimension: int) -> int:
+    return max(_FEWEST_NEIGHBOURS, _NEIGHBOURS_PER_PARAMETER * dimension)
+
+
+def by_nearest_plane(
+    targets: Array, points: Array, values: Array, distance: Array, neighbours: int
+) -> Array:
+    """At each target, the plane that fits the values of its nearest points.
+
+    `distance` is (target, point), and is overwritten.
+    """
+    nearest = _take_least(distance, neighbours)
+    offsets = points[nearest] - targets[:, None]
+    terms = np.concatenate([np.ones((len(targets), neighbours, 1)), offsets], axis=2)
     gram = terms.mT @ terms + _RIDGE * np.eye(terms.shape[2])
-    planes = np.linalg.solve(gram, terms.mT @ values[nearest][:, :, None])
-    return np.asarray(planes[:, 0, 0].clip(0, 1))
+    return np.asarray(np.linalg.solve(gram, terms.mT @ values[nearest][:, :, None])[:, 0, 0])
 
 
 def _take_least(table: Array, count: int) -> Array:

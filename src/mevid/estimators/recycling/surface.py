@@ -32,9 +32,6 @@ _REACH = 1.7
 # Tuned on benchmarks/odatse_problems.py: the misfit is measured at this many of the lowest points.
 _LOWEST_POINTS = 30
 
-# Numerical: a relative error below this is rounding, so f is this polynomial.
-_EXACT = 1e-7
-
 
 @dataclass(frozen=True)
 class Basin:
@@ -145,6 +142,6 @@ def _fit_basin(points: Array, f: Array) -> Basin | None:
         # A symmetric peak gains nothing from an odd degree, so only an even one can end the search.
         elif degree % 2 == 0:
             break
-        if least < _EXACT:
+        if least < polynomial.EXACT:
             break
     return best

@@ -73,7 +73,7 @@ def _is_covered(runs: Runs, point: Point, method: Array, error: Array) -> Array:
     """Whether one run alone gives positive evidence that it missed no part of the posterior."""
     prediction_error = runs.optional("prediction_error")
     by_proposals = np.isin(method, BY_PROPOSALS) & (prediction_error < RESOLVED_BELOW)
-    by_proposals &= ~few_walkers.left_prior_unvisited(runs)
+    by_proposals &= ~few_walkers.may_have_missed_mass(runs, point.beta, error)
     by_ladder = (method == Method.LADDER) & ~(prediction_error >= RESOLVED_BELOW)
     by_ladder &= error < _LARGEST_LADDER_ERROR
     if by_ladder.any():
