@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 
@@ -25,33 +24,43 @@ def is_repeat(runs: Runs) -> Array:
 def find_representatives(runs: Runs) -> Array:
     """For each run, the index of the fullest run that holds all of it; usually its own."""
     lengths = runs.row_counts()
-    representative = np.arange(len(runs))
+    groups = [*_with_same_key(runs), *_with_same_values(runs, lengths)]
+    if not groups:
+        return np.arange(len(runs))
+    how_full, chosen = fullness(runs), list(range(len(runs)))
 
-    @cache
     def rank(run: int) -> tuple[int, ...]:
-        return *fullness(runs, run, lengths[run]), -run
+        return *how_full[run], -run
 
-    for group, length in (*_with_same_key(runs), *_with_same_values(runs, lengths)):
+    for group, length in groups:
         fullest = max(group, key=rank)
         for run in group:
             if length in (None, lengths[run]):
-                representative[run] = max(representative[run], fullest, key=rank)
+                chosen[run] = max(chosen[run], fullest, key=rank)
+    representative = np.array(chosen)
     while (representative[representative] != representative).any():
         representative = representative[representative]
     return representative
 
 
-def fullness(runs: Runs, run: int, length: int) -> tuple[int, ...]:
-    """Of two forms of one run, the one for which this is greater tells more."""
-    return (
-        length,
-        not runs.optional("unfinished")[run],
-        sum(not np.isnan(runs[name][run, 0]).all() for name in _identity(runs)),
-        len(runs["source_sha256"][run]),
-        runs.optional("reduction_version")[run],
-        int(np.nansum(runs["effective_points"][run])) if "effective_points" in runs else 0,
-        sum(int(np.count_nonzero(~np.isnan(runs[name][run]))) for name in _identity(runs)),
-    )
+def fullness(runs: Runs) -> list[tuple[int, ...]]:
+    """For each run. Of two forms of one run, the one for which this is greater tells more."""
+    has_first_row, known_values = np.zeros((2, len(runs)), int)
+    for name in _identity(runs):
+        is_known = np.atleast_3d(~np.isnan(runs[name]))
+        has_first_row += is_known[:, 0].any(axis=1)
+        known_values += np.count_nonzero(is_known, axis=(1, 2))
+    effective_points = runs.arrays.get("effective_points", np.zeros((len(runs), 1)))
+    criteria = [
+        runs.row_counts(),
+        ~runs.optional("unfinished"),
+        has_first_row,
+        list(map(len, runs["source_sha256"])),
+        runs.optional("reduction_version"),
+        np.nansum(effective_points, axis=1),
+        known_values,
+    ]
+    return list(map(tuple, np.array(criteria).T.astype(int).tolist()))
 
 
 def first_digests(runs: Runs) -> list[str]:

@@ -17,6 +17,7 @@ from mevid.evidence.options import Options
 from mevid.evidence.result import Result
 from mevid.evidence.summary import headline
 from mevid.evidence.upstream_curve import mean_curve
+from mevid.model.identity import find_representatives
 from mevid.model.runs import Runs
 from mevid.output import figures
 from mevid.output.figures import Painter, PlotOptions
@@ -89,7 +90,7 @@ def _read(
 def _write_archive(runs: Runs, result: Result, outputs: Outputs) -> None:
     from mevid.storage import archive
 
-    distinct, _ = drop_repeats(runs, first_new=0)
+    distinct, _ = drop_repeats(runs, find_representatives(runs), first_new=0)
     whole = add_fit(runs, result) if len(distinct) == len(runs) else add_pooled(distinct)[0]
     runs = record_computation(whole)
     with exclusively(outputs.archive):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mevid.model.identity import find_representatives
 from mevid.model.provenance import now, with_history
 from mevid.model.runs import Runs
 from mevid.model.schema import DERIVED
@@ -41,10 +42,11 @@ def merge(
     runs = runs.updated(reduction_version=versions)
     runs = replace(runs, user_variables=user_variables(runs, run_attrs, is_new))
 
-    refuse_changed_sources(runs, first_new)
     warnings: list[str] = []
     if not keep_repeats and len(runs) > 1:
-        runs, warnings = drop_repeats(runs, first_new)
+        representative = find_representatives(runs)
+        refuse_changed_sources(runs, representative, first_new)
+        runs, warnings = drop_repeats(runs, representative, first_new)
     kept = onto["run"].tolist() if onto else []
     new = labels(runs.first_paths()[first_new:], kept) if len(runs) > first_new else []
     created = {"title": runs.kind.title, "source": f"mevid {__version__}", "date_created": now()}

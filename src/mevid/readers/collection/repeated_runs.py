@@ -4,26 +4,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from mevid.model.identity import find_representatives, first_digests
+from mevid.model.identity import first_digests
 from mevid.model.runs import Labelled, Runs
+from mevid.support.arrays import Array
 
 _MOST_WARNINGS = 10
 
 
-def drop_repeats(runs: Runs, first_new: int) -> tuple[Runs, list[str]]:
+def drop_repeats(runs: Runs, representative: Array, first_new: int) -> tuple[Runs, list[str]]:
     """Put each run's fullest form in the place of its first, and drop the others.
 
-    The runs before `first_new` are an archive's, and keep their places.
+    `representative` is from `find_representatives`. The runs before `first_new` are an archive's,
+    and keep their places.
     """
-    representative, paths = find_representatives(runs), runs.first_paths()
-    lengths, digests = runs.row_counts(), first_digests(runs)
+    paths, lengths, digests = runs.first_paths(), runs.row_counts(), first_digests(runs)
+    is_unfinished = runs.optional("unfinished")
 
     def is_replaced(run: int, full: int) -> bool:
         """Another file with the same numbers may be meant, so it stays, though it is not pooled."""
         is_beginning = not runs.kind.is_upstream and lengths[run] < lengths[full]
         return bool(
             is_beginning
-            or runs.optional("unfinished")[run]
+            or is_unfinished[run]
             or paths[run] == paths[full]
             or digests[run] == digests[full]
             or runs["source_format"][run] != runs["source_format"][full]
