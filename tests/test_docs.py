@@ -44,7 +44,7 @@ def test_imports_point_down_the_layers():
     section = (ROOT / "docs/architecture.md").read_text().split("## Layers")[1].split("\n## ")[0]
     table = re.findall(r"^\| (`\w+`.*?) \|", section, re.MULTILINE)
     depth = {name: row for row, cell in enumerate(table) for name in re.findall(r"`(\w+)`", cell)}
-    only_in = {"xarray": "storage", "netCDF4": "support", "matplotlib": "output", "typer": "cli"}
+    only_in = {"xarray": "storage", "netCDF4": "support", "matplotlib": "output", "click": "cli"}
     package = ROOT / "src/mevid"
     for path in set(package.rglob("*.py")) - set(package.glob("__*.py")):
         layer = path.relative_to(package).parts[0].removesuffix(".py")
@@ -60,5 +60,5 @@ def test_version_help_and_completion():
     ]
     for command in (*COMMANDS, "evidence"):
         assert f"mevid {command}" in cli(command, "-h", env=os.environ | {"TERM": "dumb"}).stdout
-    request = {"_MEVID_COMPLETE": "complete_bash", "COMP_WORDS": "mevid comp", "COMP_CWORD": "1"}
-    assert cli(env=os.environ | request).stdout.split() == ["compute", "compare"]
+    request = {"_MEVID_COMPLETE": "bash_complete", "COMP_WORDS": "mevid comp", "COMP_CWORD": "1"}
+    assert cli(env=os.environ | request).stdout.split() == ["plain,compare", "plain,compute"]

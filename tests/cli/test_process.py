@@ -45,7 +45,7 @@ def test_progress_shows_on_a_terminal_only():
         (["show", "--help"], {"numpy"}),
         (
             ["evidence", "--no-plot", "-n", "40", *seeds("poly3")],
-            {"typer", "matplotlib", "netCDF4", "mevid.support.netcdf.helper"},
+            {"click", "matplotlib", "netCDF4", "mevid.support.netcdf.helper"},
         ),
         (["ingest", EXAMPLES / "bowl"], {"matplotlib", "h5py"}),
     ],

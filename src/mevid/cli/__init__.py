@@ -116,7 +116,7 @@ def _will_use_an_archive(arguments: list[str]) -> bool:
 
 def _dispatch(arguments: list[str]) -> None:
     if _will_use_an_archive(arguments):
-        # Both processes need numpy. The helper then imports netCDF4 while this one imports typer.
+        # Both processes need numpy. The helper then imports netCDF4 while this one goes on.
         import numpy  # noqa: F401
 
         from mevid.support.netcdf import helper
@@ -127,6 +127,6 @@ def _dispatch(arguments: list[str]) -> None:
 
         evidence(arguments[1:])
     else:
-        from mevid.cli.app import app
+        from mevid.cli.app import run
 
-        app(arguments, prog_name="mevid")
+        run(arguments)

@@ -1,52 +1,73 @@
 """The list of commands."""
 
-from typing import Annotated
+import sys
 
-import typer
+import click
 
-from mevid.cli import archives, compare, evidence, ingest, integrate
+from mevid.cli import archives, compare, completion, evidence, ingest, integrate, options, terminal
 from mevid.model.version import __version__
 
-app = typer.Typer(
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+
+class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """In the order of their use, and with their first sentences whole."""
+        rows = [(name, one.get_short_help_str(sys.maxsize)) for name, one in self.commands.items()]
+        with formatter.section("Commands"):
+            formatter.write_dl(rows)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"mevid {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _mevid(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print the version."
-        ),
-    ] = False,
-) -> None:
-    """Bayesian model evidence from Monte Carlo output."""
-
-
-app.command()(ingest.ingest)
-app.command()(archives.compute)
-app.command()(integrate.integrate)
-app.command()(archives.show)
-app.command()(archives.export)
-app.command()(archives.plot)
-app.command()(compare.compare)
-app.command()(archives.verify)
-
-
-@app.command(
+@click.command(
     "evidence",
     help=evidence.SUMMARY,
     add_help_option=False,
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    context_settings={"ignore_unknown_options": True},
 )
-def _evidence(context: typer.Context) -> None:
-    evidence.evidence(context.args)
+@options.path_argument("arguments", nargs=-1)
+def _evidence(arguments: tuple[str, ...]) -> None:
+    evidence.evidence(list(arguments))
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        ingest.ingest,
+        archives.compute,
+        integrate.integrate,
+        archives.show,
+        archives.export,
+        archives.plot,
+        compare.compare,
+        archives.verify,
+        _evidence,
+    ],
+    invoke_without_command=True,
+    subcommand_metavar="COMMAND [ARGS]...",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, message="mevid %(version)s", help="Print the version.")
+@options.flag("--install-completion", help="Set up completion in your shell.")
+@options.flag("--show-completion", help="Print the script for that completion.")
+@click.pass_context
+def _mevid(context: click.Context, install_completion: bool, show_completion: bool) -> None:
+    """Bayesian model evidence from Monte Carlo output."""
+    if install_completion:
+        terminal.say(completion.install(_mevid))
+    elif show_completion:
+        print(completion.script(_mevid))
+    elif not context.invoked_subcommand:
+        print(context.get_help())
+        raise SystemExit(2)
+
+
+def run(arguments: list[str]) -> None:
+    """Errors of usage are printed as all others are, and Ctrl-C is left to the caller."""
+    try:
+        _mevid.main(arguments, "mevid", standalone_mode=False)
+    except click.UsageError as error:
+        if error.ctx:
+            advice = f"Try '{error.ctx.command_path} -h' for help."
+            print(error.ctx.get_usage(), advice, sep="\n", file=sys.stderr)
+        terminal.say_error(error.format_message())
+        raise SystemExit(2) from None
+    except click.Abort as abort:
+        raise abort.__cause__ or KeyboardInterrupt from None

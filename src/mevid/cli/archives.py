@@ -1,10 +1,8 @@
 """The commands that work on one archive."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Any
 
-import typer
-from typer import Option
+import click
 
 from mevid.cli import help_texts, options, painter, terminal
 from mevid.model.kinds import PLOTS
@@ -12,141 +10,129 @@ from mevid.output import figures
 from mevid.support.files import check_outputs
 from mevid.support.threads import Workers
 
-PlotKind = StrEnum("PlotKind", PLOTS)  # type: ignore[misc]
-_DEFAULT_PLOT = PlotKind("evidence")
 
-
-def compute(
-    path: options.Archive,
-    ndata: options.Ndata = None,
-    weight: options.Weight = None,
-    volume: Annotated[
-        float | None, Option("-V", "--Volume", "--volume", help=help_texts.VOLUME)
-    ] = None,
-    burn_in: options.BurnIn = None,
-    parameters: Annotated[
-        str | None, Option(metavar="A,B*,log:C", help=help_texts.PARAMETERS)
-    ] = None,
-    objective: Annotated[
-        str | None,
-        Option(
-            metavar="squares|root|nll",
-            help=help_texts.OBJECTIVE,
-            show_default="from the settings, else squares",
-        ),
-    ] = None,
-    exchangeable: options.Exchangeable = None,
-    normalised: options.Normalised = None,
-    output: Annotated[
-        str | None,
-        Option("-o", "--output", metavar="ARCHIVE", help="Write here instead of in place."),
-    ] = None,
-    force: Annotated[
-        bool, Option("--force", help="Let -o replace a file that holds something else.")
-    ] = False,
-    jobs: options.Jobs = None,
-) -> None:
+@click.command()
+@options.archive
+@options.ndata
+@options.weight
+@click.option("-V", "--volume", "--Volume", type=float, metavar="V", help=help_texts.VOLUME)
+@options.burn_in
+@click.option("--parameters", metavar="A,B*,log:C", help=help_texts.PARAMETERS)
+@click.option(
+    "--objective",
+    metavar="squares|root|nll",
+    help=f"{help_texts.OBJECTIVE} The default is from the settings, or else squares.",
+)
+@options.exchangeable
+@options.normalised
+@options.path_option("-o", "--output", help="Write here instead of in place.")
+@options.flag("--force", help="Let -o replace a file that holds something else.")
+@options.jobs
+def compute(archive: str, output: str | None, force: bool, jobs: int | None, **given: Any) -> None:
     """Add the evidence, its errors and the pooled result to an archive."""
     from mevid.evidence.options import Options
     from mevid.evidence.summary import headline
     from mevid.output.text import report
     from mevid.workflows.compute import compute_archive
 
-    given = Options(
-        ndata, weight or None, volume, burn_in, parameters, normalised, objective, exchangeable
-    )
+    chosen = Options(**given)._replace(weight=given["weight"] or None)
     with terminal.progress("Computing"):
-        runs, result = compute_archive(path, given, Workers.up_to(jobs), output or path, force)
+        runs, result = compute_archive(
+            archive, chosen, Workers.up_to(jobs), output or archive, force
+        )
     summary = headline(runs, result)
     terminal.say(report.headline(summary))
     terminal.warn(summary["warnings"])
 
 
-def show(
-    path: options.Archive,
-    as_json: options.Json = False,
-    methods: Annotated[
-        bool, Option("--methods", help="Print a paragraph on the methods, for a paper.")
-    ] = False,
-) -> None:
+@click.command()
+@options.archive
+@options.as_json
+@options.flag("--methods", help="Print a paragraph on the methods, for a paper.")
+def show(archive: str, as_json: bool, methods: bool) -> None:
     """Print the result, its error, what to distrust, and where it came from."""
     from mevid.evidence.summary import summarize
     from mevid.output.text import report
     from mevid.workflows.archives import load
 
     if methods and as_json:
-        raise typer.BadParameter("give either --json or --methods.")
+        raise click.UsageError("give either --json or --methods.")
     if methods:
         from mevid.workflows.methods import describe_methods
 
-        terminal.say(describe_methods(load(path), Workers.up_to(None)))
+        terminal.say(describe_methods(load(archive), Workers.up_to(None)))
         return
-    summary = summarize(load(path), Workers.up_to(None))
+    summary = summarize(load(archive), Workers.up_to(None))
     if as_json:
         terminal.say_json(summary)
     else:
         terminal.say(report.summary_report(summary))
 
 
-def export(
-    path: options.Archive,
-    output: Annotated[
-        str,
-        Option(
-            "-o",
-            "--output",
-            metavar="FILE",
-            help="- for standard output; .csv for every variable; .md or .tex for the results.",
-        ),
-    ] = "model_evidence.txt",
-) -> None:
+@click.command()
+@options.archive
+@options.path_option(
+    "-o",
+    "--output",
+    default="model_evidence.txt",
+    show_default=True,
+    help="- for standard output; .csv for every variable; .md or .tex for the results.",
+)
+def export(archive: str, output: str) -> None:
     """Write the documented text format, or a table."""
     from mevid.workflows import archives, export
 
     if output != "-":
-        check_outputs([output], [path])
+        check_outputs([output], [archive])
     with terminal.progress("Writing"):
-        export.export(archives.load(path), output, Workers.up_to(None))
+        export.export(archives.load(archive), output, Workers.up_to(None))
 
 
-def plot(
-    path: options.Archive,
-    output: Annotated[
-        str, Option("-o", "--output", metavar="FILE", help="Its extension gives the format.")
-    ] = "model_evidence.png",
-    kind: Annotated[PlotKind, Option(help="What to draw.")] = _DEFAULT_PLOT,
-    auto_focus: Annotated[bool, Option("--auto-focus", help=help_texts.AUTO_FOCUS)] = False,
-    focus_factor: Annotated[float, Option(help=help_texts.FOCUS_FACTOR)] = 0.5,
-    refined: Annotated[
-        bool | None, Option(help="Draw the refined curve too.", show_default="where logs gave one")
-    ] = None,
-) -> None:
+@click.command()
+@options.archive
+@options.path_option(
+    "-o",
+    "--output",
+    default="model_evidence.png",
+    show_default=True,
+    help="Its extension gives the format.",
+)
+@click.option(
+    "--kind", type=click.Choice(PLOTS), default="evidence", show_default=True, help="What to draw."
+)
+@options.flag("--auto-focus", help=help_texts.AUTO_FOCUS)
+@click.option(
+    "--focus-factor", default=0.5, show_default=True, metavar="F", help=help_texts.FOCUS_FACTOR
+)
+@click.option(
+    "--refined/--no-refined",
+    default=None,
+    help="Draw the refined curve too (default: where logs gave one).",
+)
+def plot(archive: str, output: str, **given: Any) -> None:
     """Plot the evidence, its diagnostics, the chains' traces, or the fitted parameters."""
-    given, workers = (
-        figures.PlotOptions(kind, auto_focus, focus_factor, refined),
-        Workers.up_to(None),
-    )
+    chosen, workers = figures.PlotOptions(**given), Workers.up_to(None)
     with painter.started(workers.jobs) as paint:
         from mevid.workflows.archives import load
         from mevid.workflows.plot import prepare_drawing, save_figure
 
-        runs = load(path)
-        drawing = prepare_drawing(runs, given, workers)
-        save_figure(output, lambda name: paint(drawing, name)(), [path, *runs.source_paths()])
+        runs = load(archive)
+        drawing = prepare_drawing(runs, chosen, workers)
+        save_figure(output, lambda name: paint(drawing, name)(), [archive, *runs.source_paths()])
 
 
-def verify(
-    path: options.Archive,
-    sources: Annotated[bool, Option("--sources", help="Rehash the source files too.")] = False,
-    jobs: options.Jobs = None,
-) -> None:
+@click.command()
+@options.archive
+@options.flag("--sources", help="Rehash the source files too.")
+@options.jobs
+def verify(archive: str, sources: bool, jobs: int | None) -> None:
     """Check an archive's schema and digest, and recompute what was derived."""
     from mevid.workflows import verify as verification
 
     with terminal.progress("Verifying"):
-        passed, faults = verification.verify(path, sources, Workers.up_to(jobs))
+        passed, faults = verification.verify(archive, sources, Workers.up_to(jobs))
     for check in passed:
         terminal.say(f"ok: {check}")
     if faults:
-        terminal.say_error("\n  ".join([f"{path} failed verification:", *faults]))
-        raise typer.Exit(1)
+        terminal.say_error("\n  ".join([f"{archive} failed verification:", *faults]))
+        raise SystemExit(1)

@@ -1,12 +1,11 @@
 """`mevid compare`"""
 
 import os
-from collections.abc import Collection, Mapping
-from enum import StrEnum, auto
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+import click
 
 from mevid.cli import help_texts, options, painter, terminal
 from mevid.support.errors import MevidError
@@ -17,56 +16,66 @@ from mevid.support.threads import Workers
 _EVERY_MODEL = ""
 
 
-class _Plot(StrEnum):
-    ranking = auto()
-    curves = auto()
-
-
+@click.command()
+@options.path_argument("models", metavar="MODEL...", nargs=-1, required=True)
+@options.ndata
+@options.weight
+@click.option(
+    "--prior", metavar="ODDS,...", help="Prior odds, in the models' order (default: equal)."
+)
+@click.option(
+    "--beta",
+    type=float,
+    metavar="BETA",
+    help="Compare ODAT-SE models at this beta (default: each at its peak).",
+)
+@options.burn_in
+@click.option(
+    "--parameters", metavar="[MODEL=]A,B*,log:C", multiple=True, help=help_texts.PARAMETERS
+)
+@options.normalised
+@click.option("-V", "--volume", metavar="[MODEL=]V", multiple=True, help=help_texts.VOLUME)
+@click.option("--objective", metavar="[MODEL=]FORM", multiple=True, help=help_texts.OBJECTIVE)
+@click.option(
+    "--exchangeable", metavar="[MODEL=]A1/A2", multiple=True, help=help_texts.EXCHANGEABLE
+)
+@options.likelihood_column
+@options.prior_column
+@options.posterior_column
+@options.as_json
+@options.path_option("-o", "--output", help="Save a table (.csv, .md, .tex) or a plot too.")
+@click.option(
+    "--kind",
+    type=click.Choice(["ranking", "curves"]),
+    default="ranking",
+    show_default=True,
+    help="What that plot shows.",
+)
+@options.jobs
 def compare(
-    models: Annotated[
-        list[str],
-        Argument(metavar="MODEL...", help="Each an archive, a source, or NAME=source1,source2."),
-    ],
-    ndata: options.Ndata = None,
-    weight: options.Weight = None,
-    prior: Annotated[
-        str | None,
-        Option(metavar="ODDS,...", help="Prior odds, in the models' order.", show_default="equal"),
-    ] = None,
-    beta: Annotated[
-        float | None,
-        Option(help="Compare ODAT-SE models at this beta.", show_default="each at its peak"),
-    ] = None,
-    burn_in: options.BurnIn = None,
-    parameters: Annotated[
-        list[str] | None, Option(metavar="[MODEL=]A,B*,log:C", help=help_texts.PARAMETERS)
-    ] = None,
-    normalised: options.Normalised = None,
-    volume: Annotated[
-        list[str] | None, Option("-V", "--volume", metavar="[MODEL=]V", help=help_texts.VOLUME)
-    ] = None,
-    objective: Annotated[
-        list[str] | None, Option(metavar="[MODEL=]FORM", help=help_texts.OBJECTIVE)
-    ] = None,
-    exchangeable: Annotated[
-        list[str] | None, Option(metavar="[MODEL=]A1/A2", help=help_texts.EXCHANGEABLE)
-    ] = None,
-    likelihood_column: options.LikelihoodColumn = None,
-    prior_column: options.PriorColumn = None,
-    posterior_column: options.PosteriorColumn = None,
-    as_json: options.Json = False,
-    output: Annotated[
-        str | None,
-        Option(
-            "-o", "--output", metavar="FILE", help="Save a table (.csv, .md, .tex) or a plot too."
-        ),
-    ] = None,
-    kind: Annotated[_Plot, Option(help="What that plot shows.")] = _Plot.ranking,
-    jobs: options.Jobs = None,
+    models: Sequence[str],
+    ndata: str | None,
+    weight: str | None,
+    prior: str | None,
+    beta: float | None,
+    burn_in: str | None,
+    parameters: Sequence[str],
+    normalised: bool | None,
+    volume: Sequence[str],
+    objective: Sequence[str],
+    exchangeable: Sequence[str],
+    likelihood_column: str | None,
+    prior_column: str | None,
+    posterior_column: str | None,
+    as_json: bool,
+    output: str | None,
+    kind: str,
+    jobs: int | None,
 ) -> None:
     """Rank models by Bayes factor and posterior probability.
 
-    An option with MODEL= before its value is for that model alone, and can be repeated.
+    Each MODEL is an archive, a source, or NAME=source1,source2. An option with MODEL= before its
+    value is for that model alone, and can be repeated.
     """
     from mevid.evidence import comparison
     from mevid.evidence.options import Options, positive_numbers
@@ -76,7 +85,7 @@ def compare(
     from mevid.workflows.compare import load_model, save_comparison
 
     has_plot = bool(output and extension_of(output) not in WRITERS)
-    if kind != _Plot.ranking and not has_plot:
+    if kind != "ranking" and not has_plot:
         raise MevidError(f"--kind {kind} is a plot. Name its file too, as in -o {kind}.pdf.")
     files, workers = _named(models), Workers.up_to(jobs)
     read_options = ReadOptions(likelihood_column, prior_column, posterior_column).check()
@@ -114,10 +123,10 @@ def compare(
         )
 
 
-def _by_model(values: list[str] | None, models: Collection[str], flag: str) -> dict[str, str]:
+def _by_model(values: Sequence[str], models: Collection[str], flag: str) -> dict[str, str]:
     """Each value under the name of its model, which is empty for a value without one."""
     found: dict[str, str] = {}
-    for value in values or []:
+    for value in values:
         model, _, text = value.rpartition("=")
         if model and model not in models:
             raise MevidError(f"{flag}: no model is named {model}. There are {listing(models)}.")
@@ -126,7 +135,7 @@ def _by_model(values: list[str] | None, models: Collection[str], flag: str) -> d
     return found
 
 
-def _named(models: list[str]) -> dict[str, list[str]]:
+def _named(models: Sequence[str]) -> dict[str, list[str]]:
     from mevid.readers.collection.labels import labels
 
     parts = [

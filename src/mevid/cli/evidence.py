@@ -1,7 +1,6 @@
 """`mevid evidence`, which stands in for odatse_plt_model_evidence.
 
-It parses with argparse, as that tool does, so that every spelling of a flag works in both. This
-also spares it the import of typer, which can take longer than all its work.
+It parses with argparse, as that tool does, so that every spelling of a flag works in both.
 """
 
 import argparse

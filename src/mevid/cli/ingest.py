@@ -1,12 +1,10 @@
 """`mevid ingest`"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
-from typing import Annotated
 
-import typer
-from typer import Argument, Option
+import click
 
 from mevid.cli import help_texts, options, terminal
 from mevid.cli.path_list import listed_paths
@@ -16,49 +14,59 @@ from mevid.support.text import listing
 from mevid.support.threads import Workers
 
 
+@click.command()
+@options.path_argument("given", metavar="PATH...", nargs=-1)
+@options.path_option(
+    "-o", "--output", default="runs.nc", show_default=True, help="The archive to write."
+)
+@click.option("--attr", metavar="KEY=VALUE", multiple=True, help="Metadata; repeatable.")
+@click.option(
+    "--run-attr",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Metadata of just these runs; repeatable.",
+)
+@options.flag("--append", help="Add the runs to the archive.")
+@options.flag("--force", help="Replace the archive.")
+@options.path_option("--from-list", help=help_texts.FROM_LIST)
+@options.likelihood_column
+@options.prior_column
+@options.posterior_column
+@options.exchangeable
+@options.jobs
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Have the workers of this dask scheduler read the runs."
+)
 def ingest(
-    paths: Annotated[
-        list[str] | None,
-        Argument(
-            metavar="PATH...",
-            help="fx.txt files, ODAT-SE run folders or a folder of those; or the files of an SMC, "
-            "MCMC, stepping-stone or nested sampler.",
-        ),
-    ] = None,
-    output: Annotated[
-        str, Option("-o", "--output", metavar="ARCHIVE", help="The archive to write.")
-    ] = "runs.nc",
-    attr: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="Metadata; repeatable.")
-    ] = None,
-    run_attr: Annotated[
-        list[str] | None,
-        Option(metavar="KEY=VALUE", help="Metadata of just these runs; repeatable."),
-    ] = None,
-    append: Annotated[bool, Option("--append", help="Add the runs to the archive.")] = False,
-    force: Annotated[bool, Option("--force", help="Replace the archive.")] = False,
-    from_list: Annotated[str | None, Option(metavar="FILE", help=help_texts.FROM_LIST)] = None,
-    likelihood_column: options.LikelihoodColumn = None,
-    prior_column: options.PriorColumn = None,
-    posterior_column: options.PosteriorColumn = None,
-    exchangeable: options.Exchangeable = None,
-    jobs: options.Jobs = None,
-    scheduler: Annotated[
-        str | None,
-        Option(metavar="ADDRESS", help="Have the workers of this dask scheduler read the runs."),
-    ] = None,
+    given: Sequence[str],
+    output: str,
+    attr: Sequence[str],
+    run_attr: Sequence[str],
+    append: bool,
+    force: bool,
+    from_list: str | None,
+    likelihood_column: str | None,
+    prior_column: str | None,
+    posterior_column: str | None,
+    exchangeable: str | None,
+    jobs: int | None,
+    scheduler: str | None,
 ) -> None:
-    """Read the runs of one model into a netCDF archive."""
+    """Read the runs of one model into a netCDF archive.
+
+    Give fx.txt files, ODAT-SE run folders or a folder of those; or the files of an SMC, MCMC,
+    stepping-stone or nested sampler.
+    """
     from mevid.evidence.options import Options
     from mevid.readers.collection.metadata import Metadata
     from mevid.readers.options import ReadOptions
     from mevid.workflows.ingest import ingest_to_archive
 
     if append and force:
-        raise typer.BadParameter("give either --append or --force.")
-    if not (paths or from_list):
-        raise typer.BadParameter("give at least one file or folder, or --from-list.")
-    paths = [*(paths or []), *listed_paths(from_list)]
+        raise click.UsageError("give either --append or --force.")
+    if not (given or from_list):
+        raise click.UsageError("give at least one file or folder, or --from-list.")
+    paths = [*given, *listed_paths(from_list)]
     metadata = Metadata.check(_pairs(attr), _pairs(run_attr))
     declared = Options(exchangeable=exchangeable)
     read_options = ReadOptions(likelihood_column, prior_column, posterior_column).check()
@@ -83,14 +91,12 @@ def ingest(
     )
 
 
-def _pairs(given: list[str] | None) -> dict[str, str]:
+def _pairs(given: Sequence[str]) -> dict[str, str]:
     pairs: dict[str, str] = {}
-    for pair in given or []:
+    for pair in given:
         key, equals, value = pair.partition("=")
         if not equals or pairs.setdefault(key, value) != value:
-            raise typer.BadParameter(
-                f"metadata must be KEY=VALUE, with each key once, not {pair!r}."
-            )
+            raise click.UsageError(f"metadata must be KEY=VALUE, with each key once, not {pair!r}.")
     return pairs
 
 

@@ -1,46 +1,45 @@
 """`mevid integrate`"""
 
-from typing import Annotated
-
-from typer import Option
+import click
 
 from mevid.cli import USERS_ENVIRONMENT, options, terminal
 from mevid.support.threads import Workers
 
 
+@click.command()
+@options.archive
+@click.option(
+    "--command",
+    required=True,
+    metavar="CMD",
+    help='The solver, such as "mpiexec -n 64 odatse-STR". It is run without a shell, from the '
+    "folder of the settings, and must read the settings file that it gets as its last argument.",
+)
+@options.path_option(
+    "--input",
+    "settings",
+    help="The runs' settings, if the archive has only fx.txt or the runs have moved.",
+)
+@click.option(
+    "--evaluations",
+    type=float,
+    metavar="N",
+    help="How many evaluations to add. The default is as many as one run made, stopping early at "
+    "an error of 0.01.",
+)
+@click.option(
+    "--seed", default=0, show_default=True, metavar="N", help="The seed of the random points."
+)
+@options.path_option("-o", "--output", help="Write here, and leave ARCHIVE as it is.")
+@options.flag("--force", help="Replace whatever -o names.")
 def integrate(
-    archive: options.Archive,
-    command: Annotated[
-        str,
-        Option(
-            metavar="CMD",
-            help='The solver, such as "mpiexec -n 64 odatse-STR". It is run without a shell, from '
-            "the folder of the settings, and must read the settings file that it gets as its "
-            "last argument.",
-        ),
-    ],
-    settings: Annotated[
-        str | None,
-        Option(
-            "--input",
-            metavar="TOML",
-            help="The runs' settings, if the archive has only fx.txt or the runs have moved.",
-        ),
-    ] = None,
-    evaluations: Annotated[
-        float | None,
-        Option(
-            metavar="N",
-            help="How many evaluations to add. The default is as many as one run made, stopping "
-            "early at an error of 0.01.",
-        ),
-    ] = None,
-    seed: Annotated[int, Option(metavar="N", help="The seed of the random points.")] = 0,
-    output: Annotated[
-        str | None,
-        Option("-o", "--output", metavar="ARCHIVE", help="Write here, and leave ARCHIVE as it is."),
-    ] = None,
-    force: Annotated[bool, Option("--force", help="Replace whatever -o names.")] = False,
+    archive: str,
+    command: str,
+    settings: str | None,
+    evaluations: float | None,
+    seed: int,
+    output: str | None,
+    force: bool,
 ) -> None:
     """Find the true evidence by new evaluations with your own solver."""
     from mevid.evidence.request import check_numbers
