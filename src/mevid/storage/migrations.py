@@ -7,7 +7,6 @@ import numpy as np
 from mevid.model.fingerprint import with_digest
 from mevid.model.runs import Runs
 from mevid.model.schema import COUNTERS, VARIABLES
-from mevid.readers.odatse.solvers import objective_in
 
 # What the readers of format 1 left for `compute` to tell from `source_format`.
 _PROGRAMS_THAT_HIDE_THE_TREE = {"beast": "BEAST", "mrbayes": "MrBayes"}
@@ -34,6 +33,9 @@ def migrate(runs: Runs, version: int) -> Runs:
 
 def _from_format_1(runs: Runs) -> Runs:
     """Its results stay as they are. Their `estimator_version` keeps them from being used."""
+    # Importing the readers would slow every command that opens a current archive.
+    from mevid.readers.odatse.solvers import objective_in
+
     formats = runs["source_format"].tolist()
     added: dict[str, object] = {"reduction_version": [1] * len(runs)}
     if "variance_fixed_lag" in runs:

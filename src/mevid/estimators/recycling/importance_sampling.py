@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from mevid.estimators.recycling import (
     surface,
     weighted_sample,
 )
+from mevid.estimators.recycling.control_variate import Correction
 from mevid.estimators.recycling.plain_sum import Plain
 from mevid.estimators.recycling.proposal_density import density
 from mevid.support.arrays import Array
@@ -88,6 +90,39 @@ class _Frame(NamedTuple):
         return inside
 
 
+class _Survey(NamedTuple):
+    """What a first pass over the proposals shows. Rows are (f, point)."""
+
+    lowest: Array
+    """The lowest rows, in order."""
+    fair: Array
+    """A fair sample of all the rows."""
+    proposals: int
+    frame: _Frame
+    bins: density_of_states.Bins
+    seed: int
+    """From the data, so that runs are reproducible and yet independent of each other."""
+
+
+class _Sums(NamedTuple):
+    """What is kept of the weighted proposals."""
+
+    histograms: list[list[Array]]
+    """Those of f, and then those of each surface."""
+    tails: list[Array]
+    """The largest log weights, at each of some betas."""
+    candidates: weighted_sample.Candidates
+
+    def added(self, other: "_Sums") -> "_Sums":
+        histograms = zip(self.histograms, other.histograms, strict=True)
+        tails = zip(self.tails, other.tails, strict=True)
+        return _Sums(
+            [list(map(density_of_states.added, *two)) for two in histograms],
+            [pareto.largest(np.concatenate(two), _TAIL) for two in tails],
+            weighted_sample.merge(self.candidates, other.candidates),
+        )
+
+
 def recycle(
     proposals: Proposals, step: Array, region: Region, beta: Array, workers: Workers
 ) -> Recycled:
@@ -105,87 +140,108 @@ def recycle(
     descending (`descent`). `hidden_mass` says what the basins that they left may hold. The result
     does not depend on the number of threads in `workers`.
     """
-    dimension = len(step)
-    lowest, count = _lowest(proposals, dimension)
-    frame = _Frame(lowest[0, 1:], step, region)
-    bins = density_of_states.Bins(float(lowest[0, 0]), float(beta.max()))
-    # Seeded from the data, so that runs are reproducible and yet independent of each other.
-    seed = zlib.crc32(lowest[:_SEED_ROWS].tobytes())
-
-    def prepare(level: tuple[Array, float]) -> control_variate.Correction | None:
-        rows, ceiling = level
-        fitted = surface.fit(frame.scaled(rows[:, 1:]), rows[:, 0], ceiling)
-        if not fitted or np.isfinite(fitted.evaluate(excluded)[0]).any():
-            return None
-        rng = np.random.default_rng([seed, len(rows)])
-        return control_variate.prepare(fitted, frame.allowed, bins, count, rng)
-
-    fair = proposals.batch(0)[:, : 1 + dimension]
-    # Where f is infinite inside the region, there is a boundary that no surface would know of.
-    excluded = frame.scaled(fair[~np.isfinite(fair[:, 0]), 1:])
-    excluded = excluded[frame.allowed(excluded)]
-    prepared = workers.map(prepare, levels.choose(lowest, fair, proposals.batches))
-    corrections = [correction for correction in prepared if correction]
+    survey = _survey(proposals, step, region, float(beta.max()))
+    corrections = _corrections(survey, proposals.batches, workers)
     tail_steps = np.unique(np.linspace(0, len(beta) - 1, _TAIL_BETAS).round().astype(int))
 
-    def weigh(index: int) -> tuple[list[list[Array]], list[Array], weighted_sample.Candidates]:
-        rows = proposals.batch(index)
-        f, points = rows[:, 0], frame.scaled(rows[:, 1 : 1 + dimension])
-        parents = frame.scaled(rows[:, 1 + dimension : 1 + 2 * dimension])
-        widths = proposals.widths(index) / step if proposals.widths else None
-        period = region.period / step
-        mixture, isolation = density(parents, points, period, proposals.walkers, widths)
-        inside = np.flatnonzero(np.isfinite(f))
-        f, points = np.minimum(f[inside], descent.LARGEST_F), points.T[:, inside].T
-        weight = (2 * np.pi) ** (dimension / 2) / count / mixture[inside]
-        isolated = weight * isolation[inside]
-        sums = [bins.histograms(f, weight, weight**2, isolated)]
-        sums += [correction.histograms(points, f, weight) for correction in corrections]
+    def weigh(index: int) -> _Sums:
+        sums = _weigh(proposals, index, survey, corrections, beta[tail_steps])
         workers.advance(1)
-        log_weight, excess = np.log(weight), f - bins.origin
-        tails = [pareto.largest(log_weight - b * excess, _TAIL) for b in beta[tail_steps]]
-        rng = np.random.default_rng([seed, 0, index])
-        return sums, tails, weighted_sample.nominate(rows[inside, : 1 + dimension], weight, rng)
+        return sums
 
-    weighed = workers.map(weigh, range(proposals.batches))
-    totals, tails, candidates = next(weighed)
-    for sums, more, nominated in weighed:
-        candidates = weighted_sample.merge(candidates, nominated)
-        totals = [
-            list(map(density_of_states.added, *two)) for two in zip(totals, sums, strict=True)
-        ]
-        tails = [
-            pareto.largest(np.concatenate(two), _TAIL) for two in zip(tails, more, strict=True)
-        ]
-
-    plain = Plain.of(totals[0], beta, count, dimension)
-    pareto_k = np.interp(np.arange(len(beta)), tail_steps, pareto.tail_indices(np.array(tails)))
-    surfaces = [c.estimate(sums, plain) for c, sums in zip(corrections, totals[1:], strict=True)]
+    sums = reduce(_Sums.added, workers.map(weigh, range(proposals.batches)))
+    plain = Plain.of(sums.histograms[0], beta, survey.proposals, len(step))
+    tail_indices = pareto.tail_indices(np.array(sums.tails))
+    pareto_k = np.interp(np.arange(len(beta)), tail_steps, tail_indices)
     is_heavy = (pareto_k > pareto.TOO_HEAVY) & (plain.effective < _EFFECTIVE_DESPITE_TAIL)
     alone = plain.estimate().where(plain.effective > _FEWEST_EFFECTIVE)
     alone = alone._replace(noise=alone.noise * np.where(is_heavy, _HEAVY_TAIL_NOISE_FACTOR, 1))
-
+    pairs = zip(corrections, sums.histograms[1:], strict=True)
+    surfaces = [correction.estimate(histograms, plain) for correction, histograms in pairs]
     with_surface, choice = best_of(surfaces or [Estimate.unknown(beta.shape)])
-    fair_points, weighed_points = frame.scaled(fair[:, 1:]), frame.scaled(candidates.rows[:, 1:])
+
+    frame, origin, lowest = survey.frame, survey.bins.origin, survey.lowest
+    fair_points, nominated = frame.scaled(survey.fair[:, 1:]), sums.candidates
     sides = hidden_mass.find_side_basins(
-        fair[:, 0] - bins.origin, fair_points, weighed_points, candidates.weight, beta
+        survey.fair[:, 0] - origin,
+        fair_points,
+        frame.scaled(nominated.rows[:, 1:]),
+        nominated.weight,
+        beta,
     )
     # What is hidden from the best surface where one holds, and otherwise from the plain sum.
     hidden = sides.hidden_share(alone.log_z)
     for index, one in enumerate(corrections):
-        is_chosen = (choice == index) & np.isfinite(with_surface.noise)
-        hidden[is_chosen] = sides.hidden_share(with_surface.log_z, one.surface)[is_chosen]
+        if (is_chosen := (choice == index) & np.isfinite(with_surface.noise)).any():
+            hidden[is_chosen] = sides.hidden_share(with_surface.log_z, one.surface)[is_chosen]
     is_enclosed = descent.is_enclosed(frame.scaled(lowest[:, 1:]), lowest[:, 0], fair_points)
 
     def absolute(estimate: Estimate) -> Estimate:
         estimate = estimate.where(np.array(is_enclosed))
-        log_z = estimate.log_z + np.log(step).sum() - beta * bins.origin
-        return estimate._replace(log_z=log_z, fx_mean=estimate.fx_mean + bins.origin)
+        log_z = estimate.log_z + np.log(step).sum() - beta * origin
+        return estimate._replace(log_z=log_z, fx_mean=estimate.fx_mean + origin)
 
-    sample = weighted_sample.finish(candidates, np.log(step).sum())
+    sample = weighted_sample.finish(nominated, np.log(step).sum())
     return Recycled(
         absolute(alone), absolute(with_surface), plain.effective, pareto_k, hidden, sample
     )
+
+
+def _survey(proposals: Proposals, step: Array, region: Region, coldest_beta: float) -> _Survey:
+    lowest, count = _lowest(proposals, len(step))
+    return _Survey(
+        lowest,
+        proposals.batch(0)[:, : 1 + len(step)],
+        count,
+        _Frame(lowest[0, 1:], step, region),
+        density_of_states.Bins(float(lowest[0, 0]), coldest_beta),
+        seed=zlib.crc32(lowest[:_SEED_ROWS].tobytes()),
+    )
+
+
+def _corrections(survey: _Survey, batches: int, workers: Workers) -> list[Correction]:
+    """A surface and its integral, for each level of f at which one can be fitted."""
+    frame, fair = survey.frame, survey.fair
+    # Where f is infinite inside the region, there is a boundary that no surface would know of.
+    excluded = frame.scaled(fair[~np.isfinite(fair[:, 0]), 1:])
+    excluded = excluded[frame.allowed(excluded)]
+
+    def prepare(level: tuple[Array, float]) -> Correction | None:
+        rows, ceiling = level
+        fitted = surface.fit(frame.scaled(rows[:, 1:]), rows[:, 0], ceiling)
+        if not fitted or np.isfinite(fitted.evaluate(excluded)[0]).any():
+            return None
+        rng = np.random.default_rng([survey.seed, len(rows)])
+        return control_variate.prepare(fitted, frame.allowed, survey.bins, survey.proposals, rng)
+
+    return list(filter(None, workers.map(prepare, levels.choose(survey.lowest, fair, batches))))
+
+
+def _weigh(
+    proposals: Proposals,
+    index: int,
+    survey: _Survey,
+    corrections: list[Correction],
+    tail_betas: Array,
+) -> _Sums:
+    """The sums over one batch."""
+    frame, bins, dimension = survey.frame, survey.bins, len(survey.frame.step)
+    rows = proposals.batch(index)
+    f, points = rows[:, 0], frame.scaled(rows[:, 1 : 1 + dimension])
+    parents = frame.scaled(rows[:, 1 + dimension : 1 + 2 * dimension])
+    widths = proposals.widths(index) / frame.step if proposals.widths else None
+    period = frame.region.period / frame.step
+    mixture, isolation = density(parents, points, period, proposals.walkers, widths)
+    inside = np.flatnonzero(np.isfinite(f))
+    f, points = np.minimum(f[inside], descent.LARGEST_F), points.T[:, inside].T
+    weight = (2 * np.pi) ** (dimension / 2) / survey.proposals / mixture[inside]
+    histograms = [bins.histograms(f, weight, weight**2, weight * isolation[inside])]
+    histograms += [correction.histograms(points, f, weight) for correction in corrections]
+    log_weight, excess = np.log(weight), f - bins.origin
+    tails = [pareto.largest(log_weight - beta * excess, _TAIL) for beta in tail_betas]
+    rng = np.random.default_rng([survey.seed, 0, index])
+    nominated = weighted_sample.nominate(rows[inside, : 1 + dimension], weight, rng)
+    return _Sums(histograms, tails, nominated)
 
 
 def _lowest(proposals: Proposals, dimension: int) -> tuple[Array, int]:

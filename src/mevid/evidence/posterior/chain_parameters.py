@@ -219,6 +219,8 @@ def _lacks_one(draws: Draws, parameters: list[str]) -> bool:
     """Whether another column varies on its own and bears on the posterior."""
     used = set(map(draws.column_name, parameters))
     others = [index for index, name in enumerate(draws.names) if name not in used][:_MOST_OTHERS]
+    if not others:
+        return False
     rest = draws.points(parameters), draws.log_posterior
     with suppress(np.linalg.LinAlgError):
         return any(_is_parameter(draws.sample[:, index], *rest) for index in others)
