@@ -1,6 +1,6 @@
 """Archives of earlier formats open whole, and those of later ones are refused.
 
-Never regenerate the files in data/format1: every release must open them.
+Never regenerate the files in data/format1 or data/format2: every release must open them.
 """
 
 import json
@@ -16,7 +16,7 @@ import mevid
 from benchmarks import smc_problem
 from benchmarks.odatse_problems import BOWL, run
 
-FORMAT_1 = DATA / "format1"
+FORMAT_1, FORMAT_2 = DATA / "format1", DATA / "format2"
 every_archive = pytest.mark.parametrize("path", sorted(FORMAT_1.glob("*.nc")), ids=lambda p: p.stem)
 
 
@@ -36,6 +36,18 @@ def test_format_1_opens_whole(path):
     assert runs.pooled_log_evidence == recorded["pooled_log_evidence"]
     assert mevid.verify(path) == []
     summary = mevid.summarize(runs)
+    assert abs(summary["log_evidence"] - recorded["exact"]) < 4 * summary["error"]
+
+
+@pytest.mark.parametrize("path", sorted(FORMAT_2.glob("*.nc")), ids=lambda p: p.stem)
+def test_format_2_opens_whole(path):
+    recorded = json.loads(path.with_suffix(".json").read_text())
+    runs, original = mevid.load(path), xr.load_dataset(path)
+    assert_holds(runs, original, recorded["variables"])
+    assert runs.history == original.history
+    assert runs.pooled_log_evidence == recorded["pooled_log_evidence"]
+    assert mevid.verify(path) == []
+    summary = mevid.summarize(mevid.compute(runs))
     assert abs(summary["log_evidence"] - recorded["exact"]) < 4 * summary["error"]
 
 
