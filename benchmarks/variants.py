@@ -125,6 +125,14 @@ def fx_in_run_folders():
     return ["runs"]
 
 
+def fx_with_settings_above():
+    """Each output folder is given, and all their settings stand in the folder above."""
+    folders = [path.parent for path in fx_files()]
+    for one in folders:
+        one.with_suffix(".toml").write_text(inputs.SETTINGS.replace('output"', f'{one.name}"'))
+    return folders
+
+
 # The first of each group is the plain input.
 VARIANTS = {
     "folder": {
@@ -165,5 +173,7 @@ VARIANTS = {
         "of exchange runs": partial(fx_files, of_exchange),
         "each given twice": lambda: fx_files()[: FILES // 2] * 2,
         "in run folders": fx_in_run_folders,
+        "in folders with no settings": lambda: [path.parent for path in fx_files()],
+        "in folders with their settings above": fx_with_settings_above,
     },
 }

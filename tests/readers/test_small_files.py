@@ -189,6 +189,14 @@ def test_settings_above_many_runs_are_read_once_and_go_to_their_own_run(monkeypa
     assert read.call_count == 30
 
 
+def test_a_broken_link_in_a_folder_of_runs_is_named_as_such():
+    path = inputs.fx_files("runs", 2, rows=21)[1]
+    path.unlink()
+    path.symlink_to("gone.txt")
+    with pytest.raises(mevid.MevidError, match=r"is a link to gone\.txt"):
+        mevid.ingest("runs")
+
+
 def test_settings_above_the_runs_are_read_afresh_by_the_next_call():
     folders = runs_with_settings_above(2)
     mevid.ingest(folders)

@@ -50,24 +50,25 @@ def _evidence(arguments: tuple[str, ...]) -> None:
 @click.pass_context
 def _mevid(context: click.Context, install_completion: bool, show_completion: bool) -> None:
     """Bayesian model evidence from Monte Carlo output."""
-    if install_completion:
-        terminal.say(completion.install(_mevid))
-    elif show_completion:
-        print(completion.script(_mevid))
-    elif not context.invoked_subcommand:
+    if install_completion or show_completion:
+        print(completion.install(_mevid) if install_completion else completion.script(_mevid))
+        context.exit()
+    if not context.invoked_subcommand:
         print(context.get_help())
         raise SystemExit(2)
 
 
 def run(arguments: list[str]) -> None:
-    """Errors of usage are printed as all others are, and Ctrl-C is left to the caller."""
+    """Unlike click's own `main`, this leaves Ctrl-C and broken pipes to the caller."""
+    completion.answer_if_asked(_mevid)
     try:
-        _mevid.main(arguments, "mevid", standalone_mode=False)
+        with _mevid.make_context("mevid", list(arguments)) as context:
+            _mevid.invoke(context)
+    except click.exceptions.Exit as done:
+        raise SystemExit(done.exit_code) from None
     except click.UsageError as error:
         if error.ctx:
             advice = f"Try '{error.ctx.command_path} -h' for help."
             print(error.ctx.get_usage(), advice, sep="\n", file=sys.stderr)
         terminal.say_error(error.format_message())
         raise SystemExit(2) from None
-    except click.Abort as abort:
-        raise abort.__cause__ or KeyboardInterrupt from None

@@ -19,6 +19,7 @@ class _Places(NamedTuple):
     """What the start-up file needs in order to load the script."""
 
 
+_REQUEST = "_MEVID_COMPLETE"
 _SHELLS = {
     "bash": _Places(
         "~/.bash_completions/mevid.sh", "~/.bashrc", "source ~/.bash_completions/mevid.sh"
@@ -36,12 +37,20 @@ def file_names(context: click.Context, _: click.Parameter, typed: str) -> list["
     return [CompletionItem(typed, type="file")]
 
 
+def answer_if_asked(command: click.Command) -> None:
+    """If the shell's script has called, print the completions and exit."""
+    if request := os.environ.get(_REQUEST):
+        from click.shell_completion import shell_complete
+
+        raise SystemExit(shell_complete(command, {}, "mevid", _REQUEST, request))
+
+
 def script(command: click.Command) -> str:
     from click.shell_completion import get_completion_class
 
     completer = get_completion_class(_shell())
     assert completer
-    return completer(command, {}, "mevid", "_MEVID_COMPLETE").source()
+    return completer(command, {}, "mevid", _REQUEST).source()
 
 
 def install(command: click.Command) -> str:

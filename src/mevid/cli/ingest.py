@@ -15,7 +15,7 @@ from mevid.support.threads import Workers
 
 
 @click.command()
-@options.path_argument("given", metavar="PATH...", nargs=-1)
+@options.path_argument("given", metavar="[PATH]...", nargs=-1)
 @options.path_option(
     "-o", "--output", default="runs.nc", show_default=True, help="The archive to write."
 )

@@ -14,7 +14,7 @@ class ReadOptions(NamedTuple):
     digests: bool = True
     """False where no archive will be written, so that nothing would record them."""
     reading: bytes = b""
-    """Unique to one reading of many paths, for whose length their surroundings may be cached."""
+    """A token for one call of `gather`. The settings above the runs are cached under it."""
 
     @property
     def named_columns(self) -> list[str]:

@@ -245,6 +245,15 @@ def test_few_walkers_may_leave_gaps_only_where_f_is_high(seed, has_both_wells):
     assert result.pooled_reliable == (miss < 3 * result.pooled_error) == has_both_wells
 
 
+def test_what_a_constraint_forbids_is_no_gap():
+    terms, settings = [lambda x: 5 * (x - 0.3) ** 2 + (x - 0.3) ** 4], ladder(0.01, 60, 21, 40, 8)
+    whole, left = (Problem(1, terms, (-2, upper), NDATA, 0.2, settings) for upper in (2, 0))
+    folder = run(whole, 1, "run", limitation={"co_a": [[-1.0]], "co_b": [[0.0]]})
+    result = mevid.compute(mevid.ingest(folder), NDATA)
+    assert abs(result.pooled_log_evidence - exact(left)) < 3 * result.pooled_error
+    assert result.pooled_reliable
+
+
 def test_few_walkers_cover_a_linear_model():
     problem = Problem(1, [well(90, 1)], (-20, 20), NDATA, 0.05, ladder(1e-4, 60, 41, 40, 10))
     result = mevid.compute(mevid.ingest(run(problem, 1, "run")), NDATA)

@@ -220,3 +220,16 @@ def test_settings_for_another_output_folder_are_named():
     shutil.copytree(EXAMPLES / "bowl", "run")
     os.rename("run/output", "run/first_try")
     assert "names another output_dir" in warnings_of(computed("run/first_try"))
+
+
+@pytest.mark.parametrize("logs", ["whole", "damaged", "deleted"])
+def test_a_missing_acceptance_matters_only_where_fx_txt_stands_alone(logs):
+    output = shutil.copytree(EXAMPLES / "bowl", Path("run")) / "output"
+    np.savetxt(output / "fx.txt", np.loadtxt(output / "fx.txt")[:, :5])
+    if logs == "damaged":
+        (output / "0/result.txt").write_text("# step walker beta fx x1 x2 weight ancestor\n")
+    if logs == "deleted":
+        shutil.rmtree(output / "0")
+    assert ("no column of acceptance" in mevid.ingest("run").source_notes.item()) == (
+        logs != "whole"
+    )

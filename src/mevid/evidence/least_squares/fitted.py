@@ -1,8 +1,5 @@
 """The fitted parameters and the noise level of ODAT-SE runs, at the peak of the evidence."""
 
-from contextlib import suppress
-from pathlib import Path
-
 import numpy as np
 
 from mevid.estimators.common.logspace import kish_size, normalised
@@ -12,11 +9,11 @@ from mevid.estimators.modes.symmetry import sort_groups
 from mevid.evidence.fit import Posterior, fit_variables
 from mevid.evidence.least_squares import curve, modes, objective
 from mevid.evidence.least_squares.combining import Combination, Combiner
+from mevid.evidence.least_squares.region import stated_region
 from mevid.evidence.result import Result
 from mevid.model.groups import parse_groups
 from mevid.model.runs import Runs
 from mevid.support.arrays import Array
-from mevid.support.errors import MevidError
 
 # Derived: with this many effective proposals, a mean is within 0.1 standard deviations by 4 errors.
 _AMPLE = 1600
@@ -79,7 +76,7 @@ def _of_integration(result: Result) -> Posterior:
     best = points[np.where(weights > 0, runs["evaluation_f"], np.inf).argmin()]
     groups = max(runs["integration_groups"], key=len)
     posterior = Posterior(list(runs["parameter"]), points, weights, best, float(kish_size(weights)))
-    return _in_order(_unwrapped(posterior, _region(runs)), runs, groups)
+    return _in_order(_unwrapped(posterior, stated_region(runs)), runs, groups)
 
 
 def _of_proposals(result: Result, union: Combination | None) -> Posterior:
@@ -94,7 +91,7 @@ def _of_proposals(result: Result, union: Combination | None) -> Posterior:
     # The weights pool the runs at the ladder's beta, which for the root is not that of the sum.
     log_weights = np.log(_pooled_weights(result, union)[is_point]) + result.beta * f - beta * misfit
     weights = normalised(log_weights)
-    region, names = _region(runs), list(runs["parameter"])
+    region, names = stated_region(runs), list(runs["parameter"])
     posterior = Posterior(names, points, weights, points[f.argmin()], float(kish_size(weights)))
     posterior = _in_order(_unwrapped(posterior, region), runs, groups)
     if posterior.effective >= _AMPLE:
@@ -143,17 +140,6 @@ def _covers(surface: Posterior, proposals: Posterior) -> bool:
     is_outside = (proposals.points < held.min(axis=0)) | (proposals.points > held.max(axis=0))
     squares = np.where(is_outside, np.square((proposals.points - mean) / sd), 0)
     return bool((proposals.weights @ squares <= _LARGEST_VARIANCE_OUTSIDE).all())
-
-
-def _region(runs: Runs) -> Region | None:
-    from mevid.readers.odatse import settings
-
-    for text in filter(None, runs.optional("input_text")):
-        with suppress(MevidError):
-            parsed = settings.parse(text.encode(), Path("input.toml"))
-            if parsed and parsed.region and len(parsed.region.lower) == len(runs["parameter"]):
-                return parsed.region
-    return None
 
 
 def _unwrapped(posterior: Posterior, region: Region | None) -> Posterior:

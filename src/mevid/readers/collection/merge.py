@@ -32,7 +32,10 @@ def merge(
     onto: Runs | None = None,
     keep_repeats: bool = False,
 ) -> Merged:
-    """`onto` is an archive's runs, which keep their labels and lose what `compute` derived."""
+    """`onto` is an archive's runs, which keep their labels and lose what `compute` derived.
+
+    With `keep_repeats`, the runs are not compared at all, so it is not for use with `onto`.
+    """
     attrs, run_attrs = metadata
     old = [onto.without(*DERIVED)] if onto else []
     runs = stack(check_one_model([*old, *parts]))

@@ -83,7 +83,7 @@ def _read_fx(located: Located, found: Found) -> None:
     try:
         runs = fx_reader.read(table, Workers())
         found.ladder = Ladder(*(runs[name][0] for name in Ladder._fields))
-        found.variables["algorithm"] = runs.optional("algorithm")[0]
+        found.add_header(runs, 0)
     except fx_reader.SwappedLadderError as error:
         found.ladder, found.refusal = error.ladder, error
     except MevidError as error:
@@ -184,6 +184,7 @@ def _use_logs(
 ) -> None:
     header = walks[0].header
     found.ladder = ladder = rebuilt.ladder
+    found.note_on_fx = ""
     found.notes += rebuilt.notes
     short = [rank for rank, one in zip(located.ranks, walks, strict=True) if one.lacks_proposals]
     if short and not rebuilt.variables["unfinished"]:

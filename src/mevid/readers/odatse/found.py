@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mevid.estimators.common.region import Region
-from mevid.model.runs import Ladder
+from mevid.model.runs import Ladder, Runs
 from mevid.readers.odatse import fx
 from mevid.readers.odatse.locate import Located
 from mevid.readers.odatse.settings import Settings
@@ -30,6 +30,8 @@ class Found:
     ladder: Ladder | None = None
     refusal: MevidError | None = None
     """Why fx.txt cannot stand alone."""
+    note_on_fx: str = ""
+    """What it lacks, which matters only if it stands alone."""
     variables: dict[str, Any] = field(default_factory=dict)
     digests: dict[str, str] = field(default_factory=dict)
 
@@ -41,6 +43,11 @@ class Found:
             raise MevidError(f"{file.path}: {answer.reason}.")
         self.digests[file.path] = file.sha256()
         return table
+
+    def add_header(self, of_fx: Runs, run: int) -> None:
+        """What the reader of fx.txt learnt besides the ladder."""
+        self.variables["algorithm"] = of_fx.optional("algorithm")[run]
+        self.note_on_fx = of_fx.optional("source_notes")[run]
 
     def add_settings(
         self, settings: Settings, check_mesh: Callable[[], None] | None = None
@@ -72,7 +79,7 @@ class Found:
             "source_path": "\n".join(recorded_paths(self.digests)),
             "source_sha256": "\n".join(self.digests.values()),
             "source_format": FORMAT,
-            "source_notes": storable("\n".join(self.notes)),
+            "source_notes": storable("\n".join(filter(None, [*self.notes, self.note_on_fx]))),
         }
 
 

@@ -26,7 +26,7 @@ class Located(NamedTuple):
 
 
 class Locator:
-    """It reads each folder above the runs only once, so it must not outlive one reading."""
+    """It remembers the settings above recent runs, so it must serve only one reading."""
 
     def __init__(self) -> None:
         self._above = lru_cache(_FOLDERS_KEPT)(NearbySettings)
@@ -78,7 +78,7 @@ def runs_in(folder: Path) -> list[Path]:
     inner = []
     for path in _folders_in(folder):
         names = names_in(path)
-        if names == ["fx.txt"]:
+        if names == ["fx.txt"] and has_file(path / "fx.txt"):
             # A file is read faster than a folder.
             inner.append(path / "fx.txt")
         elif USUAL_NAME in names or _is_run(path) or any(map(_is_run, _folders_in(path))):

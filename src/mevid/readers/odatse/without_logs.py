@@ -26,11 +26,9 @@ def read_many(folders: Sequence[Located]) -> list[Runs]:
     try:
         ladders = fx.read_many(tables, Workers())
     except fx.SwappedLadderError as error:
-        raise MevidError(f"{error} But this folder has no logs.") from error
-    of_fx = zip(ladders.optional("algorithm"), ladders.optional("source_notes"), strict=True)
-    for located, found, (algorithm, note) in zip(folders, founds, of_fx, strict=True):
-        found.variables["algorithm"] = algorithm
-        found.notes += filter(None, [note])
+        raise MevidError(f"{error} This folder lacks the logs that a rebuild needs.") from error
+    for run, (located, found) in enumerate(zip(folders, founds, strict=True)):
+        found.add_header(ladders, run)
         if located.settings:
             found.add_settings(located.settings[0])
     parts, start = [], 0
