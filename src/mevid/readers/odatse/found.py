@@ -93,11 +93,11 @@ def describe_region(region: Region) -> str:
     return words
 
 
+@np.errstate(all="ignore")
 def _space_variables(settings: Settings, digests: dict[str, str]) -> dict[str, Any]:
     """The variables that say which space the settings define. Adds a mesh file to `digests`."""
     if region := settings.region:
-        with np.errstate(over="ignore"):
-            volume = region.volume()
+        volume = region.volume()
         return {
             "region": describe_region(region),
             "range_min": region.lower,
