@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from mevid.readers.table import Table, TextFile
@@ -13,8 +13,8 @@ from mevid.support.errors import MevidError
 from mevid.support.threads import Workers
 
 _TOP_BYTES = 1000
-# The top ends with the first line that begins with a number.
-_TOP = re.compile(rb'(?:(?![ \t"]*\d+[ \t.,;"]).*\n)*.*')
+# The top ends with the whole numbers that begin the first row, so most runs of a model share it.
+_TOP = re.compile(rb'(?:(?![ \t"]*\d+[ \t.,;"]).*\n?)*[ \d]*')
 
 
 class Source:
@@ -24,7 +24,7 @@ class Source:
         self.path, self._workers = path, workers
         self._stack: ExitStack | None = None
         self._table: Table | None = None
-        self._top: str | None = None
+        self._top: bytes | None = None
         self.file: TextFile | None = None
         try:
             self.file = TextFile(path)
@@ -81,11 +81,17 @@ class Source:
         if self._top is None:
             match = _TOP.match(self.file.opening(), endpos=_TOP_BYTES)
             assert match
-            self._top = match[0].decode(errors="replace")
-        for pattern, words in descriptions.items():
-            if _compiled(pattern).search(self._top):
-                return words
-        return ""
+            self._top = match[0]
+        return descriptions.get(_first_found(self._top, *descriptions), "")
+
+
+@lru_cache(64)
+def _first_found(top: bytes, *patterns: str) -> str:
+    text = top.decode(errors="replace")
+    for pattern in patterns:
+        if _compiled(pattern).search(text):
+            return pattern
+    return ""
 
 
 @cache

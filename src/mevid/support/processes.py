@@ -54,6 +54,9 @@ def started(count: int) -> Iterator[Processes]:
         for _ in range(count):
             processes.append(_start())
             cleanup.callback(stop, processes[-1])
+        # All are killed before the first is waited for, since each takes 10 ms to end.
+        for process in processes:
+            cleanup.callback(process.kill)
         yield Processes(processes)
 
 

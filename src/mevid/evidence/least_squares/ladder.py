@@ -153,12 +153,12 @@ def greatest_heat_capacity(runs: Runs, tstep: Array) -> Array:
     walkers pass from one minimum to another, which is where annealing loses modes. If the evidence
     rises again past `tstep`, that stretch counts too, since the true peak may lie beyond it.
     """
+    tsteps = np.arange(runs.sizes["tstep"])
+    is_rising = runs["beta"] * runs["fx_mean"] < objective.exponent(runs)
+    last_rise = tsteps[-1] - is_rising[:, ::-1].argmax(axis=1)
+    counts = tsteps <= np.maximum(tstep, last_rise * is_rising.any(axis=1))[:, None]
     capacity = runs["beta"] * runs["fx_error"]
     capacity *= capacity
     capacity *= runs["nreplica"]
-    tsteps = np.arange(capacity.shape[1])
-    is_rising = runs["beta"] * runs["fx_mean"] < objective.exponent(runs)
-    last_rise = tsteps[-1] - is_rising[:, ::-1].argmax(axis=1)
-    capacity[tsteps > np.maximum(tstep, last_rise * is_rising.any(axis=1))[:, None]] = np.nan
-    greatest = np.fmax.reduce(capacity, axis=1)
+    greatest = np.fmax.reduce(capacity, axis=1, where=counts, initial=np.nan)
     return np.where(_is_exchange(runs), np.nan, greatest)
