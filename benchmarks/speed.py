@@ -158,7 +158,7 @@ def each_form(count=10_000):
         is_read = form in forms.UPSTREAM_READS
         name, theirs = ("upstream", paths) if is_read else ("upstream, clean", clean)
         jobs = {f"`evidence`, {form}": [MEVID, "evidence", "-n", 100, *paths]}
-        yield from against(name, [UPSTREAM, "-n", 100, *theirs], jobs, repeats=2)
+        yield from against(name, [UPSTREAM, "-n", 100, *theirs], jobs, repeats=3)
 
 
 def chains(megabytes=100):
