@@ -1,9 +1,10 @@
 # Each target makes the environment that it needs, with nothing but Python.
-PYTHON ?= python3
+# The tests need h5py, which has no wheel for a Python newer than the one in .python-version.
+PYTHON ?= $(shell command -v python$(shell cat .python-version) || echo python3)
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: example test lint test-oldest test-newest test-install test-mpi schemas benchmark accuracy
+.PHONY: example test lint test-oldest test-install test-mpi schemas benchmark accuracy
 
 example: $(VENV)/installed
 	mkdir -p build
@@ -25,9 +26,6 @@ test-oldest:
 	mkdir -p build
 	sed -n '/^dependencies/,/^]/s/ *"\(.*\)>=\(.*\)",/\1==\2/p' pyproject.toml > build/oldest.txt
 	$(MAKE) test VENV=.venv-oldest PINS="-c build/oldest.txt"
-
-test-newest:
-	$(MAKE) test VENV=.venv-newest PINS="--upgrade --upgrade-strategy eager"
 
 test-install:
 	PYTHON=$(PYTHON) sh tests/install.sh

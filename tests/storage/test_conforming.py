@@ -111,7 +111,7 @@ def test_every_function_gives_what_a_fresh_computation_would(every_kind, name, e
         for edit in edits:
             try:
                 dataset = EDITS[edit](dataset)
-            except (ValueError, AttributeError, KeyError, IndexError, TypeError):
+            except ValueError, AttributeError, KeyError, IndexError, TypeError:
                 event("xarray cannot make this edit of this Dataset")
         fresh = outcome(lambda ds: function(mevid.compute(without_results(ds))), dataset)
         np.testing.assert_equal(outcome(function, dataset), fresh)

@@ -89,7 +89,7 @@ def test_byte_flips_are_reported_or_change_nothing(archive, poly3, monkeypatch):
         Path(f"{place}.nc").write_bytes(flipped)
         try:
             xr.testing.assert_identical(mevid.load(f"{place}.nc"), poly3)
-        except (mevid.MevidError, mevid.MevidWarning):
+        except mevid.MevidError, mevid.MevidWarning:
             reported += 1
     assert reported > 6
 

@@ -32,6 +32,7 @@ from mevid.workflows import plot as plotting
 from mevid.workflows.methods import describe_methods
 
 if TYPE_CHECKING:
+    # It is quoted where it is used, or else `inspect.signature` would look for it and fail.
     from matplotlib.axes import Axes
 
 
@@ -182,12 +183,12 @@ def plot(
     runs: Dataset | Comparison,
     path: AnyPath | None = None,
     *,
-    ax: "Axes | None" = None,
+    ax: "Axes | None" = None,  # noqa: UP037
     kind: str = "evidence",
     auto_focus: bool = False,
     focus_factor: float = 0.5,
     refined: bool | None = None,
-) -> "Axes":
+) -> "Axes":  # noqa: UP037
     """Draw runs or a comparison, and return the axes; the first, if there are several panels.
 
     Args:

@@ -46,7 +46,7 @@ def main() -> None:
     os._exit(status)
 
 
-def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+def _repeat_lost_interrupt(lost: sys.UnraisableHookArgs) -> None:
     """Python drops a Ctrl-C that arrives within a finaliser, or within the hooks of a fork."""
     if lost.exc_type is not KeyboardInterrupt:
         sys.__unraisablehook__(lost)

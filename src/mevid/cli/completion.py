@@ -31,7 +31,7 @@ _SHELLS = {
 }
 
 
-def file_names(context: click.Context, _: click.Parameter, typed: str) -> list["CompletionItem"]:
+def file_names(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
     from click.shell_completion import CompletionItem
 
     return [CompletionItem(typed, type="file")]

@@ -35,7 +35,7 @@ class _ForkedPainter(figures.Painter):
     def _finish(self, draw: figures.Drawing, path: str) -> bytes:
         try:
             return pickle.load(self._process.stdout)  # type: ignore[no-any-return]
-        except (pickle.UnpicklingError, EOFError):
+        except pickle.UnpicklingError, EOFError:
             # Whatever stopped the painter will be raised here, where it can be reported.
             return figures.render(draw, path)
 

@@ -32,7 +32,7 @@ class Options(NamedTuple):
     def given(self) -> list[str]:
         return [name for name, value in self._asdict().items() if value is not None]
 
-    def applicable_to(self, kind: Kind) -> "Options":
+    def applicable_to(self, kind: Kind) -> Options:
         return Options(**{name: getattr(self, name) for name in kind.options})
 
 
@@ -49,7 +49,7 @@ def positive_numbers(given: Numbers | None, name: str) -> list[float]:
     try:
         items = given.split(",") if isinstance(given, str) else np.ravel(given).tolist()  # type: ignore[arg-type]
         numbers = [float(item) for item in items]
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise MevidError(
             f"{argument(name)} must be numbers separated by commas, not {given!r}."
         ) from None

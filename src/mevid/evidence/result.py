@@ -45,7 +45,7 @@ class Result(NamedTuple):
     """The one thing to do next, where the findings have no remedy of their own."""
     repeats: tuple[str, ...] = ()
     """The labels of the runs that were left out because they repeat others."""
-    of_runs: "Result | None" = None
+    of_runs: Result | None = None
     """What the runs alone give, where new evaluations have taken the lead."""
     variables: Mapping[str, Any] = {}
     """Further variables to store, of the stage "pool"."""

@@ -45,7 +45,7 @@ class Integration(NamedTuple):
     evaluations: Evaluations
     parameters: tuple[str, ...]
 
-    def repeats(self, other: "Integration") -> bool:
+    def repeats(self, other: Integration) -> bool:
         return np.array_equal(self.evaluations.f, other.evaluations.f, equal_nan=True)
 
 

@@ -55,7 +55,7 @@ class Runs:
     """Attributes that the user put on mevid's variables."""
 
     @classmethod
-    def one(cls, kind: Kind, *records: NamedTuple, **more: object) -> "Runs":
+    def one(cls, kind: Kind, *records: NamedTuple, **more: object) -> Runs:
         """A single run, from records and further variables that lack the run dimension."""
         given = {name: value for record in records for name, value in record._asdict().items()}
         arrays = {}
@@ -151,17 +151,17 @@ class Runs:
             local_path(path) for paths in self["source_path"] for path in paths.split("\n") if path
         ]
 
-    def updated(self, **arrays: object) -> "Runs":
+    def updated(self, **arrays: object) -> Runs:
         typed: dict[str, Array] = {
             name: np.asarray(value, VARIABLES[name].dtype) for name, value in arrays.items()
         }
         return replace(self, arrays={**self.arrays, **typed})
 
-    def without(self, *stages: Stage) -> "Runs":
+    def without(self, *stages: Stage) -> Runs:
         kept = {k: v for k, v in self.arrays.items() if VARIABLES[k].stage not in stages}
         return replace(self, arrays=kept)
 
-    def select(self, dim: str, index: Array | slice) -> "Runs":
+    def select(self, dim: str, index: Array | slice) -> Runs:
         """Cut every variable that has the dimension."""
 
         def cut(dims: tuple[str, ...], array: Array) -> Array:
@@ -176,7 +176,7 @@ class Runs:
             },
         )
 
-    def trimmed(self) -> "Runs":
+    def trimmed(self) -> Runs:
         """Without the padding that only runs since removed had needed."""
         runs = self
         for dim, names in self._markers.items():

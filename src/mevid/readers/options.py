@@ -21,7 +21,7 @@ class ReadOptions(NamedTuple):
         names = (self.likelihood_column, self.prior_column, self.posterior_column)
         return [name for name in names if name]
 
-    def check(self) -> "ReadOptions":
+    def check(self) -> ReadOptions:
         if self.likelihood_column and self.prior_column and self.posterior_column:
             raise MevidError(
                 "the log posterior is the sum of the log likelihood and the log prior, so name at "

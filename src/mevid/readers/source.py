@@ -23,7 +23,6 @@ class Source:
     def __init__(self, path: str, workers: Workers) -> None:
         self.path, self._workers = path, workers
         self._stack: ExitStack | None = None
-        self._table: Table | None = None
         self._top: bytes | None = None
         self.file: TextFile | None = None
         try:
@@ -36,7 +35,7 @@ class Source:
         self.is_text = not (self.is_folder or self.is_hdf5)
         self.is_small_text = bool(self.is_text and self.file and self.file.is_small)
 
-    def __enter__(self) -> "Source":
+    def __enter__(self) -> Source:
         self._stack = ExitStack()
         return self
 
@@ -58,13 +57,10 @@ class Source:
         self._workers.advance(1)
         return self._stack.enter_context(netcdf.open_to_read(self.path))
 
-    @property
+    @cached_property
     def table(self) -> Table:
         """Raises, with the cause, if the text holds no table."""
-        # Not a cached_property, which before Python 3.12 makes all threads wait on one lock.
-        if self._table is None:
-            self._table = Table(self.path, self._blocks())
-        return self._table
+        return Table(self.path, self._blocks())
 
     def _blocks(self) -> Iterable[bytes]:
         """A large file reports its own progress. Small ones are counted by the caller."""

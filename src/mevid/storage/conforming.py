@@ -38,7 +38,7 @@ def conform(name: str, variable: Labelled, kind: Kind, sizes: Mapping[str, int])
     try:
         with np.errstate(invalid="ignore"):
             typed: Array = np.asarray(values, schema.dtype)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise MevidError(f"{name} is {values.dtype}, where mevid has numbers.") from None
     if schema.dtype is not float and values.dtype != typed.dtype and (typed != values).any():
         raise MevidError(f"{name} must be whole numbers, not {listing(values.flat)}.")

@@ -56,7 +56,7 @@ def has_content(path: AnyPath) -> bool:
 def _identity(path: AnyPath) -> tuple[int, int]:
     try:
         status = os.stat(path)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return (-1, -1)
     return (status.st_dev, status.st_ino)
 

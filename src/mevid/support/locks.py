@@ -46,7 +46,7 @@ def exclusively(path: AnyPath) -> Iterator[None]:
         lock.release()
 
 
-def _acquire(lock: "BaseFileLock", path: AnyPath) -> None:
+def _acquire(lock: BaseFileLock, path: AnyPath) -> None:
     from filelock import Timeout
 
     for attempt in range(_LOCK_WAIT_SECONDS // _QUIET_WAIT_SECONDS):

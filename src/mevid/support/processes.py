@@ -13,7 +13,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from queue import SimpleQueue
-from typing import IO, Any, NoReturn, TypeVar
+from typing import IO, Any, NoReturn
 
 from mevid.support.errors import OperatingSystemError, os_errors
 from mevid.support.forks import Fork, can_fork
@@ -22,7 +22,6 @@ from mevid.support.memory import tune_memory
 from mevid.support.spelling import IS_COMMAND, argument
 from mevid.support.threads import Workers
 
-Result = TypeVar("Result")
 Process = Fork | subprocess.Popen[bytes]
 _Outcome = tuple[Any, Exception | None]
 
@@ -37,7 +36,7 @@ class Processes:
         for process in processes:
             self._idle.put(process)
 
-    def call(self, function: Callable[[Workers], Result], workers: Workers) -> Result:
+    def call[Result](self, function: Callable[[Workers], Result], workers: Workers) -> Result:
         """`function(workers)` in another process, whose progress and errors arrive here."""
         process = self._idle.get()
         try:
@@ -85,7 +84,7 @@ def _call(process: Process, function: Callable[[Workers], Any], workers: Workers
         while not outcome:
             progress, outcome = pickle.load(process.stdout)
             workers.advance(progress)
-    except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+    except BrokenPipeError, EOFError, pickle.UnpicklingError:
         # A process that is already ending keeps its status.
         process.kill()
         raise _cause_of_exit(process.wait()) from None

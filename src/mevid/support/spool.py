@@ -22,11 +22,11 @@ class Piece(NamedTuple):
     rows: int
     columns: int
 
-    def share(self, index: int, count: int) -> "Piece":
+    def share(self, index: int, count: int) -> Piece:
         """One of `count` nearly equal stretches of rows."""
         return self.between(self.rows * index // count, self.rows * (index + 1) // count)
 
-    def between(self, start: int, stop: int) -> "Piece":
+    def between(self, start: int, stop: int) -> Piece:
         return Piece(self.offset + 8 * start * self.columns, stop - start, self.columns)
 
 

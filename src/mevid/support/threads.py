@@ -8,13 +8,9 @@ from contextlib import AbstractContextManager
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import TypeVar
 
 from mevid.support.errors import MevidError
 from mevid.support.spelling import argument
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # Each thread holds a piece of a log, so this bounds the memory that one run takes.
 _MOST_THREADS_ON_ONE_RUN = 8
@@ -23,8 +19,7 @@ _MOST_THREADS_ON_ONE_RUN = 8
 def allowed_jobs(jobs: int | None) -> int:
     """Return `jobs`, or the number of cores that this process may use."""
     if jobs is None:
-        affinity = getattr(os, "sched_getaffinity", None)
-        return len(affinity(0)) if affinity else os.cpu_count() or 1
+        return os.process_cpu_count() or 1
     if jobs < 1:
         raise MevidError(f"{argument('jobs')} must be at least 1, not {jobs}.")
     return jobs
@@ -46,9 +41,7 @@ class Workers:
     unit: float = 1.0
 
     @classmethod
-    def up_to(
-        cls, jobs: int | None, on_progress: Callable[[float], None] | None = None
-    ) -> "Workers":
+    def up_to(cls, jobs: int | None, on_progress: Callable[[float], None] | None = None) -> Workers:
         """As many threads as `jobs` says, or as there are cores that this process may use."""
         return cls(allowed_jobs(jobs), on_progress)
 
@@ -56,14 +49,16 @@ class Workers:
         if self.on_progress:
             self.on_progress(amount * self.unit)
 
-    def part(self, share: float, total: float) -> "Workers":
+    def part(self, share: float, total: float) -> Workers:
         """The same work, for a stage that is `share` of it and counts up to `total`."""
         return replace(self, unit=self.unit * share / max(total, 1))
 
-    def alone(self) -> "Workers":
+    def alone(self) -> Workers:
         return replace(self, jobs=1)
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
         """Like `map`, on threads, and never more than a few items ahead of the consumer."""
         items = iter(items)
         first = list(islice(items, 2))

@@ -7,7 +7,9 @@ from mevid.estimators.common.gaussian import Gaussian
 
 SHARES, MEANS = np.array([0.3, 0.7]), np.array([[-3.0, 0], [2, 1]])
 COVARIANCES = np.array([[[0.3, 0.1], [0.1, 0.5]], [[0.4, -0.2], [-0.2, 0.6]]])
-TWO_MODES = mixture.Mixture(SHARES, list(map(Gaussian, MEANS, np.linalg.cholesky(COVARIANCES))))
+TWO_MODES = mixture.Mixture(
+    SHARES, list(map(Gaussian, MEANS, np.linalg.cholesky(COVARIANCES), strict=True))
+)
 
 
 def fitted(points, effective):
@@ -16,7 +18,7 @@ def fitted(points, effective):
 
 def test_the_density_is_the_weighted_sum_of_gaussians():
     points = np.random.default_rng(0).normal(0, 2, (100, 2))
-    parts = map(stats.multivariate_normal, MEANS, COVARIANCES)
+    parts = map(stats.multivariate_normal, MEANS, COVARIANCES, strict=True)
     expected = SHARES @ [part.pdf(points) for part in parts]
     assert_allclose(TWO_MODES.log_density(points), np.log(expected))
 

@@ -49,7 +49,7 @@ class _Input(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, parameter: int, warping: Warp | None, points: Array) -> "_Input":
+    def of(cls, parameter: int, warping: Warp | None, points: Array) -> _Input:
         values = _warped(points[:, parameter], warping)
         return cls(parameter, warping, values.min(), values.max())
 

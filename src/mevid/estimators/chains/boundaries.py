@@ -33,7 +33,7 @@ class Boundaries(NamedTuple):
             is_inside &= one.at(points) <= 0
         return np.asarray(is_inside)
 
-    def within(self, other: "Boundaries") -> "Boundaries":
+    def within(self, other: Boundaries) -> Boundaries:
         return Boundaries(
             np.vstack([self.normals, other.normals]),
             np.append(self.extent, other.extent),

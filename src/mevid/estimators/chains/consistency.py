@@ -82,7 +82,7 @@ class _Discrepancies(NamedTuple):
     reference: Array
     """(point, test): g at draws from the references."""
 
-    def along(self, directions: Array) -> "_Discrepancies":
+    def along(self, directions: Array) -> _Discrepancies:
         return _Discrepancies(self.by_batch @ directions, self.reference @ directions)
 
     @property

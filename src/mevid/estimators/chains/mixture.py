@@ -45,7 +45,7 @@ class Mixture:
     def log_density(self, points: Array) -> Array:
         return logsumexp(self.log_parts(points), axis=0)
 
-    def draw(self, count: int, rng: "np.random.Generator") -> Array:
+    def draw(self, count: int, rng: np.random.Generator) -> Array:
         counts = rng.multinomial(count, self.shares)
         normals = (rng.standard_normal((n, len(self.parts[0].mean))) for n in counts)
         return np.concatenate([p.coloured(z) for p, z in zip(self.parts, normals, strict=True)])
@@ -61,12 +61,12 @@ class StandardNormal:
         squares = np.einsum("ij,ij->i", points, points)
         return np.asarray(-(squares + self.dimension * np.log(2 * np.pi)) / 2)
 
-    def draw(self, count: int, rng: "np.random.Generator") -> Array:
+    def draw(self, count: int, rng: np.random.Generator) -> Array:
         return rng.standard_normal((self.dimension, count)).T
 
 
 def fit(
-    points: Array, unwhitened: Array, effective: float, rng: "np.random.Generator"
+    points: Array, unwhitened: Array, effective: float, rng: np.random.Generator
 ) -> Mixture | None:
     """Expectation-maximisation (Dempster, Laird and Rubin 1977), with the size chosen by BIC.
 
@@ -106,7 +106,7 @@ def fit(
     return best if len(best.parts) > 1 else None
 
 
-def k_means(points: Array, size: int, rng: "np.random.Generator") -> Array:
+def k_means(points: Array, size: int, rng: np.random.Generator) -> Array:
     """(part, point) memberships, by k-means++ (Arthur and Vassilvitskii 2007) and k-means."""
     most_squared = _MOST_SQUARED_PER_DIMENSION * points.shape[1]
     distances = [np.square(points - points[rng.integers(len(points))]).sum(axis=1)]

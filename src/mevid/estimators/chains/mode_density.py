@@ -102,7 +102,7 @@ class ModeDensity:
         height = self.mixture.log_density(standard) + self.tilt_at(standard)
         return height + log_jacobian, self._zone(points, height)
 
-    def propose(self, count: int, rng: "np.random.Generator") -> Proposals:
+    def propose(self, count: int, rng: np.random.Generator) -> Proposals:
         """Draws of the mixture, whose mean weight is the integral of h."""
         standard = self.mixture.draw(count, rng)
         points, tilted = self.change.backward(self.frame.coloured(standard)), self.tilt_at(standard)
@@ -143,7 +143,7 @@ def fit(
     log_posterior: Array,
     cell: Boundaries,
     effective: float,
-    rng: "np.random.Generator",
+    rng: np.random.Generator,
 ) -> ModeDensity:
     """The candidate with the least loss.
 
@@ -171,7 +171,7 @@ def fit(
 
 
 def _crossed_boundary(
-    best: ModeDensity, plain: ModeDensity, points: Array, worth: float, rng: "np.random.Generator"
+    best: ModeDensity, plain: ModeDensity, points: Array, worth: float, rng: np.random.Generator
 ) -> Quadric | None:
     """A boundary that `plain` reveals, if `best` puts much more beyond it than the draws do."""
 
@@ -205,7 +205,7 @@ def _trials(
     cell: Boundaries,
     effective: float,
     worth: float,
-    rng: "np.random.Generator",
+    rng: np.random.Generator,
 ) -> Iterator[_Trial]:
     """One Gaussian and then a mixture, each without a tilt and with every form of one."""
     changed, log_jacobian = change.forward(points)
@@ -241,7 +241,7 @@ def _trials(
 
 
 def _mixtures(
-    standard: Array, changed: Array, worth: float, rng: "np.random.Generator"
+    standard: Array, changed: Array, worth: float, rng: np.random.Generator
 ) -> Iterator[Mixture | StandardNormal]:
     dimension = standard.shape[1]
     yield StandardNormal(dimension)

@@ -42,7 +42,7 @@ class Quadric(NamedTuple):
     def at(self, points: Array) -> Array:
         return polynomial.evaluate(self.coefficients, self.frame.whitened(points), self.degree)
 
-    def widened_to(self, points: Array) -> "Quadric":
+    def widened_to(self, points: Array) -> Quadric:
         """The same shape, through the furthest of the points."""
         coefficients = self.coefficients.copy()
         # The margin keeps that point inside whatever the rounding.

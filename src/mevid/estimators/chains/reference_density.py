@@ -60,7 +60,7 @@ class ReferenceDensity:
                 log_density[start + rows] = own + log_scale
         return log_density, zone
 
-    def proposals(self, rng: "np.random.Generator") -> Iterator[Proposals]:
+    def proposals(self, rng: np.random.Generator) -> Iterator[Proposals]:
         """Batches of points, whose mean weight is the integral of h."""
         tops = np.array([mode.largest_log_weight for mode in self.modes])
         while True:
@@ -69,7 +69,7 @@ class ReferenceDensity:
             points, log_weight, zone = map(np.concatenate, zip(*parts, strict=True))
             yield Proposals(points, log_weight - np.repeat(tops, counts), zone)
 
-    def masses(self, lowest: int, variance: float, rng: "np.random.Generator") -> list[Mass]:
+    def masses(self, lowest: int, variance: float, rng: np.random.Generator) -> list[Mass]:
         """From each zone up, with enough points to give that from `lowest` up this variance."""
         most = min(_MOST_MASS_POINTS, _MOST_MASS_VALUES / self._dimension)
         sums, squares, count = np.zeros(3), np.zeros(3), 0
@@ -81,9 +81,9 @@ class ReferenceDensity:
             variances = squares / sums**2 - 1 / count
             if not variances[lowest] > variance or count >= most:
                 break
-        return list(map(Mass, np.log(sums / count), np.maximum(variances, 0)))
+        return list(map(Mass, np.log(sums / count), np.maximum(variances, 0), strict=True))
 
-    def draw(self, count: int, rng: "np.random.Generator") -> tuple[Array, Array]:
+    def draw(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Independent draws of h, by rejection, and their zones."""
         kept, zones = [], []
         for points, log_weight, zone in self.proposals(rng):
@@ -132,7 +132,7 @@ def cross_fit(sample: Sample, workers: Workers) -> list[Fold]:
 
 
 def fit(
-    points: Array, log_posterior: Array, effective: float, rng: "np.random.Generator"
+    points: Array, log_posterior: Array, effective: float, rng: np.random.Generator
 ) -> ReferenceDensity:
     """For draws of equal weight, (draw, parameter), with that effective sample size."""
     if separation.is_flat(points):

@@ -36,7 +36,7 @@ class Cell(NamedTuple):
     extent: Array
 
 
-def cells(points: Array, rng: "np.random.Generator") -> list[Cell]:
+def cells(points: Array, rng: np.random.Generator) -> list[Cell]:
     """Cells that fill the space and do not overlap, each with no clear valley left in it."""
     is_new = has_moved(points)
     pending = [Cell(np.arange(len(points)), np.empty((0, points.shape[1])), np.empty(0))]
@@ -70,7 +70,7 @@ def _side(cell: Cell, points: Array, normal: Array, offset: float, sign: int) ->
     )
 
 
-def _deepest_valley(points: Array, rng: "np.random.Generator") -> tuple[Array, float] | None:
+def _deepest_valley(points: Array, rng: np.random.Generator) -> tuple[Array, float] | None:
     """Its normal and its offset. It is sought along the axes, and from one cluster to another."""
     count, dimension = points.shape
     fewest, span = _FEWEST_DRAWS + _DRAWS_PER_PARAMETER * dimension, _DRAWS_IN_VALLEY
@@ -98,7 +98,7 @@ def _deepest_valley(points: Array, rng: "np.random.Generator") -> tuple[Array, f
     return directions[direction], valley[widest : widest + 2].mean()
 
 
-def _between_clusters(points: Array, rng: "np.random.Generator") -> Array:
+def _between_clusters(points: Array, rng: np.random.Generator) -> Array:
     """(direction, parameter): the normals of the planes that part k-means clusters."""
     scale = np.where(np.ptp(points, axis=0) > 0, points.std(axis=0), 1)
     standard = (points - points.mean(axis=0)) / scale

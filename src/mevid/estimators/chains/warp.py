@@ -54,7 +54,9 @@ def fit(values: Array, effective: float) -> Warp | None:
     if np.mean(squares * standard) ** 2 / 12 + (np.mean(squares**2) - 3) ** 2 / 48 < least_gain / 2:
         return None
     width = np.ptp(np.percentile(values, [25, 75])) or np.ptp(values)
-    warps = list(map(Warp, np.percentile(values, _CANDIDATES[:, 0]), _CANDIDATES[:, 1] * width))
+    warps = list(
+        map(Warp, np.percentile(values, _CANDIDATES[:, 0]), _CANDIDATES[:, 1] * width, strict=True)
+    )
     if values.min() > 0:
         # This is the plain logarithm, at all the draws.
         warps.append(Warp(0, values.min()))

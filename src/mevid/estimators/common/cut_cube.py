@@ -131,7 +131,7 @@ def _sampled_share(matrix: Array, offset: Array) -> float:
     return float(sums.mean() / rounds) if error < _LARGEST_ERROR else math.nan
 
 
-def _fitted_masses(matrix: Array, offset: Array, rng: "np.random.Generator") -> Array:
+def _fitted_masses(matrix: Array, offset: Array, rng: np.random.Generator) -> Array:
     """The proposal for `_draw`: each parameter's histogram under the last pilot's weights."""
     dimension = matrix.shape[1]
     masses = np.full((dimension, _BINS), 1 / _BINS)

@@ -23,7 +23,7 @@ class Estimate(NamedTuple):
     """The mean of f, which is -d log Z / d beta."""
 
     @classmethod
-    def unknown(cls, shape: tuple[int, ...]) -> "Estimate":
+    def unknown(cls, shape: tuple[int, ...]) -> Estimate:
         return cls(*np.full((4, *shape), np.nan))
 
     @property
@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
         """The root-mean-square error, sqrt(noise^2 + bias^2)."""
         return np.asarray(np.sqrt(self.noise**2 + self.bias**2))
 
-    def where(self, holds: Array) -> "Estimate":
+    def where(self, holds: Array) -> Estimate:
         """The same estimate, with NaN for its noise wherever `holds` is false."""
         return self._replace(noise=np.where(holds, self.noise, np.nan))
 

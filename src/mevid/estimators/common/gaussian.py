@@ -19,7 +19,7 @@ class Gaussian:
     factor: Array
 
     @classmethod
-    def fit(cls, points: Array, weights: Array | None = None, floor: float = 0) -> "Gaussian":
+    def fit(cls, points: Array, weights: Array | None = None, floor: float = 0) -> Gaussian:
         """The weighted maximum-likelihood fit, with `floor` added to each variance.
 
             mean = sum_i W[i] x[i]
@@ -40,7 +40,7 @@ class Gaussian:
         """L^-1"""
         return np.linalg.inv(self.factor)
 
-    def scaled(self, by: float) -> "Gaussian":
+    def scaled(self, by: float) -> Gaussian:
         """The same mean, with every standard deviation multiplied by `by`."""
         return Gaussian(self.mean, self.factor * by)
 

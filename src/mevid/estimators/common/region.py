@@ -23,7 +23,7 @@ class Region:
     offset: Array
 
     @classmethod
-    def box(cls, lower: Array, upper: Array) -> "Region":
+    def box(cls, lower: Array, upper: Array) -> Region:
         return cls(lower, upper, np.zeros(len(lower), bool), np.empty((0, len(lower))), np.empty(0))
 
     @cached_property

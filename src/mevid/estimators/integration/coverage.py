@@ -37,7 +37,7 @@ class Coverage(NamedTuple):
     """The share of the mass that is expected to lie in modes like those found, but unseen."""
 
     @classmethod
-    def of(cls, search: Search, domain: Domain, posterior: Posterior | None = None) -> "Coverage":
+    def of(cls, search: Search, domain: Domain, posterior: Posterior | None = None) -> Coverage:
         """Without `posterior`, minima that lie in one valley count as different modes."""
         best = min((one.height for one in search.descents), default=np.inf)
         started = [one for one in search.independent if np.isfinite(one.height)]

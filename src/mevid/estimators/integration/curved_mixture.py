@@ -54,7 +54,7 @@ class CurvedMixture:
     """(component, d, monomial): z = coefficients @ monomials(y)."""
 
     @classmethod
-    def straight(cls, share: Array, mean: Array, covariance: Array) -> "CurvedMixture":
+    def straight(cls, share: Array, mean: Array, covariance: Array) -> CurvedMixture:
         dimension = mean.shape[1]
         variances, axes = np.linalg.eigh(covariance)
         # Rounding can leave the thinnest direction of a thin valley without any width.
@@ -64,15 +64,15 @@ class CurvedMixture:
         return cls(share / share.sum(), mean, rotation, np.tile(identity, (len(share), 1, 1)))
 
     @classmethod
-    def blend(cls, parts: Iterable[tuple[float, "CurvedMixture"]]) -> "CurvedMixture":
+    def blend(cls, parts: Iterable[tuple[float, CurvedMixture]]) -> CurvedMixture:
         fields = [(w * one.share, one.mean, one.rotation, one.coefficients) for w, one in parts]
         share, *others = map(np.concatenate, zip(*fields, strict=True))
         return cls(share / share.sum(), *others)
 
-    def with_shares(self, share: Array) -> "CurvedMixture":
+    def with_shares(self, share: Array) -> CurvedMixture:
         return replace(self, share=share / share.sum())
 
-    def widened(self, by: float) -> "CurvedMixture":
+    def widened(self, by: float) -> CurvedMixture:
         """The bends stay, so the wider components still follow the valley."""
         return replace(self, coefficients=self.coefficients / by)
 

@@ -66,7 +66,7 @@ class Domain:
         periods, order = self.folding(points)
         return np.take_along_axis(points - periods, order, axis=1)
 
-    def ordered_to_suit(self, points: Array) -> "Domain":
+    def ordered_to_suit(self, points: Array) -> Domain:
         """Order each family by the member that is least likely to cut these points' mode in two."""
         families = (
             np.roll(groups, -most_telling_member(points[:, groups], None), axis=1)

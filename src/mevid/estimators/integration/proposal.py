@@ -34,7 +34,7 @@ class Training(NamedTuple):
     @classmethod
     def of(
         cls, points: Array, log_volume: Array, log_density: Array, rng: np.random.Generator
-    ) -> "Training":
+    ) -> Training:
         """Each point stands for a volume. Light points are thinned out, without bias."""
         log_target = log_density - logsumexp(log_volume + log_density)
         weights = np.exp(log_volume + log_target)

@@ -17,7 +17,7 @@ class Sample(NamedTuple):
     points: Array
     energy: Array
 
-    def lowest(self, count: int) -> "Sample":
+    def lowest(self, count: int) -> Sample:
         """In rising order, and without infinite energies."""
         order = np.argsort(self.energy)[: min(count, np.isfinite(self.energy).sum())]
         return Sample(self.points[order], self.energy[order])

@@ -27,7 +27,7 @@ class Walls(NamedTuple):
     periodic: Array
 
     @classmethod
-    def of(cls, cube: Region) -> "Walls":
+    def of(cls, cube: Region) -> Walls:
         faces = np.eye(len(cube.lower))[~cube.periodic]
         # Wrapping a parameter moves the constraints that involve it, so those are no fixed walls.
         is_fixed = ~cube.matrix[:, cube.periodic].any(axis=1)

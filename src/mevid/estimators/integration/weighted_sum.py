@@ -47,7 +47,7 @@ class WeightedSum(NamedTuple):
     batch: Array
 
     @classmethod
-    def average(cls, parts: Sequence["WeightedSum"], shares: Array) -> "WeightedSum":
+    def average(cls, parts: Sequence[WeightedSum], shares: Array) -> WeightedSum:
         firsts = np.cumsum([0] + [part.batch.max() + 1 for part in parts])
         fields = [
             (part.misfit, part.log_weight + np.log(share), part.batch + first)

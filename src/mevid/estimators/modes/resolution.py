@@ -60,8 +60,8 @@ def prediction_error(f: Array, points: Array, family: Array) -> float:
         _by_local_planes(ranks, points, family, count, neighbours),
         rank(_by_quadratic(f, points, family % 2, count)),
     )
-    errors = np.median(np.abs(np.array(predictions) - ranks[:count]), axis=1)
-    return float(min(errors) / _ERROR_OF_A_GUESS)
+    misses = [abs(prediction - ranks[:count]) for prediction in predictions]
+    return min(float(np.median(miss)) for miss in misses) / _ERROR_OF_A_GUESS
 
 
 def _by_local_planes(

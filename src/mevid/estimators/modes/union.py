@@ -35,10 +35,10 @@ class Sightings(NamedTuple):
     """(run, point): the pooled posterior's weight at each point, as a share of its run's Z."""
 
     @classmethod
-    def of_one_mode(cls, runs: int) -> "Sightings":
+    def of_one_mode(cls, runs: int) -> Sightings:
         return cls(np.ones((runs, 1)), np.ones((runs, 1)), 1)
 
-    def select(self, runs: Array) -> "Sightings":
+    def select(self, runs: Array) -> Sightings:
         return Sightings(self.sight[runs], self.mass[runs], self.images)
 
     @property

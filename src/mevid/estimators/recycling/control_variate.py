@@ -133,7 +133,7 @@ def prepare(
     allowed: Callable[[Array], Array],
     bins: Bins,
     proposals: int,
-    rng: "np.random.Generator",
+    rng: np.random.Generator,
 ) -> Correction | None:
     """Integrate the surface over the points that `allowed` accepts.
 

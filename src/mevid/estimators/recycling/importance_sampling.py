@@ -113,11 +113,11 @@ class _Sums(NamedTuple):
     """The largest log weights, at each of some betas."""
     candidates: weighted_sample.Candidates
 
-    def added(self, other: "_Sums") -> "_Sums":
+    def added(self, other: _Sums) -> _Sums:
         histograms = zip(self.histograms, other.histograms, strict=True)
         tails = zip(self.tails, other.tails, strict=True)
         return _Sums(
-            [list(map(density_of_states.added, *two)) for two in histograms],
+            [list(map(density_of_states.added, *two, strict=True)) for two in histograms],
             [pareto.largest(np.concatenate(two), _TAIL) for two in tails],
             weighted_sample.merge(self.candidates, other.candidates),
         )

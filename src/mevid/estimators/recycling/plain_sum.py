@@ -30,7 +30,7 @@ class Plain:
     dimension: int
 
     @classmethod
-    def of(cls, histograms: list[Array], beta: Array, count: int, dimension: int) -> "Plain":
+    def of(cls, histograms: list[Array], beta: Array, count: int, dimension: int) -> Plain:
         """`histograms` are those of f, weighted by w, w^2 and w * isolated."""
         total, squares, isolated = histograms
         log_squares, log_isolated = transform(squares, 2 * beta)[0], transform(isolated, beta)[0]

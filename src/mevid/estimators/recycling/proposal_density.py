@@ -131,9 +131,7 @@ class _StagedKernel:
     """The same for parents whose Gaussians have a few different widths."""
 
     def __init__(self, parents: Array, points: Array, period: Array, widths: Array) -> None:
-        distinct, stage = np.unique(widths, axis=0, return_inverse=True)
-        # numpy 2.0.0 gives it a second dimension.
-        self._stage = stage.ravel()
+        distinct, self._stage = np.unique(widths, axis=0, return_inverse=True)
         self._kernels = [_Kernel(parents / one, points / one, period / one) for one in distinct]
         self._heights = 1 / distinct.prod(axis=1)
         own = np.array([kernel.own for kernel in self._kernels]) * self._heights[:, None]

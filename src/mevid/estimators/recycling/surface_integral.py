@@ -52,7 +52,7 @@ def sample(
     allowed: Callable[[Array], Array],
     coldest_beta: float,
     size: int,
-    rng: "np.random.Generator",
+    rng: np.random.Generator,
 ) -> Sample:
     """Deterministic-mixture importance sampling (Owen and Zhou 2000, JASA 95, 135) of each basin:
 
@@ -90,7 +90,7 @@ def _stages(
     evaluate: Callable[[Array], Array],
     ceiling: float,
     coldest_beta: float,
-    rng: "np.random.Generator",
+    rng: np.random.Generator,
 ) -> list[Gaussian]:
     """Each Gaussian is the last one narrowed as a Gaussian peak would, then fitted to a pilot."""
     dimension = len(frame.mean)
@@ -120,7 +120,7 @@ def _stages(
     return stages
 
 
-def _normals(replicates: int, count: int, dimension: int, rng: "np.random.Generator") -> Array:
+def _normals(replicates: int, count: int, dimension: int, rng: np.random.Generator) -> Array:
     """(replicate * count, dimension) standard normal points, one replicate after another.
 
     They are the Box-Muller transform of the Kronecker sequence frac(i sqrt(prime) + shift), with a

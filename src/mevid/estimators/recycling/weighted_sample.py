@@ -30,7 +30,7 @@ class Candidates(NamedTuple):
     rows: Array
 
 
-def nominate(rows: Array, weight: Array, rng: "np.random.Generator") -> Candidates:
+def nominate(rows: Array, weight: Array, rng: np.random.Generator) -> Candidates:
     """From one batch of proposals with finite f, and their importance weights.
 
     A proposal's relevance is its weight over that of all the proposals at or below its f. The

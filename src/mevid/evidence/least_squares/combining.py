@@ -100,7 +100,7 @@ def _started_too_warm(runs: Runs, curves: Curves) -> Array:
         return is_warm
     has_draws, is_annealed = np.isfinite(runs.optional("start_log_z")), runs["log_z"][:, 0] != 0
     settings = np.column_stack([runs["beta"][:, 0], runs["nreplica"][:, 0], has_draws, is_annealed])
-    alike = np.unique(settings, axis=0, return_inverse=True)[1].ravel()
+    alike = np.unique(settings, axis=0, return_inverse=True)[1]
     return np.asarray(is_warm | (2 * np.bincount(alike, is_warm) > np.bincount(alike))[alike])
 
 

@@ -59,7 +59,7 @@ def disagree(chosen: Combination) -> bool:
     is_used = chosen.pooled.shares > 0
     value, error = chosen.point.value[is_used], chosen.point.sampled(chosen.curves.error)[is_used]
     seen = np.round(chosen.sightings.sight) * (chosen.sightings.mass > _MOST_UNCONFIRMED)
-    pattern = np.unique(seen, axis=0, return_inverse=True)[1].ravel()
+    pattern = np.unique(seen, axis=0, return_inverse=True)[1]
     groups = (pattern == number for number in range(pattern.max() + 1))
     return any(pooling.tension(value[some], error[some]) > LARGEST_TENSION for some in groups)
 

@@ -38,7 +38,7 @@ class Stated(NamedTuple):
     """The geometric mean over all the model's chains, each of which has only a rough value."""
 
     @classmethod
-    def of(cls, runs: Runs, run: int) -> "Stated":
+    def of(cls, runs: Runs, run: int) -> Stated:
         *of_the_run, variances = (runs.optional(name) for name in cls._fields)
         stated = cls(*(values[run] for values in of_the_run))
         if "unconstrained_variance" not in runs:

@@ -49,7 +49,7 @@ def chains_of(runs: Runs, workers: Workers) -> list[Chains]:
         ]
     else:
         firsts = _first_settled_rows(tables, found)
-    return list(map(_without_burn_in, tables, found, firsts))
+    return list(map(_without_burn_in, tables, found, firsts, strict=True))
 
 
 def median_traces(chains: list[tuple[Draws, Array]], from_end: bool = False) -> list[Array]:

@@ -26,7 +26,7 @@ class Draws(NamedTuple):
     names: list[str]
 
     @classmethod
-    def of(cls, runs: Runs, run: int, rows: slice) -> "Draws":
+    def of(cls, runs: Runs, run: int, rows: slice) -> Draws:
         likelihood, prior, posterior, weight, sample = (
             runs.optional(name)[run, rows]
             for name in ("log_likelihood", "log_prior", "log_posterior", "draw_weight", "sample")

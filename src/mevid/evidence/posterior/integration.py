@@ -130,7 +130,7 @@ def _ratios_at_draws(fit: Fit) -> tuple[Array, float, Array]:
 
 
 @np.errstate(all="ignore")
-def _draw(fit: Fit, folds: Array, rng: "np.random.Generator") -> tuple[Array, Array]:
+def _draw(fit: Fit, folds: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     """A point from the reference of each of `folds`, and log h there."""
     points, log_reference = np.empty((len(folds), fit.sample.points.shape[1])), np.empty(len(folds))
     with one_blas_thread():

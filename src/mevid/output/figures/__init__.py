@@ -53,7 +53,7 @@ class Painter:
         return partial(render, draw, path)
 
 
-def drawing_of(runs: "Runs", options: PlotOptions) -> Drawing:
+def drawing_of(runs: Runs, options: PlotOptions) -> Drawing:
     """For computed runs. The table of kinds names the module whose `drawing` makes the figure."""
     if options.kind not in runs.kind.plots:
         # Where two names give one figure, the later is its own.
@@ -69,7 +69,7 @@ def drawing_of(runs: "Runs", options: PlotOptions) -> Drawing:
     return draw if is_reliable else partial(_marked_as_unreliable, draw)
 
 
-def _marked_as_unreliable(draw: Drawing, ax: "Axes") -> None:
+def _marked_as_unreliable(draw: Drawing, ax: Axes) -> None:
     """In the top line of the figure, or above the first panel if the figure holds more."""
     is_alone = len(ax.figure.axes) == 1
     draw(ax)
@@ -97,7 +97,7 @@ def begin_import() -> None:
     import matplotlib  # noqa: F401
 
 
-def new_axes() -> "Axes":
+def new_axes() -> Axes:
     """On a figure that needs no display and that pyplot does not know of."""
     from matplotlib.figure import Figure
 
@@ -106,14 +106,14 @@ def new_axes() -> "Axes":
     return figure.add_subplot()
 
 
-def pyplot_axes() -> "Axes":
+def pyplot_axes() -> Axes:
     """On a figure that a notebook or `pyplot.show` will display."""
     from matplotlib import pyplot
 
     return pyplot.figure(layout="constrained").add_subplot()
 
 
-def encode_figure(ax: "Axes", path: str) -> bytes:
+def encode_figure(ax: Axes, path: str) -> bytes:
     """The whole figure, in the format of the path's extension."""
     figure, content = ax.figure.figure, io.BytesIO()
     try:

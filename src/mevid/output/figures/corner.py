@@ -64,7 +64,7 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     return partial(_draw, fit)
 
 
-def _draw(fit: _Fit, ax: "Axes") -> None:
+def _draw(fit: _Fit, ax: Axes) -> None:
     count, figure = len(fit.names), ax.figure
     if len(figure.axes) == 1:
         side = max(_MARGIN_INCHES + 0.3 + _PANEL_INCHES * count, 4.5)
@@ -94,7 +94,7 @@ def _draw(fit: _Fit, ax: "Axes") -> None:
         ax.set_xlabel(f"{fit.names[0]}\n(red line: best point)")
 
 
-def _draw_one(panel: "Axes", fit: _Fit, index: int, ends: Array) -> None:
+def _draw_one(panel: Axes, fit: _Fit, index: int, ends: Array) -> None:
     heights, edges = np.histogram(fit.sample[:, index], _BINS, tuple(ends), weights=fit.weights)
     panel.stairs(heights, edges, fill=True, color="C0", alpha=0.6)
     panel.axvline(fit.best[index], color="C3", lw=1)
@@ -103,7 +103,7 @@ def _draw_one(panel: "Axes", fit: _Fit, index: int, ends: Array) -> None:
     panel.set(xlim=tuple(ends), yticks=[])
 
 
-def _draw_pair(panel: "Axes", fit: _Fit, pair: list[int], ends: Array) -> None:
+def _draw_pair(panel: Axes, fit: _Fit, pair: list[int], ends: Array) -> None:
     centres = np.linspace(ends[:, 0], ends[:, 1], _GRID)
     # The kernel has the shape of the modes, and the points are drawn in by as much as it spreads
     # them, so that the contours keep their size. Its width is by Scott's rule.
@@ -126,7 +126,7 @@ def _draw_pair(panel: "Axes", fit: _Fit, pair: list[int], ends: Array) -> None:
     panel.set(xlim=tuple(ends[0]), ylim=tuple(ends[1]))
 
 
-def _label(panel: "Axes", names: list[str], row: int, column: int) -> None:
+def _label(panel: Axes, names: list[str], row: int, column: int) -> None:
     is_bottom, is_left = row == len(names) - 1, column == 0 and row > 0
     panel.locator_params(nbins=3)
     for axis in (panel.xaxis, panel.yaxis):

@@ -38,7 +38,7 @@ def draw(
     bands: list[Refined],
     focus: float | None,
     ends_at_one: bool,
-    ax: "Axes",
+    ax: Axes,
 ) -> None:
     beta_axis(ax)
     ax.set_ylabel(
@@ -71,7 +71,7 @@ def draw(
     legend_beside(ax)
 
 
-def _draw_refined(ax: "Axes", band: Refined) -> None:
+def _draw_refined(ax: Axes, band: Refined) -> None:
     known = np.isfinite(band.error)
     line: dict[str, Any] = {"color": band.colour, "lw": 1.2}
     ax.plot(band.beta, np.where(known, band.value, np.nan), label=f"{band.name} ± 2 errors", **line)
@@ -91,9 +91,7 @@ def _draw_refined(ax: "Axes", band: Refined) -> None:
     ax.plot(beta, value, "D", color=band.colour, ms=5, label=label)
 
 
-def _focus(
-    ax: "Axes", curve: UpstreamCurve, best: int, bands: list[Refined], factor: float
-) -> None:
+def _focus(ax: Axes, curve: UpstreamCurve, best: int, bands: list[Refined], factor: float) -> None:
     """Show the tops of all the curves, which trapped runs can set far apart."""
     tops = [_top(curve, best, factor)]
     for band in filter(lambda band: np.isfinite(band.peak[1]), bands):

@@ -30,7 +30,7 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
 
 
 @np.errstate(invalid="ignore")
-def _draw(runs: Runs, count: int, ax: "Axes") -> None:
+def _draw(runs: Runs, count: int, ax: Axes) -> None:
     """A colour stands for a run, and the style of a line for a method."""
     errors, families, acceptance, last = panels(ax, 2, 2)
     by_method = {
@@ -57,7 +57,7 @@ def _draw(runs: Runs, count: int, ax: "Axes") -> None:
     legend_beside(families, entries_of=errors)
 
 
-def _panel(ax: "Axes", runs: Runs, series: list[Array], label: str, is_log: bool = True) -> None:
+def _panel(ax: Axes, runs: Runs, series: list[Array], label: str, is_log: bool = True) -> None:
     ax.set_ylabel(label)
     beta = np.where(runs["beta"] > 0, runs["beta"], np.nan)
     series = [np.where(values > 1e-7, values, np.nan) if is_log else values for values in series]
@@ -74,7 +74,7 @@ def _panel(ax: "Axes", runs: Runs, series: list[Array], label: str, is_log: bool
             ax.plot(beta[run], values[run], style, color=f"C{run}", lw=1, marker=".", ms=2)
 
 
-def _lag_panel(ax: "Axes", runs: Runs) -> None:
+def _lag_panel(ax: Axes, runs: Runs) -> None:
     ax.set_ylabel("fixed-lag standard error")
     variance = runs.optional("variance_fixed_lag")
     if not np.isfinite(variance).any():
@@ -87,6 +87,6 @@ def _lag_panel(ax: "Axes", runs: Runs) -> None:
     ax.grid(visible=True, alpha=0.4)
 
 
-def _say_missing(ax: "Axes", words: str) -> None:
+def _say_missing(ax: Axes, words: str) -> None:
     ax.text(0.5, 0.5, words, ha="center", va="center", color="0.4", transform=ax.transAxes)
     ax.set(xticks=[], yticks=[])

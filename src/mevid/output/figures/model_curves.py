@@ -32,7 +32,7 @@ def drawing(results: Mapping[str, Result]) -> Drawing:
     return partial(_draw, curves)
 
 
-def _draw(curves: Mapping[str, Refined], ax: "Axes") -> None:
+def _draw(curves: Mapping[str, Refined], ax: Axes) -> None:
     beta_axis(ax)
     ax.set_ylabel("log evidence (band: ± 2 errors)")
     ax.ticklabel_format(axis="y", useOffset=False)

@@ -25,7 +25,7 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     return partial(_draw, shown, len(runs))
 
 
-def _draw(runs: Runs, count: int, ax: "Axes") -> None:
+def _draw(runs: Runs, count: int, ax: Axes) -> None:
     means, overlaps = panels(ax, 2, 1)
     for run, (power, label) in enumerate(zip(runs["power"], run_labels(runs), strict=True)):
         style: dict[str, Any] = {"color": f"C{run}", "marker": "o", "ms": 3, "lw": 1}

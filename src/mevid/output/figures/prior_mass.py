@@ -39,7 +39,7 @@ class _Curve(NamedTuple):
 
 def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     shown = runs.select("run", slice(MOST_NAMED))
-    curves = list(map(_curve, run_labels(shown), points_of(shown)))
+    curves = list(map(_curve, run_labels(shown), points_of(shown), strict=True))
     result = (runs[f"pooled_{name}"].item() for name in ("log_evidence", "error"))
     return partial(_draw, curves, len(runs), *result)
 
@@ -53,7 +53,7 @@ def _curve(label: str, points: Points) -> _Curve:
     return _Curve(label, edges[::-1], shares[::-1], integral.log_z, stop)
 
 
-def _draw(curves: list[_Curve], count: int, value: float, error: float, ax: "Axes") -> None:
+def _draw(curves: list[_Curve], count: int, value: float, error: float, ax: Axes) -> None:
     density, total = panels(ax, 2, 1)
     total.sharex(density)
     for number, (label, edges, shares, log_z, stop) in enumerate(curves):

@@ -17,7 +17,7 @@ def drawing(comparison: Mapping[str, Any]) -> Drawing:
     return partial(_draw, comparison)
 
 
-def _draw(comparison: Mapping[str, Any], ax: "Axes") -> None:
+def _draw(comparison: Mapping[str, Any], ax: Axes) -> None:
     models = comparison["models"]
     if len(ax.figure.axes) == 1:
         ax.figure.figure.set_size_inches(7, min(2 + 0.6 * len(models), 40))

@@ -38,7 +38,7 @@ def wrapped_label(text: str, width: int, most_lines: int) -> str:
     return "\n".join(map(literal, lines))
 
 
-def log_ticks(axis: "Axis") -> None:
+def log_ticks(axis: Axis) -> None:
     """Powers of ten; over a narrow range, plain numbers between them too."""
     from matplotlib.ticker import LogLocator
 
@@ -63,25 +63,25 @@ def log_ticks(axis: "Axis") -> None:
     axis.set_minor_formatter(minor)
 
 
-def say_if_more(ax: "Axes", shown: int, count: int, noun: str) -> None:
+def say_if_more(ax: Axes, shown: int, count: int, noun: str) -> None:
     if count > shown:
         ax.set_title(f"the first {shown} of {count:,} {noun}", loc="left", fontsize="medium")
 
 
-def run_labels(runs: "Runs") -> list[str]:
+def run_labels(runs: Runs) -> list[str]:
     pairs = zip(runs["run"], runs["reliable"], strict=True)
     mark = " (unreliable alone)" if runs["pooled_reliable"] else " (unreliable)"
     return [literal(label) + mark * (not is_reliable) for label, is_reliable in pairs]
 
 
-def beta_axis(ax: "Axes") -> None:
+def beta_axis(ax: Axes) -> None:
     ax.set_xscale("log")
     log_ticks(ax.xaxis)
     ax.set_xlabel(BETA_LABEL)
     ax.grid(visible=True, alpha=0.4)
 
 
-def panels(ax: "Axes", rows: int, columns: int) -> list["Axes"]:
+def panels(ax: Axes, rows: int, columns: int) -> list[Axes]:
     """Divide the place of `ax` into a grid, of which `ax` itself becomes the first."""
     figure, place = ax.figure, ax.get_subplotspec()
     if place is None:
@@ -94,7 +94,7 @@ def panels(ax: "Axes", rows: int, columns: int) -> list["Axes"]:
     return [ax, *(figure.add_subplot(grid[index]) for index in range(1, rows * columns))]
 
 
-def legend_beside(ax: "Axes", entries_of: "Axes | None" = None) -> None:
+def legend_beside(ax: Axes, entries_of: Axes | None = None) -> None:
     """To the right of the axes, where it covers no data. A figure of mevid's own grows to fit."""
     handles, labels = (entries_of or ax).get_legend_handles_labels()
     shown = [label if len(label) < _LONGEST_LABEL else _shortened(label) for label in labels]
@@ -110,7 +110,7 @@ def legend_beside(ax: "Axes", entries_of: "Axes | None" = None) -> None:
         figure.subplots_adjust(left=margins.left * share, right=margins.right * share)
 
 
-def _is_own(ax: "Axes") -> bool:
+def _is_own(ax: Axes) -> bool:
     """Whether the figure holds nothing but this plot."""
     place = ax.get_subplotspec()
     return place is not None and place.get_topmost_subplotspec().get_geometry()[:2] == (1, 1)

@@ -27,7 +27,7 @@ def drawing(runs: Runs, options: PlotOptions) -> Drawing:
     return partial(_draw, runs.select("run", slice(_MOST_CHAINS)), kept, len(runs))
 
 
-def _draw(runs: Runs, kept: list[Array], count: int, ax: "Axes") -> None:
+def _draw(runs: Runs, kept: list[Array], count: int, ax: Axes) -> None:
     whole, settled = panels(ax, 2, 1)
     name = "log_likelihood" if "log_likelihood" in runs else "log_posterior"
     quantity = name.replace("_", " ")

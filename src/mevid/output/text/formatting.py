@@ -61,7 +61,9 @@ def wrapped(text: str, lead: str = "") -> str:
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [headings, *([one_line(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(("  " + "  ".join(map(str.ljust, line, widths))).rstrip() for line in lines)
+    return "\n".join(
+        ("  " + "  ".join(map(str.ljust, line, widths, strict=True))).rstrip() for line in lines
+    )
 
 
 def first_lines(lines: Sequence[str], most: int, noun: str) -> list[str]:
@@ -76,4 +78,6 @@ def noise_levels(summary: Data) -> str:
     """That of each dataset with its error, or '' if the runs have none."""
     if not any(summary.get("noise_sigma", ())):
         return ""
-    return ", ".join(map(quantity, summary["noise_sigma"], summary["noise_sigma_error"]))
+    return ", ".join(
+        map(quantity, summary["noise_sigma"], summary["noise_sigma_error"], strict=True)
+    )

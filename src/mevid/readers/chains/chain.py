@@ -28,10 +28,10 @@ class Chain(NamedTuple):
     log_posterior: Array | None = None
     """Only for a source that does not give the likelihood and the prior apart."""
 
-    def rows(self, index: Array | slice | int | None) -> "Chain":
+    def rows(self, index: Array | slice | int | None) -> Chain:
         return Chain(self.sample[index], *(None if v is None else v[index] for v in self[1:]))
 
-    def with_parts_of_posterior(self) -> "Chain":
+    def with_parts_of_posterior(self) -> Chain:
         """Where the log posterior comes with one of its parts, the other is their difference."""
         whole = self.log_posterior
         part = self.log_prior if self.log_likelihood is None else self.log_likelihood

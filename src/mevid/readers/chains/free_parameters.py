@@ -26,7 +26,7 @@ class Parameters(NamedTuple):
     with_zero_prior: Sequence[int] = ()
     """The columns whose own log prior is 0 at every draw."""
 
-    def with_variable(self, sample: Array, vectors: list[list[int]]) -> "Parameters":
+    def with_variable(self, sample: Array, vectors: list[list[int]]) -> Parameters:
         """`vectors` are the variable's columns, grouped along its last axis."""
         longer = [vector for vector in vectors if len(vector) > 1]
         return self._replace(

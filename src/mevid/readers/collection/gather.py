@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import partial
-from itertools import groupby
+from itertools import batched, groupby
 
 from mevid.model.runs import Runs
 from mevid.readers.formats import one_path_for_each_run
@@ -94,8 +94,7 @@ def _tasks(paths: Sequence[str], cores: int, most_folders: int) -> list[Sequence
     most_files = min(_MOST_PATHS_IN_A_TASK, 1 + len(paths) // (8 * cores))
     tasks: list[Sequence[str]] = []
     for are_folders, group in groupby(paths, _seems_a_folder):
-        alike, size = tuple(group), most_folders if are_folders else most_files
-        tasks += [alike[start : start + size] for start in range(0, len(alike), size)]
+        tasks += batched(group, most_folders if are_folders else most_files, strict=False)
     return tasks
 
 

@@ -36,7 +36,7 @@ class Metadata(NamedTuple):
     @classmethod
     def check(
         cls, attrs: Mapping[str, Any] | None, run_attrs: Mapping[str, Any] | None = None
-    ) -> "Metadata":
+    ) -> Metadata:
         return cls(_as_text(attrs, "attrs"), _as_text(run_attrs, "run_attrs"))
 
 

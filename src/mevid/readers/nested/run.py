@@ -37,7 +37,7 @@ class GivenPoints(NamedTuple):
     log_mass: Array | None = None
     """These two are only for a sampler that ran its modes apart."""
 
-    def rows(self, index: Array) -> "GivenPoints":
+    def rows(self, index: Array) -> GivenPoints:
         others = (None if values is None else values[index] for values in self[2:])
         return GivenPoints(self.log_likelihood[index], self.sample[index], *others)
 

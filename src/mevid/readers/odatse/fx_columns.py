@@ -85,7 +85,8 @@ def _is_ordered(values: list[float]) -> bool:
     steps = max(len(finite) - 1, 0)
     enough = steps - steps // 6
     return any(
-        sum(map(order, finite, finite[1:])) >= enough for order in (operator.gt, operator.lt)
+        sum(map(order, finite, finite[1:], strict=False)) >= enough
+        for order in (operator.gt, operator.lt)
     )
 
 

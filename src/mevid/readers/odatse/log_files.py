@@ -64,7 +64,7 @@ class RankFiles:
                 _tagged(b, tag.encode()) for b, tag in zip(tee(streams[0]), tags, strict=True)
             ]
             names = [f"{names[0]} (counting its {tag}lines)" for tag in tags]
-        self._result, *trial = map(Table, names, streams)
+        self._result, *trial = map(Table, names, streams, strict=True)
         self.header = _header(self._result)
         self._trial = trial[0] if trial else None
         if self._trial and _header(self._trial) != self.header:

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,8 +34,8 @@ class MeshFile(NamedTuple):
         file = TextFile(str(self.path))
         every_line = (line for block in file.blocks(Workers()) for line in block.splitlines())
         lines = islice(every_line, max(self.skiprows, 0), None)
-        while some := [line.decode(errors="replace") for line in islice(lines, _NODES_AT_ONCE)]:
-            if len(rows := self._parse(some)):
+        for some in batched(lines, _NODES_AT_ONCE, strict=False):
+            if len(rows := self._parse([line.decode(errors="replace") for line in some])):
                 yield rows[:, 1:]
         digests[file.path] = file.sha256()
 

@@ -66,7 +66,7 @@ def objection(
         matches += np.bincount(match[np.isfinite(gap)], minlength=len(visited))
         among_starts += ((nodes >= lowest - slack) & (nodes <= highest + slack)).sum(axis=0)
         count += len(nodes)
-        axes = list(map(np.union1d, axes, nodes.T))
+        axes = list(map(np.union1d, axes, nodes.T, strict=True))
         in_explored += int(explored.contains(nodes).sum())
         is_near = np.isfinite(origins.query(nodes, distance_upper_bound=reach)[0])
         near.append(nodes[is_near])

@@ -13,7 +13,7 @@ def status(path: Path) -> os.stat_result | None:
     with os_errors(path, "read it"):
         try:
             return os.stat(path)
-        except (NotADirectoryError, ValueError):
+        except NotADirectoryError, ValueError:
             return None
         except FileNotFoundError:
             if os.path.islink(path):

@@ -88,7 +88,9 @@ def _fields(document: dict[str, Any], folder: Path) -> dict[str, Any]:
     lower, upper = np.array([param["min_list"], param["max_list"]], float)
     if param.get("use_grid"):
         counts = [min(int(count), 1 << 24) for count in param["num_list"]]
-        return fields | {"mesh": Mesh(list(map(np.linspace, lower, upper, counts)), matrix, offset)}
+        return fields | {
+            "mesh": Mesh(list(map(np.linspace, lower, upper, counts, strict=True)), matrix, offset)
+        }
     matrix = matrix.reshape(len(offset), len(lower))
     periodic = np.broadcast_to(np.array(param.get("pbc_list", False), bool), lower.shape)
     # Later versions insist on one of these, and 2.2.1 takes 1.

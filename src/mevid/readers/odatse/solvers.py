@@ -57,7 +57,7 @@ class SolverObjectives:
         self._forms_in = cache(_forms_in)
 
     @cached_property
-    def _locator(self) -> "Locator":
+    def _locator(self) -> Locator:
         from mevid.readers.odatse.locate import Locator
 
         return Locator()

@@ -37,7 +37,7 @@ class LoggedSpace(NamedTuple):
     @classmethod
     def in_logs(
         cls, walks: list[Walk], proposals: Proposals | None, resampled_at_start: bool
-    ) -> "LoggedSpace":
+    ) -> LoggedSpace:
         dimension = len(walks[0].header.labels)
         sample = proposals.batch(0) if proposals else np.empty((0, 3 + 2 * dimension))
         thinned = slice(None, None, 1 + len(sample) // _MOVES_TO_TEST)

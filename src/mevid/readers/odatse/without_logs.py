@@ -21,7 +21,7 @@ def read(located: Located, workers: Workers) -> Runs:
 def read_many(folders: Sequence[Located]) -> list[Runs]:
     """The runs in order, joined wherever neighbours are of one model. Raises if one is bad."""
     founds = [Found(list(located.notes)) for located in folders]
-    tables = list(map(Found.open_fx, founds, folders))
+    tables = list(map(Found.open_fx, founds, folders, strict=True))
     parse_ahead(tables)
     try:
         ladders = fx.read_many(tables, Workers())

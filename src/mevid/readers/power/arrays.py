@@ -40,7 +40,7 @@ def _as_arrays(log_likelihoods: Iterable[ArrayLike]) -> Array | list[Array]:
         if hasattr(log_likelihoods, "__array__") and np.asarray(log_likelihoods).dtype != object:
             return np.atleast_1d(np.asarray(log_likelihoods, float))
         stones = [np.asarray(one, float) for one in log_likelihoods]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise MevidError("log_likelihoods must hold an array of numbers for each power.") from None
     return stones if any(one.ndim for one in stones) else np.array(stones)
 

@@ -23,7 +23,7 @@ class Style(NamedTuple):
     decimal_point: str
     fortran: bool
 
-    def widened(self, width: int) -> "Style":
+    def widened(self, width: int) -> Style:
         """With some of the empty cells at the end taken for columns."""
         more = width - self.width
         if not more:

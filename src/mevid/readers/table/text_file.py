@@ -97,7 +97,7 @@ class TextFile:
             yield rest
 
 
-def _chunks(path: str) -> Generator[bytes, None, None]:
+def _chunks(path: str) -> Generator[bytes]:
     """The head, and then the rest. A small file is closed before its head is yielded."""
     try:
         decompress = _DECOMPRESSORS.get(path.rpartition(".")[2])

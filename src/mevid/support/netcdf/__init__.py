@@ -39,7 +39,7 @@ def has_signature(path: AnyPath) -> bool:
 
 
 @contextmanager
-def open_to_read(path: AnyPath, *, is_flat: bool = False) -> Iterator["Group"]:
+def open_to_read(path: AnyPath, *, is_flat: bool = False) -> Iterator[Group]:
     """The file's root group, giving values just as they are stored.
 
     If the file should have few groups, `is_flat` lets a hang be found sooner.
@@ -69,7 +69,7 @@ def open_to_read(path: AnyPath, *, is_flat: bool = False) -> Iterator["Group"]:
 
 
 @contextmanager
-def open_to_write(path: AnyPath) -> Iterator["NewFile"]:
+def open_to_write(path: AnyPath) -> Iterator[NewFile]:
     """A new netCDF-4 file. A failure to write is raised as OSError."""
     from mevid.support.netcdf import helper, remote
 

@@ -61,7 +61,7 @@ class Helper:
     def _reply(self) -> Any:
         try:
             result, error = pickle.load(self.process.stdout)
-        except (EOFError, pickle.UnpicklingError):
+        except EOFError, pickle.UnpicklingError:
             raise _cause_of_exit(self.stop(grace=True)) from None
         if error:
             raise error

@@ -34,7 +34,7 @@ class VariableOutline(NamedTuple):
 class GroupOutline(NamedTuple):
     attrs: Attributes
     variables: dict[str, VariableOutline]
-    groups: dict[str, "GroupOutline"]
+    groups: dict[str, GroupOutline]
 
 
 class AttributeHolder:
@@ -132,7 +132,7 @@ def _joined_chunks(
     shape: tuple[int, ...], chunks: tuple[int, ...], itemsize: int
 ) -> tuple[int, ...]:
     """As many whole chunks as fit in CHUNK_BYTES, or one, so that none is unpacked twice."""
-    joined = list(map(min, chunks, shape))
+    joined = list(map(min, chunks, shape, strict=True))
     for axis in reversed(range(len(shape))):
         count = max(CHUNK_BYTES // (math.prod(joined) * itemsize), 1)
         joined[axis] = min(joined[axis] * count, shape[axis])

@@ -64,7 +64,7 @@ def _exit_on_hang_up(pipe: int) -> None:
     os._exit(1)
 
 
-def _outcome(session: "Session", method: str, arguments: Any) -> tuple[Any, Exception | None]:
+def _outcome(session: Session, method: str, arguments: Any) -> tuple[Any, Exception | None]:
     """A result and no error, or the reverse."""
     try:
         return getattr(session, method)(*arguments), None

@@ -112,7 +112,7 @@ def _known_points(runs: Runs, earlier: list[Integration], space: Space) -> Evalu
     if "point_f" in runs:
         # The runs' weights are volumes, and those of an integration are shares of the prior.
         log_weight = runs["point_log_weight"] - np.log(space.region.volume())
-        parts += map(Evaluated, runs["point_position"], runs["point_f"], log_weight)
+        parts += map(Evaluated, runs["point_position"], runs["point_f"], log_weight, strict=True)
     parts += [
         Evaluated(e.position, e.f, e.log_weight) for e in (one.evaluations for one in earlier)
     ]

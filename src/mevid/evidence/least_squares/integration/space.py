@@ -44,7 +44,7 @@ class Space:
     labels: tuple[str, ...]
 
     @classmethod
-    def of(cls, runs: Runs, settings: Settings) -> "Space":
+    def of(cls, runs: Runs, settings: Settings) -> Space:
         """Raises if the settings are not the runs', or give nothing that can be integrated."""
         region = settings.region
         if region is None or "mesh_nodes" in runs:
