@@ -54,7 +54,7 @@ def missing_option_advice(runs: Runs) -> str:
 
 
 def _has_current_results(runs: Runs) -> bool:
-    return is_as_computed(runs) and runs["estimator_version"] == ESTIMATOR_VERSION
+    return is_as_computed(runs) and runs["estimator_version"].item() == ESTIMATOR_VERSION
 
 
 def refresh_stale_results(runs: Runs, workers: Workers) -> Runs:

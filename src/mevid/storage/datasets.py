@@ -1,5 +1,6 @@
 """Between `Runs` and xarray's Dataset."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -18,6 +19,8 @@ from mevid.support.errors import MevidError
 
 _IS_COORDINATE = "mevid_coordinate"
 
+type _Variable = xr.Variable[Any, Any, Any]
+
 
 def to_dataset(runs: Runs) -> xr.Dataset:
     variables, attrs = labelling.to_labelled(runs)
@@ -32,7 +35,7 @@ def to_dataset(runs: Runs) -> xr.Dataset:
     return dataset.set_coords({"beta"} & variables.keys())
 
 
-def _variable(dims: tuple[str, ...], values: Array, attrs: object) -> xr.Variable:
+def _variable(dims: tuple[str, ...], values: Array, attrs: Mapping[str, Any]) -> _Variable:
     # Dataset.where fails on a scalar of dtype object.
     values = values.astype(str) if values.dtype == object and not dims else values
     return xr.Variable(dims, values if values.flags.writeable else values.copy(), attrs)
@@ -43,14 +46,14 @@ def decoded_values(stored: Labelled) -> Array:
     return _decoded(stored).values
 
 
-def _decoded(stored: Labelled) -> xr.Variable:
+def _decoded(stored: Labelled) -> _Variable:
     variable = _variable(*stored)
     if stored.values.dtype.kind not in "iuf":
         return variable
     # Under this name it is no coordinate, whatever its dimensions are.
     alone = xr.Dataset({"/": variable})
 
-    def decode(**options: Any) -> xr.Variable:
+    def decode(**options: Any) -> _Variable:
         return xr.decode_cf(alone, decode_coords=False, **options).variables["/"].load()
 
     # Units such as "days since start" only look like a calendar's.
@@ -65,7 +68,7 @@ def _decoded(stored: Labelled) -> xr.Variable:
     return decode(decode_times=False, decode_timedelta=False)
 
 
-def _encoded(name: str, variable: xr.Variable) -> Labelled:
+def _encoded(name: str, variable: _Variable) -> Labelled:
     """With dates, durations and booleans as numbers, by the conventions that xarray decodes."""
     dtype = variable.dtype
     try:

@@ -81,7 +81,7 @@ def _images(
     draws = CurvedMixture.straight(np.ones(1), mean[None], covariance[None]).draw(_TEST_DRAWS, rng)
     foldings, counts = np.unique(np.hstack(domain.folding(draws)), axis=0, return_counts=True)
     images = []
-    for folding in foldings[counts >= min(_FEWEST_IN_AN_IMAGE, counts.max())].astype(int):
+    for folding in foldings[counts >= min(_FEWEST_IN_AN_IMAGE, int(counts.max()))].astype(int):
         periods, order = np.split(folding, 2)
         images.append(((mean - periods)[order], covariance[np.ix_(order, order)]))
     return images

@@ -133,7 +133,8 @@ def maximum(curve: Curve, handicap: Array | float = 0) -> tuple[Point, Array]:
     heights = np.where(usable[runs[:, None], around], curve.value[runs[:, None], around], -np.inf)
     centre = around[runs, heights.argmax(axis=1)]
     edged = np.pad(usable, ((0, 0), (1, 1)))
-    end = np.where(edged[runs, centre + 2], np.where(edged[runs, centre], 0, -1), 1)
+    has_hotter, has_colder = edged[runs, centre], edged[runs, centre + 2]
+    end = np.where(has_colder, np.where(has_hotter, 0, -1), 1)
     with np.errstate(all="ignore"):
         stencil = _Stencil(curve, centre)
         t, span = np.zeros((len(runs), 1)), np.abs(stencil.ends).max(axis=1, keepdims=True)

@@ -113,7 +113,7 @@ def _correlation(before: Array, after: Array) -> Array:
     before, after = (f - f.mean(axis=1, keepdims=True) for f in (before, after))
     scale = np.sqrt(np.vecdot(before, before) * np.vecdot(after, after))
     # Walkers that all sit at one point have not moved at all.
-    return np.where(scale == 0, 1.0, np.vecdot(before, after) / scale)
+    return np.asarray(np.where(scale == 0, 1.0, np.vecdot(before, after) / scale))
 
 
 def _stale_share(block: Populations, last: Populations) -> Array:

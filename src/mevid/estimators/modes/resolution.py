@@ -113,4 +113,5 @@ def _by_quadratic(f: Array, points: Array, half: Array, count: int) -> Array:
     f, half = f[:_MOST_FOR_QUADRATIC], half[:_MOST_FOR_QUADRATIC]
     terms = polynomial.monomials(points[:_MOST_FOR_QUADRATIC], 2)
     even, odd = (polynomial.least_squares(terms[:, half == h], f[half == h]) for h in (0, 1))
-    return np.where(half[:count] == 0, odd @ terms[:, :count], even @ terms[:, :count])
+    by_odd, by_even = odd @ terms[:, :count], even @ terms[:, :count]
+    return np.asarray(np.where(half[:count] == 0, by_odd, by_even))

@@ -45,7 +45,8 @@ class Sightings(NamedTuple):
     def coefficients(self) -> Array:
         """(run, mode): the pooled Z is the sum of these times each run's Z."""
         total = self.sight.sum(axis=0)
-        return np.asarray(self.images * self.mass / np.where(total > 0, total, 1))
+        divisor = np.where(total > 0, total, 1)
+        return np.asarray(self.images * self.mass / divisor)
 
 
 def find_sightings(

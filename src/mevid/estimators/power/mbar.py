@@ -83,4 +83,5 @@ def _first_guess(power: Array, histogram: Histogram) -> Array:
     shares = np.cumsum(finite, axis=1) / histogram.counts.sum(axis=1, keepdims=True)
     pairs = shares[1:] + shares[:-1]
     middle = (pairs >= pairs[:, -1:].clip(max=1)).argmax(axis=1)
-    return np.append(0, np.cumsum(np.diff(power) * histogram.level[middle]))
+    rises = np.diff(power) * histogram.level[middle]
+    return np.cumulative_sum(rises, include_initial=True)

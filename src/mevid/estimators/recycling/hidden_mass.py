@@ -52,7 +52,7 @@ class SideBasins(NamedTuple):
         dimension = self.position.shape[1]
         is_near = np.min(distances, axis=0) < dimension + _MARGIN * np.sqrt(2 * dimension)
         misfit = np.minimum(_MARGIN * np.outer(self.beta, uncertainty), 1)
-        return np.where(np.isfinite(value) & is_near, misfit, 1)
+        return np.asarray(np.where(np.isfinite(value) & is_near, misfit, 1))
 
 
 def find_side_basins(

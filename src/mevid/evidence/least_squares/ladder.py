@@ -143,7 +143,7 @@ def _draws_behind_errors(runs: Runs) -> Array:
     is_known = np.isfinite(fall + fall_per_draw)
     with np.errstate(divide="ignore", invalid="ignore"):
         draws = fall.sum(axis=1, where=is_known) / fall_per_draw.sum(axis=1, where=is_known)
-    return np.where(draws > 0, draws, np.nan)
+    return np.asarray(np.where(draws > 0, draws, np.nan))
 
 
 def greatest_heat_capacity(runs: Runs, tstep: Array) -> Array:
@@ -161,4 +161,4 @@ def greatest_heat_capacity(runs: Runs, tstep: Array) -> Array:
     capacity *= capacity
     capacity *= runs["nreplica"]
     greatest = np.fmax.reduce(capacity, axis=1, where=counts, initial=np.nan)
-    return np.where(_is_exchange(runs), np.nan, greatest)
+    return np.asarray(np.where(_is_exchange(runs), np.nan, greatest))

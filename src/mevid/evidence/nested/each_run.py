@@ -17,7 +17,7 @@ _LARGEST_SCORE = 3
 
 def estimate_each_run(runs: Runs, workers: Workers) -> Runs:
     rows = list(workers.map(_estimate, points_of(runs)))
-    columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+    columns: dict[str, Array] = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     columns["findings"] |= judge_new_points(runs["insertion_score"], runs["kinship_score"])
     return runs.updated(**columns)
 

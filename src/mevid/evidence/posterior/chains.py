@@ -109,4 +109,5 @@ def _without_burn_in(draws: Draws, found: arrangement.Arrangement, firsts: list[
     # A run with no possible row keeps them all, and is reported as unsettled.
     is_possible |= not is_possible[rows].any()
     kept = [rows[is_possible[rows]] for rows in weighted if is_possible[rows].any()]
-    return Chains(draws, kept, discarded, found.is_ordered, np.sort(rows[~is_possible[rows]]))
+    impossible = rows[~is_possible[rows]]
+    return Chains(draws, kept, discarded, found.is_ordered, np.sort(impossible))

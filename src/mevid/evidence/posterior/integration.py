@@ -79,7 +79,8 @@ def integrate(runs: Runs, request: Request, workers: Workers) -> Runs:
     for count in np.diff(np.linspace(0, wanted, batches + 1).astype(int)):
         folds = np.arange(len(at_points), len(at_points) + count) % len(fit.folds)
         points, log_reference = _draw(fit, folds, rng)
-        at_points = np.append(at_points, log_posterior(points) - log_reference + log_masses[folds])
+        log_ratios = log_posterior(points) - log_reference + log_masses[folds]
+        at_points = np.append(at_points, log_ratios)
         progress.advance(count)
         if not evaluations and _is_precise(fit, at_draws, at_points):
             break

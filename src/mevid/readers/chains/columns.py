@@ -52,7 +52,7 @@ class Columns:
                 raise self._empty(index, role)
         values = self.take(indices)
         if not (valid := is_valid(values)).all():
-            row, place = np.argwhere(~valid)[0]
+            row, place = np.argwhere(~valid)[0].tolist()
             if np.isnan(values[:, place]).all():
                 raise self._empty(indices[place], role)
             fault = f", column {indices[place] + 1}: {values[row, place]} is no valid {role}"

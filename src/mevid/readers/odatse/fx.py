@@ -179,7 +179,7 @@ def _check_meaning(
         (lacks_column, "log Z seems to be in column 4, not 5. Restore the columns"),
         (has_extra_column, "column 5 holds counts, not log Z. Delete the extra column"),
     ]:
-        if len(faulty := np.flatnonzero(is_faulty & (counts >= 3))):
+        if faulty := np.flatnonzero(is_faulty & (counts >= 3)).tolist():
             raise MevidError(f"{tables[faulty[0]].path}: {fault}.")
 
 

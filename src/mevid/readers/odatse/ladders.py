@@ -152,7 +152,8 @@ def _completed(walk: Walk, options: dict[str, Any]) -> list[RankPopulation]:
 def _mended_log_z(printed: Array, rebuilt: Array, events: Array) -> Array:
     """Column 5 for as long as it was safe from underflow, and the rebuilt values after that."""
     since = np.searchsorted(events, np.append(0, events[:-1]))
-    safe = np.logical_and.accumulate(np.abs(rebuilt - rebuilt[since]) < _SAFE_EXPONENT)
+    exponent = np.abs(rebuilt - rebuilt[since])
+    safe = np.logical_and.accumulate(exponent < _SAFE_EXPONENT)
     _require(printed[safe], rebuilt[safe], "log Z", 1e-6)
     return np.where(safe | np.isclose(printed, rebuilt, rtol=1e-12), printed, rebuilt)
 

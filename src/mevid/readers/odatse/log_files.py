@@ -135,7 +135,8 @@ class RankFiles:
 
 def _places(rows: Array) -> Array:
     """A number for each row that rises with its step, and within a step with its walker."""
-    return np.asarray(rows[:, STEP] * 2**24 + rows[:, WALKER])
+    step, walker = rows[:, STEP], rows[:, WALKER]
+    return step * 2**24 + walker
 
 
 def log_paths(folder: Path, prefer_combined: bool) -> list[Path]:
@@ -181,8 +182,8 @@ def _whole_steps(chunks: Iterable[Array]) -> Iterator[Array]:
         sizes = np.diff(starts)
         change = np.diff(sizes, prepend=0) != 0
         for first, stop in pairwise([*np.flatnonzero(change), len(sizes)]):
-            walkers = sizes[first]
-            yield rows[starts[first] : starts[stop]].reshape(stop - first, walkers, -1)
+            alike = rows[starts[first] : starts[stop]]
+            yield alike.reshape(stop - first, sizes[first], -1)
         rest = rows[starts[-1] :]
     if rest is not None and len(rest) == walkers:
         yield rest[np.newaxis]

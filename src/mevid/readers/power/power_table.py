@@ -107,7 +107,7 @@ def _holds_powers(columns: Columns, name: str, values: Array) -> bool:
         return True
     # Simulated tempering wanders too, but over powers that are unevenly spaced, as no grid is.
     gaps = np.diff(levels)
-    are_revisited = min(counts.min(), len(starts) / len(levels)) >= _FEWEST_DRAWS
+    are_revisited = min(int(counts.min()), len(starts) / len(levels)) >= _FEWEST_DRAWS
     return bool(are_revisited and gaps.max() > 2 * gaps.min())
 
 

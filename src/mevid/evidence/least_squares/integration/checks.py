@@ -27,7 +27,8 @@ _CAUSE = (
 
 def are_same_values(found: Array, known: Array) -> Array:
     """`known` is finite."""
-    return np.isclose(found, known, _RELATIVE_TOLERANCE, _ROUNDING * np.median(np.abs(known)))
+    rounding = _ROUNDING * float(np.median(np.abs(known)))
+    return np.isclose(found, known, _RELATIVE_TOLERANCE, rounding)
 
 
 def points_to_check(known_f: Array) -> Array:

@@ -115,7 +115,8 @@ class Space:
     def ranges(self) -> Array:
         """A row for each axis: its two ends, and whether it is periodic."""
         region = self.region
-        return np.column_stack([region.lower, region.upper, region.periodic])[self._is_free]
+        rows: Array = np.column_stack([region.lower, region.upper, region.periodic])
+        return rows[self._is_free]
 
     @cached_property
     def cube(self) -> Region:
