@@ -72,7 +72,7 @@ def _uneven(power: Array, found: Estimate) -> str:
         return ""
     worst = np.argsort(-variance)
     worst = worst[: 1 + np.searchsorted(np.cumsum(variance[worst]), variance.sum() / 2)]
-    first, last = max(worst.min() - 1, 0), min(worst.max(), len(power) - 2)
+    first, last = max(int(worst.min()) - 1, 0), min(int(worst.max()), len(power) - 2)
     share = variance[worst.min() : worst.max() + 1].sum() / variance.sum()
     return (
         f"Add powers, or run them longer, {_between(power, first, last)}, where {share:.0%} of "

@@ -136,7 +136,7 @@ class RankFiles:
 def _places(rows: Array) -> Array:
     """A number for each row that rises with its step, and within a step with its walker."""
     step, walker = rows[:, STEP], rows[:, WALKER]
-    return step * 2**24 + walker
+    return np.asarray(step * 2**24 + walker)
 
 
 def log_paths(folder: Path, prefer_combined: bool) -> list[Path]:
