@@ -182,8 +182,8 @@ def _whole_steps(chunks: Iterable[Array]) -> Iterator[Array]:
         sizes = np.diff(starts)
         change = np.diff(sizes, prepend=0) != 0
         for first, stop in pairwise([*np.flatnonzero(change), len(sizes)]):
-            alike = rows[starts[first] : starts[stop]]
-            yield alike.reshape(stop - first, sizes[first], -1)
+            walkers, alike = int(sizes[first]), rows[starts[first] : starts[stop]]
+            yield alike.reshape(stop - first, walkers, -1)
         rest = rows[starts[-1] :]
     if rest is not None and len(rest) == walkers:
         yield rest[np.newaxis]
