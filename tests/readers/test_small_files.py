@@ -3,7 +3,7 @@
 import random
 import shutil
 from pathlib import Path
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -110,8 +110,8 @@ def any_file(draw, clean):
         return draw(st.sampled_from(sorted(MESSY.iterdir()))).read_bytes()
     lines = draw(st.sampled_from(clean)).read_text().splitlines()
     rows = [line.split() for line in lines[6:]][: draw(st.sampled_from([21, 30, 45]))]
-    draw(st.random_module())
-    content = draw(st.sampled_from(list(forms.FX_FORMS.values())))(lines[:6], rows).encode()
+    with patch.object(forms, "random", random.Random(draw(st.integers()))):
+        content = draw(st.sampled_from(list(forms.FX_FORMS.values())))(lines[:6], rows).encode()
     return draw(st.sampled_from(CHANGES))(content) if draw(st.booleans()) else content
 
 

@@ -144,6 +144,14 @@ def test_other_runs_give_what_ingesting_just_those_gives(poly3, edit, kept):
     assert evidence_of(EDITS[edit](poly3)) == expected
 
 
+def test_joined_runs_that_share_a_label_are_numbered_in_the_archive():
+    paths = seeds("poly3")[:2]
+    parts = [mevid.ingest(path).assign_coords(run=["seed"]) for path in paths]
+    assert evidence_of(mevid.compute(concat(*parts), 40)) == from_sources(paths, 40)
+    assert mevid.load("saved.nc").run.values.tolist() == ["seed", "seed-2"]
+    assert mevid.verify("saved.nc") == []
+
+
 def test_computed_and_uncomputed_runs_of_different_sources_join():
     paths = [DATA / "odatse/pamc_mpi4", MESSY / "clean.txt"]
     computed, raw = mevid.compute(mevid.ingest(paths[0]), 12), mevid.ingest(paths[1])

@@ -4,6 +4,7 @@ import os
 
 from mevid.evidence.computing import refresh_stale_results
 from mevid.model.runs import Runs
+from mevid.readers.collection.labels import numbered_apart
 from mevid.storage import archive
 from mevid.storage.migrations import with_missing_digest
 from mevid.support.errors import warn
@@ -32,6 +33,8 @@ def load_with_origin(path: AnyPath, to_rewrite: bool = False) -> tuple[Runs, Ori
 
 def save(runs: Runs, path: AnyPath, origin: Origin, force: bool, workers: Workers) -> None:
     check_outputs([path], runs.source_paths())
+    # Runs that xarray has joined can share a label, which those in an archive never do.
+    runs = runs.updated(run=numbered_apart(runs["run"], taken=()))
     runs = refresh_stale_results(runs, workers)
     with exclusively(path):
         if not force:
