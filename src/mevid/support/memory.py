@@ -18,7 +18,7 @@ def tune_memory() -> None:
     # That saves 13% on a long chain.
     bytes(30 << 20)
     # With one heap for all threads, the estimates reuse the memory that reading has freed.
-    # That saves 7% on 10,000 files. Only glibc has this function.
+    # That lowers the peak by a seventh on 10,000 files. Only glibc has this function.
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
         libc.mallopt(_M_ARENA_MAX, 1)
     # Imports make many objects and no garbage, and arrays are freed without the collector.
